@@ -1,0 +1,24 @@
+# xpuview_layer(NAME SOURCES file... [USES layer...] [LIBRARIES target...] [TESTS file...])
+#
+# Declares the library of src/NAME. Its include path holds a link to its own folder and to those
+# of the layers that it USES, and nothing else, so an include against the flow does not compile.
+function(xpuview_layer name)
+  cmake_parse_arguments(arg "" "" "SOURCES;USES;LIBRARIES;TESTS" ${ARGN})
+  set(include_dir ${PROJECT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${include_dir})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_dir}/${name} SYMBOLIC)
+
+  list(TRANSFORM arg_USES PREPEND xpuview_)
+  add_library(xpuview_${name} STATIC ${arg_SOURCES})
+  target_include_directories(xpuview_${name} PUBLIC ${include_dir})
+  target_link_libraries(xpuview_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LIBRARIES})
+
+  if(XPUVIEW_TESTS AND arg_TESTS)
+    add_executable(${name}_test ${arg_TESTS})
+    target_link_libraries(${name}_test PRIVATE xpuview_${name} ${arg_LIBRARIES} GTest::gmock
+                                               GTest::gtest_main rapidcheck)
+    add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+    # Property tests are seeded. Run the binary directly for a fresh seed.
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
+  endif()
+endfunction()
