@@ -58,7 +58,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/layers.cmake)
-foreach(layer base)
+foreach(layer base model)
   add_subdirectory(src/${layer})
 endforeach()
 if(XPUVIEW_FUZZ)

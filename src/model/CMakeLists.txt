@@ -1,0 +1,3 @@
+xpuview_layer(model
+  SOURCES resources.cc selector.cc
+  USES base)

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/quantity.h"
+
+namespace xpuview {
+
+// Amounts by resource name, such as a node's capacity or a pod's requests. Sorted by name.
+class Resources {
+ public:
+  struct Entry {
+    std::string name;
+    Quantity amount;
+    bool operator==(const Entry&) const = default;
+  };
+
+  // Null when the resource is not listed.
+  const Quantity* Find(std::string_view name) const;
+  // Zero when the resource is not listed.
+  Quantity Get(std::string_view name) const;
+  // Whether the amount is other than zero. An unknown amount may be.
+  bool Has(std::string_view name) const { return !Get(name).IsZero(); }
+
+  void Set(std::string_view name, const Quantity& amount) { Slot(name) = amount; }
+  void Add(const Resources& other);
+  void RaiseTo(const Resources& other);
+
+  auto begin() const { return entries_.begin(); }
+  auto end() const { return entries_.end(); }
+  bool empty() const { return entries_.empty(); }
+  bool operator==(const Resources&) const = default;
+
+ private:
+  Quantity& Slot(std::string_view name);
+
+  std::vector<Entry> entries_;
+};
+
+// Anything but cpu, memory, ephemeral-storage, hugepages and pods.
+bool IsExtendedResource(std::string_view name);
+
+}  // namespace xpuview
