@@ -58,7 +58,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/layers.cmake)
-foreach(layer base model)
+foreach(layer base model net)
   add_subdirectory(src/${layer})
 endforeach()
 if(XPUVIEW_FUZZ)

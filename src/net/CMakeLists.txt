@@ -1,0 +1,4 @@
+xpuview_layer(net
+  SOURCES http.cc proxy.cc url.cc
+  USES base
+  LIBRARIES CURL::libcurl)
