@@ -1,0 +1,11 @@
+xpuview_layer(kube
+  SOURCES
+    api/api_error.cc api/client.cc api/credentials.cc api/exec_plugin.cc api/kubeconfig.cc
+    api/kubeconfig_files.cc api/list_watch.cc
+    decode/decode.cc decode/decode_node.cc decode/decode_pod.cc decode/field.cc
+    decode/json_stream.cc decode/object_reader.cc decode/pod_requests.cc decode/pod_summary.cc
+    decode/protobuf_stream.cc decode/value_scanner.cc
+    file/byte_source.cc file/file_reader.cc file/sniff.cc file/yaml_stream.cc
+  USES model net
+  LIBRARIES Iconv::Iconv OpenSSL::Crypto PkgConfig::yaml ZLIB::ZLIB)
+target_include_directories(xpuview_kube SYSTEM PUBLIC ${PROTOZERO_INCLUDE_DIR})

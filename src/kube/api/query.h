@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "model/records.h"
+
+namespace xpuview::kube {
+
+// A set of objects that can be listed and watched.
+struct Query {
+  Kind kind = Kind::kNode;
+  std::string version = "v1";
+  std::string namespace_name;  // Empty for all of them, and for kinds that have none.
+  std::string field_selector;
+  std::string label_selector;
+};
+
+}  // namespace xpuview::kube

@@ -1,0 +1,61 @@
+#include "kube/decode/decode.h"
+
+namespace xpuview::kube {
+namespace {
+
+void DecodeSpec(const Field& spec, Node& node) {
+  spec.ForEachField([&](const Field& field) {
+    if (field.Is(4, "unschedulable")) node.cordoned = field.Bool();
+    if (!field.Is(5, "taints")) return;
+    field.ForEachElement([&](const Field& taint) {
+      node.taints.push_back({std::string(taint.TextOf(1, "key")),
+                             std::string(taint.TextOf(2, "value")),
+                             std::string(taint.TextOf(3, "effect"))});
+    });
+  });
+}
+
+void DecodeAddress(const Field& entry, Node& node) {
+  const std::string_view address = entry.TextOf(2, "address");
+  if (node.first_address.empty()) node.first_address = address;
+  if (node.internal_ip.empty() && entry.TextOf(1, "type") == "InternalIP") {
+    node.internal_ip = address;
+  }
+}
+
+void DecodeNodeStatus(const Field& status, Node& node) {
+  status.ForEachField([&](const Field& field) {
+    if (field.Is(1, "capacity")) {
+      field.ReadResources(node.capacity);
+    } else if (field.Is(2, "allocatable")) {
+      field.ReadResources(node.allocatable);
+    } else if (field.Is(4, "conditions")) {
+      field.ForEachElement([&](const Field& entry) {
+        const Condition condition = DecodeCondition(entry);
+        if (condition.type == "Ready") node.ready = condition.holds;
+      });
+    } else if (field.Is(5, "addresses")) {
+      field.ForEachElement([&](const Field& entry) { DecodeAddress(entry, node); });
+    } else if (field.Is(7, "nodeInfo")) {
+      node.kubelet_version = field.TextOf(7, "kubeletVersion");
+    }
+  });
+}
+
+}  // namespace
+
+Node DecodeNode(const Field& object, const Sink& sink) {
+  Node node;
+  object.ForEachField([&](const Field& field) {
+    if (field.Is(1, "metadata")) node.meta = DecodeMeta(field, sink);
+    if (field.Is(2, "spec")) DecodeSpec(field, node);
+    if (field.Is(3, "status")) DecodeNodeStatus(field, node);
+  });
+  // The API server defaults allocatable to capacity. A trimmed file may have either one alone.
+  if (node.allocatable.empty()) node.allocatable = node.capacity;
+  if (node.capacity.empty()) object.notes().Flag("it reports no capacity");
+  node.meta.unreadable = object.notes().shape_flaws > 0 || node.capacity.empty();
+  return node;
+}
+
+}  // namespace xpuview::kube

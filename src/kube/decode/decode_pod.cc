@@ -1,0 +1,187 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "kube/decode/decode.h"
+#include "kube/decode/pod_draft.h"
+
+namespace xpuview::kube {
+namespace {
+
+// Matching statuses to containers is quadratic, so a made-up pod must not have millions.
+constexpr std::size_t kMostContainers = 1000;
+
+Requirements DecodeRequirements(const Field& message) {
+  Requirements requirements;
+  message.ForEachField([&](const Field& field) {
+    if (field.Is(1, "limits")) field.ReadResources(requirements.limits);
+    if (field.Is(2, "requests")) field.ReadResources(requirements.requests);
+  });
+  return requirements;
+}
+
+ContainerSpec DecodeContainer(const Field& message, ContainerRole role) {
+  ContainerSpec container{.role = role};
+  message.ForEachField([&](const Field& field) {
+    if (field.Is(1, "name")) {
+      container.name = field.Text();
+    } else if (field.Is(8, "resources")) {
+      container.resources = DecodeRequirements(field);
+    } else if (field.Is(24, "restartPolicy")) {
+      if (role == ContainerRole::kInit && field.Text() == "Always") {
+        container.role = ContainerRole::kSidecar;
+      }
+    }
+  });
+  // The API server fills a missing request from the limit; a manifest has not been through it.
+  for (const auto& [name, limit] : container.resources.limits) {
+    if (container.resources.requests.Find(name) == nullptr) {
+      container.resources.requests.Set(name, limit);
+    }
+  }
+  return container;
+}
+
+template <typename Element, typename Decode>
+void AppendEach(const Field& field, std::vector<Element>& elements, const Decode& decode) {
+  field.ForEachElement([&](const Field& element) {
+    if (elements.size() < kMostContainers) return elements.push_back(decode(element));
+    ++field.notes().shape_flaws;
+    field.notes().Flag(fmt::format("it has more than the limit of {} containers", kMostContainers));
+  });
+}
+
+void DecodeSpec(const Field& spec, PodDraft& draft, Pod& pod) {
+  spec.ForEachField([&](const Field& field) {
+    if (field.Is(2, "containers")) {
+      AppendEach(field, draft.containers,
+                 [](const Field& entry) { return DecodeContainer(entry, ContainerRole::kApp); });
+    } else if (field.Is(20, "initContainers")) {
+      AppendEach(field, draft.init_containers,
+                 [](const Field& entry) { return DecodeContainer(entry, ContainerRole::kInit); });
+    } else if (field.Is(10, "nodeName")) {
+      pod.node_name = field.Text();
+    } else if (field.Is(32, "overhead")) {
+      field.ReadResources(draft.overhead);
+    } else if (field.Is(39, "resourceClaims")) {
+      field.ForEachElement([&](const Field& /*claim*/) { pod.has_claims = true; });
+    } else if (field.Is(40, "resources")) {
+      draft.pod_level = DecodeRequirements(field);
+    }
+  });
+}
+
+ContainerState DecodeState(const Field& message) {
+  ContainerState state;
+  message.ForEachField([&](const Field& field) {
+    if (field.Is(1, "waiting")) {
+      state = {.phase = ContainerState::Phase::kWaiting, .reason = field.TextOf(1, "reason")};
+    } else if (field.Is(2, "running")) {
+      state = {.phase = ContainerState::Phase::kRunning};
+    } else if (field.Is(3, "terminated")) {
+      state = {.phase = ContainerState::Phase::kTerminated};
+      field.ForEachField([&](const Field& part) {
+        if (part.Is(1, "exitCode")) state.exit_code = part.Int();
+        if (part.Is(2, "signal")) state.signal = part.Int();
+        if (part.Is(3, "reason")) state.reason = part.Text();
+        if (part.Is(6, "finishedAt")) state.finished = part.Timestamp();
+      });
+    }
+  });
+  return state;
+}
+
+ContainerStatus DecodeContainerStatus(const Field& message) {
+  ContainerStatus status;
+  message.ForEachField([&](const Field& field) {
+    if (field.Is(1, "name")) status.name = field.Text();
+    if (field.Is(2, "state")) status.state = DecodeState(field);
+    if (field.Is(3, "lastState")) status.last_state = DecodeState(field);
+    if (field.Is(4, "ready")) status.ready = field.Bool();
+    if (field.Is(5, "restartCount")) status.restarts = field.Int();
+    if (field.Is(9, "started")) status.started = field.Bool();
+    if (field.Is(10, "allocatedResources")) field.ReadResources(status.resize.allocated);
+    if (field.Is(11, "resources")) status.resize.enacted = DecodeRequirements(field);
+  });
+  return status;
+}
+
+void ApplyCondition(const Field& message, PodDraft& draft) {
+  const auto [type, reason, holds] = DecodeCondition(message);
+  if (type == "Ready") draft.ready = holds;
+  if (type == "Initialized") draft.initialized = holds;
+  if (type == "PodScheduled") draft.gated = reason == "SchedulingGated";
+  if (type == "PodResizePending") draft.resize_infeasible = reason == "Infeasible";
+}
+
+void DecodePodStatus(const Field& status, PodDraft& draft, Pod& pod) {
+  status.ForEachField([&](const Field& field) {
+    if (field.Is(1, "phase")) {
+      draft.phase = field.Text();
+    } else if (field.Is(2, "conditions")) {
+      field.ForEachElement([&](const Field& entry) { ApplyCondition(entry, draft); });
+    } else if (field.Is(4, "reason")) {
+      draft.reason = field.Text();
+    } else if (field.Is(6, "podIP")) {
+      pod.ip = field.Text();
+    } else if (field.Is(8, "containerStatuses")) {
+      AppendEach(field, draft.statuses, DecodeContainerStatus);
+    } else if (field.Is(10, "initContainerStatuses")) {
+      AppendEach(field, draft.init_statuses, DecodeContainerStatus);
+    } else if (field.Is(19, "allocatedResources")) {
+      field.ReadResources(draft.pod_level_resize.allocated);
+    } else if (field.Is(20, "resources")) {
+      draft.pod_level_resize.enacted = DecodeRequirements(field);
+    }
+  });
+}
+
+std::vector<Container> KeepContainers(const PodDraft& draft) {
+  std::vector<Container> kept;
+  kept.reserve(draft.init_containers.size() + draft.containers.size());
+  for (const auto* group : {&draft.init_containers, &draft.containers}) {
+    for (const ContainerSpec& spec : *group) {
+      Container& container = kept.emplace_back(Container{std::string(spec.name), spec.role});
+      for (const auto& [name, amount] : spec.resources.requests) {
+        if (IsExtendedResource(name)) container.extended.Set(name, amount);
+      }
+    }
+  }
+  return kept;
+}
+
+bool IsPhase(std::string_view phase) {
+  return phase == "Running" || phase == "Pending" || phase == "Succeeded" || phase == "Failed" ||
+         phase == "Unknown";
+}
+
+}  // namespace
+
+Pod DecodePod(const Field& object, const Sink& sink) {
+  Pod pod;
+  PodDraft draft;
+  DecodeNotes& notes = object.notes();
+  object.ForEachField([&](const Field& field) {
+    if (field.Is(1, "metadata")) pod.meta = DecodeMeta(field, sink);
+    if (field.Is(2, "spec")) DecodeSpec(field, draft, pod);
+    if (field.Is(3, "status")) DecodePodStatus(field, draft, pod);
+  });
+  if (draft.phase.empty()) draft.phase = "Pending";
+  if (draft.containers.empty()) notes.Flag("it has no containers");
+  if (!IsPhase(draft.phase)) notes.Flag(fmt::format("'{}' is not a phase", Excerpt(draft.phase)));
+  pod.meta.unreadable = notes.shape_flaws > 0 || draft.containers.empty() || !IsPhase(draft.phase);
+
+  draft.deleting = pod.meta.deleting;
+  pod.phase = draft.phase;
+  pod.initialized = draft.initialized;
+  pod.summary = Summarize(draft);
+  Requirements effective = EffectiveRequirements(draft);
+  pod.requests = std::move(effective.requests);
+  pod.limits = std::move(effective.limits);
+  if (std::any_of(pod.requests.begin(), pod.requests.end(),
+                  [](const Resources::Entry& entry) { return IsExtendedResource(entry.name); })) {
+    pod.containers = KeepContainers(draft);
+  }
+  return pod;
+}
+
+}  // namespace xpuview::kube
