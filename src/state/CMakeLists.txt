@@ -1,0 +1,3 @@
+xpuview_layer(state
+  SOURCES api_source.cc cluster.cc demo.cc feed.cc saved_source.cc store.cc
+  USES kube scheme)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/selector.h"
+
+namespace xpuview::state {
+
+// What a command will look at, so that no more is asked for or kept.
+// A source may give more, and views select again.
+struct Needs {
+  enum class Subject { kNodes, kPods };
+
+  Subject subject = Subject::kNodes;
+  std::vector<std::string> names;  // Of the subject; empty for all.
+  Selector selector;               // On the subject's labels.
+  std::string namespace_name;      // Of the pods that are the subject; empty for all.
+  bool every_pod = false;          // Not only those that ask for accelerators.
+  bool holders = true;             // Of the nodes that are the subject.
+  bool events = false;
+  bool follow = false;
+};
+
+}  // namespace xpuview::state

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "kube/api/kubeconfig.h"
+#include "state/cluster.h"
+#include "state/needs.h"
+#include "state/store.h"
+
+namespace xpuview::state {
+
+// How the first read is getting on. Written by the source, read from any thread.
+struct Progress {
+  std::atomic<bool> started = false;  // Past any login, which may use the terminal.
+  std::atomic<std::uint64_t> bytes = 0;
+};
+
+struct Reading {
+  Cluster cluster;
+  std::vector<PodChange> pod_changes;  // Since the last reading.
+};
+
+// The API server, files or the demo. Use it from one thread.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  // The first call waits for the lists. Later ones give the current state, with a warning while it
+  // is stale, and fail only when it can no longer be followed.
+  virtual Result<Reading> Read() = 0;
+
+  // Whether later readings can differ from the first.
+  virtual bool IsLive() const { return false; }
+  // Returns once a followed pod has changed, or the time has passed.
+  virtual void AwaitPodChange(Milliseconds /*timeout*/) {}
+};
+
+struct ApiOptions {
+  kube::Connection connection;
+  bool consistent = false;
+};
+
+// `progress` must outlive the source.
+std::unique_ptr<Source> OpenApi(ApiOptions options, Needs needs, Progress& progress);
+std::unique_ptr<Source> OpenFiles(std::vector<std::string> paths, Needs needs, Progress& progress);
+std::unique_ptr<Source> OpenDemo(Needs needs);
+
+}  // namespace xpuview::state

@@ -1,0 +1,154 @@
+#include "state/store.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "scheme/scheme.h"
+
+namespace xpuview::state {
+namespace {
+
+using Records = std::map<std::string, SharedRecord>;
+
+std::string KeyOf(const Record& record) {
+  return static_cast<char>(record.index()) + MetaOf(record).Key();
+}
+
+// Versions of one kind are decimal numbers of any length. They only break ties between copies.
+bool IsOlder(const Record& a, const Record& b) {
+  const std::string& first = MetaOf(a).version;
+  const std::string& second = MetaOf(b).version;
+  return first.size() != second.size() ? first.size() < second.size() : first < second;
+}
+
+}  // namespace
+
+class Store::Partition final : public kube::Sink {
+ public:
+  explicit Partition(Store& store) : store_(store) {}
+
+  const Records& records() const { return records_; }
+
+  void BeginSync() override { staged_.emplace(); }
+
+  void Upsert(Record record) override {
+    if (!Wants(record)) return Remove(std::move(record), /*deleted=*/false);
+    std::string key = KeyOf(record);
+    auto shared = std::make_shared<const Record>(std::move(record));
+    if (staged_) {
+      // Files may hold one object twice, in either order.
+      SharedRecord& slot = (*staged_)[std::move(key)];
+      if (!slot || !IsOlder(*shared, *slot)) slot = std::move(shared);
+      return;
+    }
+    const std::lock_guard lock(store_.mutex_);
+    records_[key] = shared;
+    Note(std::move(shared), /*deleted=*/false);
+  }
+
+  void Erase(Record last_seen) override { Remove(std::move(last_seen), /*deleted=*/true); }
+
+  void CommitSync() override {
+    if (!staged_) return;
+    const std::lock_guard lock(store_.mutex_);
+    if (std::exchange(synced_, true)) NoteDifferences(*staged_);
+    records_ = std::move(*staged_);
+    staged_.reset();
+  }
+
+  bool WantsAnnotation(std::string_view key) const override { return scheme::ReadsAnnotation(key); }
+
+  bool Wants(const Record& record) const override {
+    if (const auto* pod = std::get_if<Pod>(&record)) return WantsPod(*pod);
+    if (const auto* map = std::get_if<ConfigMap>(&record)) return !scheme::NodeOf(*map).empty();
+    if (const auto* slice = std::get_if<ResourceSlice>(&record))
+      return scheme::IsAcceleratorSlice(*slice);
+    if (const auto* event = std::get_if<Event>(&record)) {
+      return store_.needs_.events && event->subject_kind == "Node";
+    }
+    return true;
+  }
+
+ private:
+  bool WantsPod(const Pod& pod) const {
+    const Needs& needs = store_.needs_;
+    if (pod.meta.unreadable || scheme::IsAcceleratorPod(pod)) return true;
+    if (!needs.every_pod) return false;
+    if (needs.subject == Needs::Subject::kPods || needs.names.empty()) return true;
+    return std::find(needs.names.begin(), needs.names.end(), pod.node_name) != needs.names.end();
+  }
+
+  void Remove(Record record, bool deleted) {
+    const std::string key = KeyOf(record);
+    if (staged_) {
+      const auto found = staged_->find(key);
+      if (found != staged_->end() && !IsOlder(record, *found->second)) staged_->erase(found);
+      return;
+    }
+    const std::lock_guard lock(store_.mutex_);
+    if (records_.erase(key) > 0) Note(std::make_shared<const Record>(std::move(record)), deleted);
+  }
+
+  // What happened while the watch was away.
+  void NoteDifferences(const Records& listed) {
+    for (const auto& [key, record] : records_) {
+      const auto now = listed.find(key);
+      if (now == listed.end() || MetaOf(*now->second).uid != MetaOf(*record).uid)
+        Note(record, true);
+    }
+    for (const auto& [key, record] : listed) {
+      const auto before = records_.find(key);
+      if (before == records_.end() || *before->second != *record) Note(record, false);
+    }
+  }
+
+  void Note(SharedRecord record, bool deleted) {
+    if (store_.needs_.subject != Needs::Subject::kPods || KindOf(*record) != Kind::kPod) return;
+    store_.pod_changes_.push_back({std::move(record), deleted});
+    store_.changed_.notify_all();
+  }
+
+  Store& store_;
+  Records records_;
+  std::optional<Records> staged_;  // Only the feeding thread touches it.
+  bool synced_ = false;
+};
+
+Store::Store(Needs needs) : needs_(std::move(needs)) {}
+Store::~Store() = default;
+
+kube::Sink& Store::AddSink() {
+  const std::lock_guard lock(mutex_);
+  return *partitions_.emplace_back(std::make_unique<Partition>(*this));
+}
+
+Store::Contents Store::Take() {
+  const std::lock_guard lock(mutex_);
+  using Entry = const Records::value_type*;
+  std::vector<Entry> entries;
+  for (const auto& partition : partitions_) {
+    const auto merged = static_cast<std::ptrdiff_t>(entries.size());
+    for (const auto& entry : partition->records()) entries.push_back(&entry);
+    // A pod that is being bound can be in two sets at once. Its newer copy goes first.
+    std::inplace_merge(
+        entries.begin(), entries.begin() + merged, entries.end(), [](Entry a, Entry b) {
+          return a->first != b->first ? a->first < b->first : IsOlder(*b->second, *a->second);
+        });
+  }
+  Contents contents{.pod_changes = std::exchange(pod_changes_, {})};
+  contents.records.reserve(entries.size());
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (i == 0 || entries[i - 1]->first != entries[i]->first) {
+      contents.records.push_back(entries[i]->second);
+    }
+  }
+  return contents;
+}
+
+void Store::AwaitPodChange(Milliseconds timeout) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, std::chrono::milliseconds(timeout),
+                    [&] { return !pod_changes_.empty(); });
+}
+
+}  // namespace xpuview::state
