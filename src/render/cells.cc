@@ -1,0 +1,77 @@
+#include "render/cells.h"
+
+#include "base/text.h"
+#include "render/columns.h"
+
+namespace xpuview::render {
+namespace {
+
+Cell Marked(Cell cell, bool known, std::string_view mark) {
+  if (known) cell.text.insert(0, mark);
+  return cell;
+}
+
+}  // namespace
+
+Cell ShareCell(std::optional<double> share) {
+  return share ? Cell(FormatDecimal(*share, 2)) : PlainCell({});
+}
+
+Cell TotalCell(const view::CardCounts& cards) {
+  return Marked(PlainCell(cards.total), cards.total && cards.total_is_estimate, "~");
+}
+
+Cell HeldCell(const view::CardCounts& cards) {
+  return Marked(ShareCell(cards.held), cards.held && cards.partial, ">=");
+}
+
+Cell FreeCell(const view::CardCounts& cards) {
+  Cell cell = Marked(PlainCell(cards.free), cards.free && cards.free_is_bound, ">=");
+  if (cards.free > 0) cell.tone = Tone::kGood;
+  return cell;
+}
+
+Cell UnhealthyCell(const view::CardCounts& cards) {
+  Cell cell = PlainCell(cards.unhealthy);
+  if (cards.unhealthy > 0) cell.tone = Tone::kBad;
+  return cell;
+}
+
+Cell NodeStatusCell(const view::NodeRow& row) {
+  if (!row.status) return PlainCell({});
+  if (*row.status == "Ready") return {*row.status, Tone::kGood};
+  return {*row.status, row.status->starts_with("Ready") ? Tone::kWarning : Tone::kBad};
+}
+
+Cell PodStatusCell(const Pod& pod) {
+  const std::string& status = pod.summary.status;
+  if (status == "Running") return {status, Tone::kGood};
+  if (pod.phase == "Succeeded") return {status, Tone::kFaint};
+  const bool failing = pod.phase == "Failed" || Contains(status, "Err") ||
+                       Contains(status, "BackOff") || Contains(status, "OOMKilled");
+  return {status, failing ? Tone::kBad : Tone::kWarning};
+}
+
+Cell ModelsCell(const std::vector<std::string>& models, bool has_cards) {
+  return PlainCell(models.empty() && has_cards ? Datum() : Datum(models));
+}
+
+Datum RolesDatum(const view::NodeRow& row) {
+  return row.node != nullptr ? Datum(row.roles) : Datum();
+}
+
+Datum TimeDatum(std::optional<Time> time) { return time ? Datum(FormatTime(*time)) : Datum(); }
+
+Datum QuantityDatum(const Quantity& amount) {
+  return amount.known() ? Datum(amount.ToString()) : Datum();
+}
+
+Datum ResourcesDatum(const Resources& resources) {
+  Datum::Object amounts;
+  for (const auto& [name, amount] : resources) amounts.push_back({name, QuantityDatum(amount)});
+  return amounts;
+}
+
+Datum AgeDatum(std::optional<Time> created) { return created ? Datum(-*created) : Datum(); }
+
+}  // namespace xpuview::render

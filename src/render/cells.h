@@ -1,0 +1,36 @@
+// How facts that several outputs share are shown.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "render/datum.h"
+#include "render/table.h"
+#include "view/nodes.h"
+
+namespace xpuview::render {
+
+// To two decimals, or N/A.
+Cell ShareCell(std::optional<double> share);
+// `~4` is an estimate, and `>=4` a lower bound.
+Cell TotalCell(const view::CardCounts& cards);
+Cell HeldCell(const view::CardCounts& cards);
+Cell FreeCell(const view::CardCounts& cards);
+Cell UnhealthyCell(const view::CardCounts& cards);
+
+Cell NodeStatusCell(const view::NodeRow& row);
+Cell PodStatusCell(const Pod& pod);
+// With no models: N/A if there are cards or may be, else <none>.
+Cell ModelsCell(const std::vector<std::string>& models, bool has_cards);
+
+// Null where only the node's pods could be read.
+Datum RolesDatum(const view::NodeRow& row);
+Datum TimeDatum(std::optional<Time> time);
+Datum QuantityDatum(const Quantity& amount);
+Datum ResourcesDatum(const Resources& resources);
+// Rises with age, for sorting.
+Datum AgeDatum(std::optional<Time> created);
+
+}  // namespace xpuview::render

@@ -1,0 +1,112 @@
+#include "render/list.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "render/csv.h"
+#include "render/document.h"
+
+namespace xpuview::render {
+namespace {
+
+template <typename Keep>
+std::vector<std::size_t> ColumnsWhere(const Sheet& sheet, const Keep& keep) {
+  std::vector<std::size_t> columns;
+  for (std::size_t i = 0; i < sheet.headings.size(); ++i) {
+    if (keep(sheet.headings[i])) columns.push_back(i);
+  }
+  return columns;
+}
+
+Datum WarningDatum(const Warning& warning) {
+  return Datum::Object{{"code", warning.code},
+                       {"source", warning.source},
+                       {"object", NullIfEmpty(warning.object)},
+                       {"message", warning.message}};
+}
+
+}  // namespace
+
+std::optional<Format> ParseFormat(std::string_view name) {
+  const auto found = std::find(kFormatNames.begin(), kFormatNames.end(), Lowercase(name));
+  if (found == kFormatNames.end()) return std::nullopt;
+  return static_cast<Format>(found - kFormatNames.begin());
+}
+
+Datum ItemOf(const Sheet& sheet, std::size_t row) {
+  Datum item;
+  for (std::size_t column = 0; column < sheet.headings.size(); ++column) {
+    const std::string_view path = sheet.headings[column].path;
+    if (!path.empty()) item.Set(path, sheet.value(row, column));
+  }
+  return item;
+}
+
+std::string ListDocument(Datum items, const std::vector<Warning>& warnings, Time as_of,
+                         Format format) {
+  const Datum document = Datum::Object{{"items", std::move(items)},
+                                       {"warnings", Datum::Each(warnings, WarningDatum)},
+                                       {"asOf", FormatTime(as_of)},
+                                       {"next", Datum()}};
+  return format == Format::kYaml ? ToYaml(document) : ToJson(document, 2) + '\n';
+}
+
+std::string RenderList(const Sheet& sheet, const std::vector<Warning>& warnings, Time as_of,
+                       const Style& style) {
+  if (!IsDocument(style.format)) return RowStream(style).Render(sheet);
+  return ListDocument(Datum::List{sheet.rows, [&](std::size_t row) { return ItemOf(sheet, row); }},
+                      warnings, as_of, style.format);
+}
+
+std::string RowStream::Render(const Sheet& sheet) {
+  if (style_.format == Format::kCsv) return AsCsv(sheet);
+  if (!IsDocument(style_.format)) return AsTable(sheet);
+  std::string out;
+  for (std::size_t row = 0; row < sheet.rows; ++row) {
+    const Datum item = ItemOf(sheet, row);
+    out += style_.format == Format::kYaml ? "---\n" + ToYaml(item) : ToJson(item, 0) + '\n';
+  }
+  return out;
+}
+
+std::string RowStream::AsTable(const Sheet& sheet) {
+  const std::vector<std::size_t> columns = ColumnsWhere(sheet, [&](const Heading& heading) {
+    return heading.shown == Shown::kAlways ||
+           (heading.shown == Shown::kWide && style_.format == Format::kWide);
+  });
+  if (sheet.rows > 0 && std::exchange(style_.headers, false)) {
+    std::vector<std::string_view> titles;
+    titles.reserve(columns.size());
+    for (const std::size_t column : columns) titles.push_back(sheet.headings[column].title);
+    table_.AddHeadings(titles);
+  }
+  for (std::size_t row = 0; row < sheet.rows; ++row) {
+    std::vector<Cell> cells;
+    cells.reserve(columns.size());
+    for (const std::size_t column : columns) cells.push_back(sheet.cell(row, column));
+    table_.AddRow(std::move(cells));
+  }
+  return table_.Take();
+}
+
+std::string RowStream::AsCsv(const Sheet& sheet) {
+  const std::vector<std::size_t> columns = ColumnsWhere(sheet, [](const Heading& heading) {
+    return !heading.title.empty() && !heading.path.empty();
+  });
+  std::string out;
+  const auto add_line = [&](const auto& field_of) {
+    std::vector<Datum> fields;
+    fields.reserve(columns.size());
+    for (const std::size_t column : columns) fields.emplace_back(field_of(column));
+    out += CsvLine(fields);
+  };
+  if (std::exchange(style_.headers, false)) {
+    add_line([&](std::size_t column) { return sheet.headings[column].title; });
+  }
+  for (std::size_t row = 0; row < sheet.rows; ++row) {
+    add_line([&](std::size_t column) { return sheet.value(row, column); });
+  }
+  return out;
+}
+
+}  // namespace xpuview::render

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/warning.h"
+#include "render/columns.h"
+
+namespace xpuview::render {
+
+enum class Format : std::uint8_t { kTable, kWide, kJson, kYaml, kCsv };
+
+// In the order of Format.
+inline const std::vector<std::string> kFormatNames = {"table", "wide", "json", "yaml", "csv"};
+std::optional<Format> ParseFormat(std::string_view name);
+
+// Whether a list in that format holds its own warnings.
+inline bool IsDocument(Format format) { return format == Format::kJson || format == Format::kYaml; }
+
+struct Style {
+  Format format = Format::kTable;
+  bool headers = true;
+  bool colour = false;
+};
+
+// The {items, warnings, asOf, next} document, in JSON or YAML.
+std::string ListDocument(Datum items, const std::vector<Warning>& warnings, Time as_of,
+                         Format format);
+
+// A whole list. An empty table has no header either.
+std::string RenderList(const Sheet& sheet, const std::vector<Warning>& warnings, Time as_of,
+                       const Style& style);
+
+// Writes rows in batches, as a watch does: the header once, JSON as one item a line, and YAML as
+// one item a document.
+class RowStream {
+ public:
+  explicit RowStream(const Style& style) : style_(style), table_(style.colour) {}
+  std::string Render(const Sheet& sheet);
+
+ private:
+  std::string AsTable(const Sheet& sheet);
+  std::string AsCsv(const Sheet& sheet);
+
+  Style style_;
+  Table table_;
+};
+
+// One row as an element of `items`.
+Datum ItemOf(const Sheet& sheet, std::size_t row);
+
+}  // namespace xpuview::render

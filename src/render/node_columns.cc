@@ -1,0 +1,90 @@
+#include "render/node_columns.h"
+
+#include "render/cells.h"
+
+namespace xpuview::render {
+namespace {
+
+using Row = view::NodeRow;
+
+std::optional<Time> Created(const Row& row) {
+  return row.node != nullptr ? row.node->meta.created : std::nullopt;
+}
+
+Datum TextOf(const Row& row, std::string Node::*field) {
+  return row.node != nullptr ? NullIfEmpty(row.node->*field) : Datum();
+}
+
+Datum Allocatable(const Row& row, std::string_view resource) {
+  const Quantity* amount = row.node != nullptr ? row.node->allocatable.Find(resource) : nullptr;
+  const std::optional<double> millis = amount != nullptr ? amount->Millis() : std::nullopt;
+  return millis ? Datum(*millis / 1000) : Datum();
+}
+
+Cell MemoryCell(const Row& row, Time /*now*/) {
+  const std::optional<double> bytes = Allocatable(row, "memory").AsNumber();
+  if (!bytes) return PlainCell({});
+  return ShareCell(*bytes / (1 << 30)).text + "Gi";
+}
+
+Datum Labels(const Row& row) {
+  if (row.node == nullptr) return {};
+  Datum::Object labels;
+  for (const auto& [key, value] : row.node->meta.labels.Entries())
+    labels.push_back({std::string(key), value});
+  return labels;
+}
+
+bool MayHaveCards(const Row& row) { return row.cards.total != 0; }
+
+}  // namespace
+
+const std::vector<Column<Row>>& NodeColumns() {
+  static const std::vector<Column<Row>> kColumns = {
+      {{"NAME", "name", Shown::kAlways, "metadata.name"},
+       [](const Row& row) { return Datum(row.name); }},
+      {{"STATUS", "status"},
+       [](const Row& row) { return Datum(row.status); },
+       [](const Row& row, Time) { return NodeStatusCell(row); }},
+      {{"MODEL", "models"},
+       [](const Row& row) { return Datum(row.models); },
+       [](const Row& row, Time) { return ModelsCell(row.models, MayHaveCards(row)); }},
+      {{"SCHEME", "schemes"},
+       [](const Row& row) { return Datum(row.schemes); },
+       [](const Row& row, Time) { return ModelsCell(row.schemes, MayHaveCards(row)); }},
+      {{"TOTAL", "cards.total", Shown::kAlways, "cards"},
+       [](const Row& row) { return Datum(row.cards.total); },
+       [](const Row& row, Time) { return TotalCell(row.cards); }},
+      {{"HELD", "cards.held"},
+       [](const Row& row) { return Datum(row.cards.held); },
+       [](const Row& row, Time) { return HeldCell(row.cards); }},
+      {{"FREE", "cards.free"},
+       [](const Row& row) { return Datum(row.cards.free); },
+       [](const Row& row, Time) { return FreeCell(row.cards); }},
+      {{"UNHEALTHY", "cards.unhealthy"},
+       [](const Row& row) { return Datum(row.cards.unhealthy); },
+       [](const Row& row, Time) { return UnhealthyCell(row.cards); }},
+      {{"EXACT", "cards.exact", Shown::kNever},
+       [](const Row& row) { return Datum(row.cards.Exact()); }},
+      {{"PARTIAL", "partial", Shown::kNever},
+       [](const Row& row) { return Datum(row.cards.partial); }},
+      {{"AGE"},
+       [](const Row& row) { return AgeDatum(Created(row)); },
+       [](const Row& row, Time now) { return Cell(FormatAge(Created(row), now)); }},
+      {{"CREATED", "created", Shown::kNever, "metadata.creationTimestamp"},
+       [](const Row& row) { return TimeDatum(Created(row)); }},
+      {{"ROLES", "roles", Shown::kWide}, RolesDatum},
+      {{"IP", "ip", Shown::kWide}, [](const Row& row) { return TextOf(row, &Node::internal_ip); }},
+      {{"CPU", "cpuCores", Shown::kWide, "status.allocatable.cpu"},
+       [](const Row& row) { return Allocatable(row, "cpu"); }},
+      {{"MEMORY", "memoryBytes", Shown::kWide, "status.allocatable.memory"},
+       [](const Row& row) { return Allocatable(row, "memory"); },
+       MemoryCell},
+      {{"VERSION", "kubeletVersion", Shown::kWide, "status.nodeInfo.kubeletVersion"},
+       [](const Row& row) { return TextOf(row, &Node::kubelet_version); }},
+      {{"", "labels", Shown::kNever}, Labels},
+  };
+  return kColumns;
+}
+
+}  // namespace xpuview::render

@@ -1,0 +1,82 @@
+#include "render/pod_columns.h"
+
+#include <fmt/core.h>
+
+#include "render/cells.h"
+
+namespace xpuview::render {
+namespace {
+
+using Row = view::PodRow;
+
+Cell RestartsCell(const Row& row, Time now) {
+  const PodSummary& summary = row.pod->summary;
+  if (!summary.last_restart) return std::to_string(summary.restarts);
+  return fmt::format("{} ({} ago)", summary.restarts, FormatAge(summary.last_restart, now));
+}
+
+// A pod that ended before it was deleted keeps the word for how.
+Cell StatusCell(const Row& row, Time /*now*/) {
+  return row.deleted && !row.pod->Finished() ? Cell("Deleted", Tone::kFaint)
+                                             : PodStatusCell(*row.pod);
+}
+
+bool IsPlaced(const Row& row) { return row.wants_accelerator && !row.node.empty(); }
+
+Cell CardsCell(const Row& row, Time /*now*/) { return ModelsCell(row.cards, row.share != 0); }
+
+}  // namespace
+
+const std::vector<Column<Row>>& PodColumns() {
+  static const std::vector<Column<Row>> kColumns = {
+      {{"NAMESPACE", "namespace", Shown::kAlways, "metadata.namespace"},
+       [](const Row& row) { return Datum(row.pod->meta.namespace_name); }},
+      {{"NAME", "name", Shown::kAlways, "metadata.name"},
+       [](const Row& row) { return Datum(row.pod->meta.name); }},
+      {{"READY", "ready"},
+       [](const Row& row) { return Datum(row.pod->summary.ready); },
+       [](const Row& row, Time) {
+         return Cell(fmt::format("{}/{}", row.pod->summary.ready, row.pod->summary.containers));
+       }},
+      {{"CONTAINERS", "containers", Shown::kNever},
+       [](const Row& row) { return Datum(row.pod->summary.containers); }},
+      {{"STATUS", "status"},
+       [](const Row& row) { return Datum(StatusCell(row, 0).text); },
+       StatusCell},
+      {{"PHASE", "phase", Shown::kNever, "status.phase"},
+       [](const Row& row) { return Datum(row.pod->phase); }},
+      {{"RESTARTS", "restarts", Shown::kAlways, "status.containerStatuses[0].restartCount"},
+       [](const Row& row) { return Datum(row.pod->summary.restarts); },
+       RestartsCell},
+      {{"", "lastRestart", Shown::kNever},
+       [](const Row& row) { return TimeDatum(row.pod->summary.last_restart); }},
+      {{"AGE"},
+       [](const Row& row) { return AgeDatum(row.pod->meta.created); },
+       [](const Row& row, Time now) { return Cell(FormatAge(row.pod->meta.created, now)); }},
+      {{"CREATED", "created", Shown::kNever, "metadata.creationTimestamp"},
+       [](const Row& row) { return TimeDatum(row.pod->meta.created); }},
+      {{"NODE", "node", Shown::kAlways, "spec.nodeName"},
+       [](const Row& row) { return NullIfEmpty(row.node); },
+       [](const Row& row, Time) { return PlainCell(row.node); }},
+      {{"MODEL", "models"},
+       [](const Row& row) { return Datum(row.models); },
+       [](const Row& row, Time) { return ModelsCell(row.models, IsPlaced(row)); }},
+      {{"SHARE", "share"},
+       [](const Row& row) { return Datum(row.share); },
+       [](const Row& row, Time) { return ShareCell(row.share); }},
+      {{"REQUEST", "requests"},
+       [](const Row& row) { return ResourcesDatum(view::AcceleratorRequests(*row.pod)); }},
+      {{"CARDS", "cards", Shown::kWide},
+       [](const Row& row) { return Datum(row.cards); },
+       CardsCell},
+      {{"IP", "ip", Shown::kWide, "status.podIP"},
+       [](const Row& row) { return NullIfEmpty(row.pod->ip); },
+       [](const Row& row, Time) { return PlainCell(row.pod->ip); }},
+      {{"UID", "uid", Shown::kNever, "metadata.uid"},
+       [](const Row& row) { return NullIfEmpty(row.pod->meta.uid); }},
+      {{"DELETED", "deleted", Shown::kNever}, [](const Row& row) { return Datum(row.deleted); }},
+  };
+  return kColumns;
+}
+
+}  // namespace xpuview::render
