@@ -1,0 +1,30 @@
+#include "cli/commands.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace xpuview::cli {
+
+const std::vector<Command>& Commands() {
+  static const std::vector<Command> kCommands = {
+      TopNodeCommand(),    NodesCommand(), PodsCommand(),   DescribeNodeCommand(),
+      CompletionCommand(), HelpCommand(),  VersionCommand()};
+  return kCommands;
+}
+
+const Command* TakeCommand(std::vector<std::string>& words) {
+  const auto take = [&](std::string_view name) {
+    const std::vector<std::string_view> parts = Split(name, ' ');
+    const auto [part, word] = std::mismatch(parts.begin(), parts.end(), words.begin(), words.end());
+    if (part == parts.end()) words.erase(words.begin(), word);
+    return part == parts.end();
+  };
+  for (const Command& command : Commands()) {
+    if (take(command.name) || std::any_of(command.aliases.begin(), command.aliases.end(), take))
+      return &command;
+  }
+  return nullptr;
+}
+
+}  // namespace xpuview::cli

@@ -1,0 +1,118 @@
+#include "cli/flags.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+
+namespace xpuview::cli {
+namespace {
+
+template <auto Member>
+Target Own(Options& options) {
+  return &(options.*Member);
+}
+
+template <auto Member>
+Target Kube(Options& options) {
+  return &(options.connection.*Member);
+}
+
+template <auto Member>
+Target As(Options& options) {
+  return &(options.connection.impersonation.*Member);
+}
+
+Target Ignored(Options& /*options*/) { return {}; }
+
+using Connection = kube::ConnectionFlags;
+using kube::Impersonation;
+
+constexpr auto kFlags = std::to_array<Flag>({
+    {"gpu-mode", 'm', "MODE", kTopGroup,
+     "Only nodes in this mode: n(one), e(xclusive), t(opology), s(hare), mig, ...",
+     Own<&Options::mode>, Offer::kModes},
+    {"details", 'd', "", kTopGroup, "Show each node's holders and cards", Own<&Options::details>},
+    {"refresh", 'r', "", kTopGroup, "Print again every 2 seconds", Own<&Options::follow>},
+    {"metric", 0, "", kTopGroup, "", Own<&Options::metric>},
+
+    {"all", 0, "", kPodsGroup, "Include pods that ask for no accelerator", Own<&Options::all_pods>},
+    {"watch", 'w', "", kPodsGroup, "After the list, print each pod that changes",
+     Own<&Options::follow>},
+
+    {"sort-by", 0, "COLUMNS", kListGroup,
+     "Sort by columns, such as model,-free; a minus is for descending", Own<&Options::sort_by>,
+     Offer::kColumns},
+    {"no-headers", 0, "", kListGroup, "Print the rows alone", Own<&Options::no_headers>},
+
+    {"output", 'o', "FORMAT", kAnswerGroup, "table, wide, json, yaml or csv", Own<&Options::output>,
+     Offer::kFormats},
+    {"selector", 'l', "LABELS", kAnswerGroup,
+     "Only objects with these labels, such as 'pool=train,zone in (a,b)'", Own<&Options::selector>},
+    {"namespace", 'n', "NAME", kAnswerGroup,
+     "The namespace of `pods`; elsewhere, yours if you may not read them all",
+     Own<&Options::namespace_name>},
+    {"all-namespaces", 'A', "", kAnswerGroup, "List the pods of all namespaces",
+     Own<&Options::all_namespaces>},
+
+    {"filename", 'f', "PATH", kSourceGroup,
+     "Read saved objects from a file, a folder or - (stdin); repeatable", Own<&Options::files>,
+     Offer::kFiles},
+    {"demo", 0, "", kSourceGroup, "Read a built-in, made-up cluster", Own<&Options::demo>},
+    {"consistent", 0, "", kSourceGroup, "Page through a fresh list, not the API server's cache",
+     Own<&Options::consistent>},
+
+    {"kubeconfig", 0, "FILE", kConnectionGroup, "In place of $KUBECONFIG or ~/.kube/config",
+     Kube<&Connection::kubeconfig>, Offer::kFiles},
+    {"config", 0, "FILE", kConnectionGroup, "arena's name for --kubeconfig",
+     Kube<&Connection::kubeconfig>, Offer::kFiles},
+    {"context", 0, "NAME", kConnectionGroup, "The kubeconfig's context to use",
+     Kube<&Connection::context>, Offer::kContexts},
+    {"cluster", 0, "NAME", kConnectionGroup, "The kubeconfig's cluster to use",
+     Kube<&Connection::cluster>},
+    {"user", 0, "NAME", kConnectionGroup, "The kubeconfig's user to use", Kube<&Connection::user>},
+    {"server", 's', "URL", kConnectionGroup, "The API server's address", Kube<&Connection::server>},
+    {"token", 0, "TOKEN", kConnectionGroup, "A bearer token", Kube<&Connection::token>},
+    {"client-certificate", 0, "FILE", kConnectionGroup, "A certificate to log in with",
+     Kube<&Connection::client_certificate>, Offer::kFiles},
+    {"client-key", 0, "FILE", kConnectionGroup, "That certificate's key",
+     Kube<&Connection::client_key>, Offer::kFiles},
+    {"certificate-authority", 0, "FILE", kConnectionGroup, "Who signed the server's certificate",
+     Kube<&Connection::certificate_authority>, Offer::kFiles},
+    {"tls-server-name", 0, "NAME", kConnectionGroup,
+     "The name to expect in the server's certificate", Kube<&Connection::tls_server_name>},
+    {"insecure-skip-tls-verify", 0, "", kConnectionGroup, "Trust any server certificate",
+     Kube<&Connection::insecure>},
+    {"as", 0, "USER", kConnectionGroup, "Impersonate a user", As<&Impersonation::user>},
+    {"as-group", 0, "GROUP", kConnectionGroup, "Impersonate a group too; repeatable",
+     As<&Impersonation::groups>},
+    {"as-uid", 0, "UID", kConnectionGroup, "Impersonate a UID too", As<&Impersonation::uid>},
+    {"request-timeout", 0, "TIME", kConnectionGroup,
+     "Give up on a request after this long, such as 30s", Own<&Options::request_timeout>},
+    {"disable-compression", 0, "", kConnectionGroup, "Do not ask for gzip",
+     Kube<&Connection::disable_compression>},
+
+    {"help", 'h', "", kGeneralGroup, "Show this help", Own<&Options::help>},
+    {"version", 0, "", kGeneralGroup, "Show the version", Own<&Options::version>},
+    // arena's, so that its command lines work unchanged.
+    {"arena-namespace", 0, "NAME", kGeneralGroup, "", Ignored},
+    {"helm-binary", 0, "FILE", kGeneralGroup, "", Ignored},
+    {"loglevel", 0, "LEVEL", kGeneralGroup, "", Ignored},
+    {"pprof", 0, "", kGeneralGroup, "", Ignored},
+    {"trace", 0, "", kGeneralGroup, "", Ignored},
+});
+
+}  // namespace
+
+std::span<const Flag> Flags() { return kFlags; }
+
+const Flag* FindFlag(std::string_view spelling) {
+  const bool is_long = ConsumePrefix(spelling, "--");
+  if (!is_long && (!ConsumePrefix(spelling, "-") || spelling.size() != 1)) return nullptr;
+  const auto* found = std::find_if(kFlags.begin(), kFlags.end(), [&](const Flag& flag) {
+    return is_long ? flag.name == spelling : flag.letter == spelling[0];
+  });
+  return found != kFlags.end() ? found : nullptr;
+}
+
+}  // namespace xpuview::cli

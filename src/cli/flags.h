@@ -1,0 +1,58 @@
+// Every flag, described once for the parser, the help and completion.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "cli/options.h"
+
+namespace xpuview::cli {
+
+// A command takes the flags of some of these groups.
+enum Group : std::uint16_t {
+  kTopGroup = 1 << 0,
+  kPodsGroup = 1 << 1,
+  kListGroup = 1 << 2,
+  kAnswerGroup = 1 << 3,
+  kSourceGroup = 1 << 4,
+  kConnectionGroup = 1 << 5,
+  kGeneralGroup = 1 << 6,
+};
+
+// What completion offers for a flag's value or a command's names.
+enum class Offer : std::uint8_t {
+  kNothing,
+  kFiles,
+  kFormats,
+  kModes,
+  kColumns,
+  kContexts,
+  kNodes,
+  kPods,
+  kShells,
+  kCommands
+};
+
+// Where a flag's value goes. Nowhere, for one that is accepted and ignored.
+using Target = std::variant<std::monostate, bool*, std::string*, std::vector<std::string>*>;
+
+struct Flag {
+  const char* name;
+  char letter;             // 0 for none.
+  std::string_view value;  // Its name in the help. Empty for a switch.
+  Group group;
+  std::string_view help;  // Empty to keep it out of the help and completion.
+  Target (*target)(Options&);
+  Offer offer = Offer::kNothing;
+};
+
+std::span<const Flag> Flags();
+
+// By `--name` or `-l`. Null if there is none.
+const Flag* FindFlag(std::string_view spelling);
+
+}  // namespace xpuview::cli

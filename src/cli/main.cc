@@ -1,0 +1,54 @@
+#include <csignal>
+#include <exception>
+
+#include "cli/help.h"
+#include "cli/offers.h"
+#include "cli/parse.h"
+
+namespace xpuview::cli {
+namespace {
+
+constexpr int kExitFailed = 1;
+constexpr int kExitUsage = 2;
+
+// `command` is set as soon as it is known.
+Status Dispatch(std::vector<std::string> arguments, const Command*& command) {
+  if (!arguments.empty() && arguments.front() == "__complete") {
+    return Terminal::Print(Offers({arguments.begin() + 1, arguments.end()}));
+  }
+  ASSIGN_OR_RETURN(const Invocation call, Parse(std::move(arguments)));
+  command = call.command;
+  Terminal terminal;
+  if (call.options.version) return VersionCommand().run(call.options, terminal);
+  if (call.options.help) return Terminal::Print(HelpOf(command));
+  if (command != nullptr) return command->run(call.options, terminal);
+  WriteError(HelpOf(nullptr) + '\n');
+  return FailAs(ErrorKind::kUsage, "name a command");
+}
+
+int Main(std::vector<std::string> arguments) {
+  const Command* command = nullptr;
+  const Status status = Dispatch(std::move(arguments), command);
+  if (status || status.error().kind == ErrorKind::kStopped) return 0;
+  Terminal::Note(status.error().message);
+  if (status.error().kind != ErrorKind::kUsage) return kExitFailed;
+  Terminal::Note(fmt::format("see `xpuview {}--help`",
+                             command != nullptr ? fmt::format("{} ", command->name) : ""));
+  return kExitUsage;
+}
+
+}  // namespace
+}  // namespace xpuview::cli
+
+int main(int count, char** arguments) {
+  // A closed socket or pipe is an error to handle, not the end of the process.
+  std::signal(SIGPIPE, SIG_IGN);
+  try {
+    return xpuview::cli::Main({arguments + 1, arguments + count});
+  } catch (const std::exception& error) {
+    xpuview::cli::WriteError("xpuview: failed: ");
+    xpuview::cli::WriteError(error.what());
+    xpuview::cli::WriteError("\n");
+    return xpuview::cli::kExitFailed;
+  }
+}

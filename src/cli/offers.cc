@@ -1,0 +1,123 @@
+#include "cli/offers.h"
+
+#include <algorithm>
+
+#include "base/display.h"
+#include "base/text.h"
+#include "cli/inquiry.h"
+#include "cli/parse.h"
+#include "view/pods.h"
+#include "view/top_node.h"
+
+namespace xpuview::cli {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// The words that can follow `typed` in a command's name.
+Words NextCommandWords(const Words& typed) {
+  Words next;
+  for (const Command& command : Commands()) {
+    const std::vector<std::string_view> parts = Split(command.name, ' ');
+    if (typed.size() < parts.size() && std::equal(typed.begin(), typed.end(), parts.begin())) {
+      AddUnique(next, parts[typed.size()]);
+    }
+  }
+  return next;
+}
+
+Words FlagNames(const Command* command) {
+  const unsigned groups =
+      command != nullptr ? command->groups : kGeneralGroup | kSourceGroup | kConnectionGroup;
+  Words names;
+  for (const Flag& flag : Flags()) {
+    if ((flag.group & groups) != 0 && !flag.help.empty())
+      names.push_back(fmt::format("--{}", flag.name));
+  }
+  return names;
+}
+
+Result<Words> ObjectNames(Options options, state::Needs::Subject subject) {
+  Words names;
+  if (std::count(options.files.begin(), options.files.end(), "-") > 0) return names;
+  options.names.clear();
+  options.follow = false;
+  options.request_timeout = "3s";
+  ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, {.subject = subject,
+                                                               .every_pod = options.all_pods,
+                                                               .holders = false}));
+  ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
+  if (subject == state::Needs::Subject::kPods) {
+    for (const view::PodRow& row : view::Pods(reading.cluster, inquiry->needs()).rows)
+      names.push_back(row.pod->meta.name);
+  } else {
+    for (const view::NodeRow& row : view::Nodes(reading.cluster, inquiry->needs()).rows)
+      names.push_back(row.name);
+  }
+  return names;
+}
+
+Words ValuesOf(Offer offer, const Invocation& call) {
+  switch (offer) {
+    case Offer::kFormats:
+      return render::kFormatNames;
+    case Offer::kModes:
+      return view::ModeNames();
+    case Offer::kColumns:
+      if (call.command == nullptr || call.command->headings == nullptr) break;
+      return render::SortNames(call.command->headings());
+    case Offer::kContexts:
+      return kube::ContextNames(call.options.connection).value_or(Words());
+    case Offer::kNodes:
+      return ObjectNames(call.options, state::Needs::Subject::kNodes).value_or(Words());
+    case Offer::kPods:
+      return ObjectNames(call.options, state::Needs::Subject::kPods).value_or(Words());
+    case Offer::kShells:
+      return {"bash", "zsh"};
+    case Offer::kCommands:
+      return NextCommandWords(call.options.names);
+    case Offer::kFiles:
+    case Offer::kNothing:
+      break;
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string Offers(Words words) {
+  if (words.empty()) words.emplace_back();
+  const std::string last = words.back();
+  words.pop_back();
+
+  // `lead` is what stays before the value: `--sort-by=model,-`.
+  std::string lead;
+  const Flag* flag = words.empty() ? nullptr : FindFlag(words.back());
+  if (flag != nullptr && !flag->value.empty()) {
+    words.pop_back();
+  } else {
+    const std::size_t equals = last.find('=');
+    flag = equals == std::string::npos ? nullptr : FindFlag(last.substr(0, equals));
+    if (flag != nullptr) lead = last.substr(0, equals + 1);
+  }
+  if (flag != nullptr && flag->offer == Offer::kFiles) return ":files\n";
+  if (flag != nullptr && flag->offer == Offer::kColumns) {
+    lead = last.substr(0, std::max(lead.size(), last.rfind(',') + 1));
+    if (last[lead.size()] == '-') lead += '-';
+  }
+
+  words.emplace_back("--help");  // So that half a command parses.
+  const Result<Invocation> call = Parse(std::move(words));
+  if (!call) return "";
+  const Offer for_names = call->command != nullptr ? call->command->offer : Offer::kCommands;
+  const Words values = flag != nullptr         ? ValuesOf(flag->offer, *call)
+                       : last.starts_with('-') ? FlagNames(call->command)
+                                               : ValuesOf(for_names, *call);
+  std::string lines;
+  for (const std::string& value : values) {
+    if ((lead + value).starts_with(last)) lines += Printable(lead + value) + '\n';
+  }
+  return lines;
+}
+
+}  // namespace xpuview::cli

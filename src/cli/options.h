@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kube/api/kubeconfig.h"
+
+namespace xpuview::cli {
+
+// The command line as typed. Commands check the values that they use.
+struct Options {
+  std::vector<std::string> names;  // The words after the command's own.
+
+  std::vector<std::string> files;
+  bool demo = false;
+  bool consistent = false;
+  kube::ConnectionFlags connection;
+  std::string request_timeout;
+
+  std::string namespace_name;
+  bool all_namespaces = false;
+  std::string selector;
+  bool all_pods = false;
+  std::string mode;
+
+  std::string output;
+  std::string sort_by;
+  bool no_headers = false;
+  bool details = false;
+  bool metric = false;
+  bool follow = false;
+
+  bool help = false;
+  bool version = false;
+};
+
+}  // namespace xpuview::cli

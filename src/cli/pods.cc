@@ -1,0 +1,112 @@
+#include "view/pods.h"
+
+#include <map>
+
+#include "cli/inquiry.h"
+#include "render/document.h"
+#include "render/pod_columns.h"
+
+namespace xpuview::cli {
+namespace {
+
+using Answer = view::Answer<view::PodRow>;
+
+std::vector<render::Heading> Headings() { return render::HeadingsOf(render::PodColumns()); }
+
+render::Sheet SheetOf(const Answer& answer, const state::Needs& needs) {
+  render::Sheet sheet = render::SheetOf(render::PodColumns(), answer.rows, Now());
+  if (!needs.namespace_name.empty()) sheet.Hide("NAMESPACE");
+  return sheet;
+}
+
+void NoteNoPods(const state::Needs& needs) {
+  Terminal::Note(fmt::format(
+      "no {}pods were found{}", needs.every_pod ? "" : "accelerator ",
+      needs.namespace_name.empty()
+          ? ""
+          : fmt::format(" in namespace {}; -A lists all namespaces", needs.namespace_name)));
+}
+
+// Most updates of a pod change nothing that we show, and are not worth a line.
+class Repeats {
+ public:
+  void Drop(Answer& answer, const state::Needs& needs) {
+    const render::Sheet sheet = SheetOf(answer, needs);
+    std::vector<view::PodRow> news;
+    for (std::size_t i = 0; i < answer.rows.size(); ++i) {
+      const view::PodRow& row = answer.rows[i];
+      const std::size_t shown =
+          std::hash<std::string>()(render::ToJson(render::ItemOf(sheet, i), 0));
+      const auto last = last_.try_emplace(row.pod->meta.Key(), ~shown).first;
+      if (std::exchange(last->second, shown) != shown) news.push_back(row);
+      if (row.deleted) last_.erase(last);
+    }
+    answer.rows = std::move(news);
+  }
+
+ private:
+  std::map<std::string, std::size_t> last_;
+};
+
+Status Watch(Inquiry& inquiry, Answer& first, const render::Style& style, Terminal& terminal) {
+  // With no change, still often enough to tell that the watch is down.
+  constexpr Milliseconds kLongestQuiet = 2000;
+  render::RowStream stream(style);
+  Repeats repeats;
+  const auto show = [&](Answer& answer) {
+    terminal.Warn(answer.warnings);
+    repeats.Drop(answer, inquiry.needs());
+    return Terminal::Print(stream.Render(SheetOf(answer, inquiry.needs())));
+  };
+  RETURN_IF_ERROR(show(first));
+  while (inquiry.source().IsLive()) {
+    inquiry.source().AwaitPodChange(kLongestQuiet);
+    ASSIGN_OR_RETURN(const state::Reading reading, inquiry.Read());
+    Answer changes = view::ChangedPods(reading.cluster, inquiry.needs(), reading.pod_changes);
+    RETURN_IF_ERROR(show(changes));
+  }
+  return {};
+}
+
+Status Run(const Options& options, Terminal& terminal) {
+  ASSIGN_OR_RETURN(const render::Style style, StyleOf(options));
+  ASSIGN_OR_RETURN(const render::Order order, render::Order::Parse(options.sort_by, Headings()));
+  // A pod that is asked for by name is wanted whatever it requests.
+  ASSIGN_OR_RETURN(
+      const auto inquiry,
+      Inquiry::Open(options, {.subject = state::Needs::Subject::kPods,
+                              .every_pod = options.all_pods || !options.names.empty()}));
+  const state::Needs& needs = inquiry->needs();
+  ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
+  Answer answer = view::Pods(reading.cluster, needs);
+  const render::Sheet sheet = SheetOf(answer, needs);
+  order.Sort(sheet, answer.rows);
+  if (options.follow) return Watch(*inquiry, answer, style, terminal);
+
+  if (!render::IsDocument(style.format)) {
+    terminal.Warn(answer.warnings);
+    const bool listed = reading.cluster.provenance().Of(Kind::kPod) != state::Coverage::kNone;
+    if (answer.rows.empty() && listed && needs.names.empty()) NoteNoPods(needs);
+  }
+  RETURN_IF_ERROR(Terminal::Print(render::RenderList(sheet, answer.warnings, answer.as_of, style)));
+  return RequireNamed(answer.warnings, needs);
+}
+
+}  // namespace
+
+Command PodsCommand() {
+  return {.name = "pods",
+          .aliases = {"pod", "po"},
+          .arguments = "[NAME...]",
+          .summary = "List the pods that hold or wait for accelerators",
+          .examples =
+              "  xpuview pods -A --sort-by -share  # the largest holders of all namespaces\n"
+              "  xpuview pods -l job-name=train -w # follow a job's progress\n"
+              "  xpuview pods --all -n vision      # pods without accelerators too\n",
+          .groups = kInquiryGroups | kListGroup | kPodsGroup,
+          .offer = Offer::kPods,
+          .run = Run,
+          .headings = Headings};
+}
+
+}  // namespace xpuview::cli

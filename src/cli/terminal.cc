@@ -1,0 +1,76 @@
+#include "cli/terminal.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <map>
+
+#include "base/display.h"
+#include "base/text.h"
+#include "net/proxy.h"
+
+namespace xpuview::cli {
+namespace {
+
+// Returns 0 or the errno.
+int WriteAll(int descriptor, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = write(descriptor, text.data(), text.size());
+    if (written >= 0) {
+      text.remove_prefix(written);
+    } else if (errno == EAGAIN) {
+      pollfd waiting{descriptor, POLLOUT};
+      poll(&waiting, 1, -1);
+    } else if (errno != EINTR) {
+      return errno;
+    }
+  }
+  return 0;
+}
+
+bool IsCapableTerminal(int descriptor) {
+  return isatty(descriptor) != 0 && net::ProcessEnvironment("TERM") != "dumb";
+}
+
+}  // namespace
+
+bool Terminal::HasColour() {
+  return IsCapableTerminal(STDOUT_FILENO) && net::ProcessEnvironment("NO_COLOR").empty();
+}
+
+bool Terminal::CanRewrite() { return IsCapableTerminal(STDERR_FILENO); }
+
+Status Terminal::Print(std::string_view text) {
+  const int error = WriteAll(STDOUT_FILENO, text);
+  if (error == 0) return {};
+  return FailAs(error == EPIPE ? ErrorKind::kStopped : ErrorKind::kFailed,
+                "cannot write the answer: {}", std::strerror(error));
+}
+
+void Terminal::Note(std::string_view message) {
+  WriteError(fmt::format("xpuview: {}\n", Printable(message)));
+}
+
+void Terminal::Warn(const std::vector<Warning>& warnings) {
+  constexpr std::size_t kMostOfACode = 5;
+  std::set<std::string> current;
+  std::map<std::string, std::size_t> counts;
+  for (const Warning& warning : warnings) {
+    // The words of a stale warning change with each try.
+    const std::string key = warning.code == "stale" ? warning.source : warning.message;
+    if (!current.insert(key).second || standing_.contains(key)) continue;
+    if (++counts[warning.code] <= kMostOfACode) Note("warning: " + warning.message);
+  }
+  for (const auto& [code, count] : counts) {
+    if (count <= kMostOfACode) continue;
+    Note(fmt::format("warning: and {} more of the kind '{}'. A list in JSON has them all",
+                     count - kMostOfACode, code));
+  }
+  standing_ = std::move(current);
+}
+
+void WriteError(std::string_view text) { WriteAll(STDERR_FILENO, text); }
+
+}  // namespace xpuview::cli
