@@ -67,7 +67,7 @@ struct PodDraft {
 // What the scheduler reserves for the pod, and its limits added up the same way.
 Requirements EffectiveRequirements(const PodDraft& pod);
 
-// The pod's line in `kubectl get pods`.
+// The pod's line in `kubectl get pods`, as a 1.34 server prints it.
 PodSummary Summarize(const PodDraft& pod);
 
 }  // namespace xpuview::kube

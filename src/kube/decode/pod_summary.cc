@@ -66,14 +66,14 @@ InitProgress FollowInit(const PodDraft& pod) {
 // The first container with something to say speaks for the pod.
 void FollowContainers(const PodDraft& pod, PodSummary& summary, Restarts& restarts) {
   std::string first_word;
-  std::string first_failure;
+
   bool any_running = false;
   for (const ContainerStatus& status : pod.statuses) {
     restarts.Add(status);
     const ContainerState& state = status.state;
     if (state.phase == Phase::kTerminated) {
       if (first_word.empty()) first_word = HowItEnded(state);
-      if (first_failure.empty() && state.exit_code != 0) first_failure = HowItEnded(state);
+
     } else if (state.phase == Phase::kWaiting) {
       if (first_word.empty()) first_word = state.reason;
     } else if (state.phase == Phase::kRunning && status.ready) {
@@ -82,14 +82,8 @@ void FollowContainers(const PodDraft& pod, PodSummary& summary, Restarts& restar
     }
   }
   if (!first_word.empty()) summary.status = first_word;
-  if (summary.status != "Completed") return;
-  if (any_running && pod.ready) {
-    summary.status = "Running";
-  } else if (!first_failure.empty()) {
-    summary.status = first_failure;
-  } else if (any_running) {
-    summary.status = "NotReady";
-  }
+  if (summary.status == "Completed" && any_running)
+    summary.status = pod.ready ? "Running" : "NotReady";
 }
 
 }  // namespace
