@@ -12,6 +12,14 @@ constexpr int kDecimals = 6;
 
 }  // namespace
 
+// Not in the class, where Member is still incomplete.
+Datum::Datum() = default;
+Datum::Datum(std::int64_t value) : value_(value) {}
+Datum::Datum(double value) : value_(value) {}
+Datum::Datum(std::string value) : value_(std::move(value)) {}
+Datum::Datum(std::string_view value) : value_(std::string(value)) {}
+Datum::Datum(const char* value) : value_(std::string(value)) {}
+Datum::Datum(List value) : value_(std::move(value)) {}
 Datum::Datum(Object value) : value_(std::move(value)) {}
 Datum::Datum(const Datum& other) = default;
 Datum::Datum(Datum&& other) noexcept = default;

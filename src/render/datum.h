@@ -24,15 +24,15 @@ class Datum {
   using Object = std::vector<Member>;
 
   // NOLINTBEGIN(google-explicit-constructor): values are written in place, as in a literal.
-  Datum() = default;
+  Datum();
   template <std::same_as<bool> Bool>
   Datum(Bool value) : value_(value) {}
-  Datum(std::int64_t value) : value_(value) {}
-  Datum(double value) : value_(value) {}
-  Datum(std::string value) : value_(std::move(value)) {}
-  Datum(std::string_view value) : value_(std::string(value)) {}
-  Datum(const char* value) : value_(std::string(value)) {}
-  Datum(List value) : value_(std::move(value)) {}
+  Datum(std::int64_t value);
+  Datum(double value);
+  Datum(std::string value);
+  Datum(std::string_view value);
+  Datum(const char* value);
+  Datum(List value);
   Datum(Object value);
   template <typename T>
   Datum(const std::optional<T>& value) : Datum(value ? Datum(*value) : Datum()) {}
