@@ -15,8 +15,8 @@ function(xpuview_layer name)
 
   if(XPUVIEW_TESTS AND arg_TESTS)
     add_executable(${name}_test ${arg_TESTS})
-    target_link_libraries(${name}_test PRIVATE xpuview_${name} ${arg_LIBRARIES} GTest::gmock
-                                               GTest::gtest_main rapidcheck)
+    target_link_libraries(${name}_test PRIVATE xpuview_${name} ${arg_LIBRARIES} test_support
+                                               GTest::gmock GTest::gtest_main rapidcheck)
     add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
     # Property tests are seeded. Run the binary directly for a fresh seed.
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")

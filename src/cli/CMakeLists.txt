@@ -1,7 +1,8 @@
 xpuview_layer(cli
   SOURCES commands.cc completion.cc describe_node.cc flags.cc help.cc inquiry.cc nodes.cc
           offers.cc parse.cc pods.cc progress_line.cc terminal.cc top_node.cc
-  USES render)
+  USES render
+  TESTS parse_test.cc)
 
 add_executable(xpuview main.cc)
 target_link_libraries(xpuview PRIVATE xpuview_cli)

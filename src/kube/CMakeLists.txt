@@ -7,5 +7,7 @@ xpuview_layer(kube
     decode/protobuf_stream.cc decode/value_scanner.cc
     file/byte_source.cc file/file_reader.cc file/sniff.cc file/yaml_stream.cc
   USES model net
-  LIBRARIES Iconv::Iconv OpenSSL::Crypto PkgConfig::yaml ZLIB::ZLIB)
+  LIBRARIES Iconv::Iconv OpenSSL::Crypto PkgConfig::yaml ZLIB::ZLIB
+  TESTS api/kubeconfig_test.cc decode/decode_pod_test.cc decode/protobuf_stream_test.cc
+        file/file_reader_test.cc)
 target_include_directories(xpuview_kube SYSTEM PUBLIC ${PROTOZERO_INCLUDE_DIR})

@@ -1,3 +1,4 @@
 xpuview_layer(model
   SOURCES resources.cc selector.cc
-  USES base)
+  USES base
+  TESTS selector_test.cc)

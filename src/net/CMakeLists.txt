@@ -1,4 +1,5 @@
 xpuview_layer(net
   SOURCES http.cc proxy.cc url.cc
   USES base
-  LIBRARIES CURL::libcurl)
+  LIBRARIES CURL::libcurl
+  TESTS proxy_test.cc)

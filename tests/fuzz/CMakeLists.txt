@@ -1,0 +1,10 @@
+add_executable(fuzz main.cc object_targets.cc text_targets.cc)
+target_link_libraries(fuzz PRIVATE xpuview_cli test_support)
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+
+# A target is a folder of seeds, and an entry of the same name in the tables of targets.h.
+file(GLOB targets RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/seeds CONFIGURE_DEPENDS seeds/*)
+foreach(target ${targets})
+  add_test(NAME fuzz-${target}
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run $<TARGET_FILE:fuzz> ${target} -seed=1 -runs=2000)
+endforeach()

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <string_view>
+
+namespace xpuview::fuzz {
+
+using Targets = std::map<std::string_view, void (*)(std::string_view input)>;
+
+// The decoders of objects and of what they carry.
+Targets ObjectTargets();
+// The parsers of settings and of the command line.
+Targets TextTargets();
+
+// Beyond not crashing, what must hold for every input.
+inline void Require(bool holds, const char* rule) {
+  if (holds) return;
+  std::fprintf(stderr, "broken rule: %s\n", rule);
+  std::abort();
+}
+
+}  // namespace xpuview::fuzz
