@@ -1,0 +1,58 @@
+import contextlib
+import shutil
+import tempfile
+
+import pytest
+
+from harness import Xpuview
+from lab import Lab
+from objects import small_cluster
+
+
+@contextlib.contextmanager
+def running_lab():
+    # Not pytest's own folder: the path of a Unix socket has to be short.
+    lab = Lab(tempfile.mkdtemp(prefix="lab-"))
+    try:
+        lab.control("up")
+        yield lab
+    finally:
+        lab.control("down")
+        shutil.rmtree(lab.folder, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def shared_lab():
+    with running_lab() as lab:
+        yield lab
+
+
+@pytest.fixture
+def own_lab():
+    """For a test that adds to the control plane."""
+    with running_lab() as lab:
+        yield lab
+
+
+@pytest.fixture
+def lab(shared_lab):
+    """An empty cluster."""
+    shared_lab.clear()
+    return shared_lab
+
+
+@pytest.fixture
+def small_lab(lab):
+    lab.load(small_cluster())
+    return lab
+
+
+@pytest.fixture
+def xpuview(tmp_path):
+    """With no kubeconfig."""
+    return Xpuview(tmp_path)
+
+
+@pytest.fixture
+def admin(xpuview, lab):
+    return xpuview.using(KUBECONFIG=lab.kubeconfig)
