@@ -22,6 +22,9 @@ class Sink {
   // Asked while decoding, so that what nobody reads is never copied.
   virtual bool WantsAnnotation(std::string_view key) const = 0;
   virtual bool Wants(const Record& record) const = 0;
+  // A plain pod has no extended resource, claim or wanted annotation. If those are not wanted, one
+  // arrives with little more than its metadata.
+  virtual bool WantsPlainPods() const = 0;
 };
 
 }  // namespace xpuview::kube

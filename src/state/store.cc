@@ -58,6 +58,8 @@ class Store::Partition final : public kube::Sink {
 
   bool WantsAnnotation(std::string_view key) const override { return scheme::ReadsAnnotation(key); }
 
+  bool WantsPlainPods() const override { return store_.needs_.every_pod; }
+
   bool Wants(const Record& record) const override {
     if (const auto* pod = std::get_if<Pod>(&record)) return WantsPod(*pod);
     if (const auto* map = std::get_if<ConfigMap>(&record)) return !scheme::NodeOf(*map).empty();

@@ -19,6 +19,7 @@ class RecordingSink final : public Sink {
   void CommitSync() override {}
   bool WantsAnnotation(std::string_view /*key*/) const override { return true; }
   bool Wants(const Record& /*record*/) const override { return true; }
+  bool WantsPlainPods() const override { return true; }
 
   std::vector<Record> records;
   std::vector<Record> erased;

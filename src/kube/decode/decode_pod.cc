@@ -149,6 +149,21 @@ std::vector<Container> KeepContainers(const PodDraft& draft) {
   return kept;
 }
 
+bool AnyExtended(const Resources& resources) {
+  return std::any_of(resources.begin(), resources.end(),
+                     [](const Resources::Entry& entry) { return IsExtendedResource(entry.name); });
+}
+
+bool IsPlain(const Pod& pod, const PodDraft& draft) {
+  const auto extended = [](const ContainerSpec& container) {
+    return AnyExtended(container.resources.requests);
+  };
+  return !pod.has_claims && pod.meta.annotations.empty() && !draft.containers.empty() &&
+         !AnyExtended(draft.overhead) &&
+         std::none_of(draft.containers.begin(), draft.containers.end(), extended) &&
+         std::none_of(draft.init_containers.begin(), draft.init_containers.end(), extended);
+}
+
 bool IsPhase(std::string_view phase) {
   return phase == "Running" || phase == "Pending" || phase == "Succeeded" || phase == "Failed" ||
          phase == "Unknown";
@@ -160,11 +175,15 @@ Pod DecodePod(const Field& object, const Sink& sink) {
   Pod pod;
   PodDraft draft;
   DecodeNotes& notes = object.notes();
+  std::optional<Field> status;
   object.ForEachField([&](const Field& field) {
     if (field.Is(1, "metadata")) pod.meta = DecodeMeta(field, sink);
     if (field.Is(2, "spec")) DecodeSpec(field, draft, pod);
-    if (field.Is(3, "status")) DecodePodStatus(field, draft, pod);
+    if (field.Is(3, "status")) status = field;
   });
+  // Most pods of a cluster are plain, and half the work on a pod is still to come.
+  if (!sink.WantsPlainPods() && notes.flaw.empty() && IsPlain(pod, draft)) return pod;
+  if (status) DecodePodStatus(*status, draft, pod);
   if (draft.phase.empty()) draft.phase = "Pending";
   if (draft.containers.empty()) notes.Flag("it has no containers");
   if (!IsPhase(draft.phase)) notes.Flag(fmt::format("'{}' is not a phase", Excerpt(draft.phase)));
@@ -177,10 +196,7 @@ Pod DecodePod(const Field& object, const Sink& sink) {
   Requirements effective = EffectiveRequirements(draft);
   pod.requests = std::move(effective.requests);
   pod.limits = std::move(effective.limits);
-  if (std::any_of(pod.requests.begin(), pod.requests.end(),
-                  [](const Resources::Entry& entry) { return IsExtendedResource(entry.name); })) {
-    pod.containers = KeepContainers(draft);
-  }
+  if (AnyExtended(pod.requests)) pod.containers = KeepContainers(draft);
   return pod;
 }
 
