@@ -149,9 +149,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nodes", type=int, default=500)
     parser.add_argument("--rounds", type=int, default=9)
-    parser.add_argument(
-        "--arena", type=os.path.abspath, help="the path of an arena binary to time as well"
-    )
+    parser.add_argument("--arena", help="the path of an arena binary to time as well")
     options = parser.parse_args()
 
     subprocess.run([ROOT / "scripts/setup", "test"], check=True)

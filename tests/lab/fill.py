@@ -106,7 +106,7 @@ def pod(app: str, gpus: int, phase: str) -> Object:
         ],
     }
     running = phase == "Running"
-    state = (
+    state: Object = (
         {"running": {"startedAt": WHEN}}
         if running
         else {

@@ -11,7 +11,7 @@ api = Api(sys.argv[1])
 pod_uids: dict[tuple[str, str], str] = {}
 for name in sys.argv[2:]:
     items = json.loads(Path(name).read_text())["items"]
-    for item in sorted(items, key=lambda item: item["kind"] == "ResourceClaim"):
+    for item in sorted(items, key=lambda item: bool(item["kind"] == "ResourceClaim")):
         namespace = item["metadata"].get("namespace", "default")
         # The server hands out new UIDs, so claims are pointed at the pods as created.
         for user in item.get("status", {}).get("reservedFor", []):
