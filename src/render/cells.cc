@@ -26,7 +26,10 @@ Cell HeldCell(const view::CardCounts& cards) {
 }
 
 Cell FreeCell(const view::CardCounts& cards) {
-  Cell cell = Marked(PlainCell(cards.free), cards.free && cards.free_is_bound, ">=");
+  // A count of free cards is no surer than the total.
+  const bool rough = cards.free > 0 && cards.total_is_estimate;
+  Cell cell = Marked(PlainCell(cards.free), rough || (cards.free && cards.free_is_bound),
+                     rough ? "~" : ">=");
   if (cards.free > 0) cell.tone = Tone::kGood;
   return cell;
 }

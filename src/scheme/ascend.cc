@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <tuple>
 
 #include "base/text.h"
 #include "scheme/model_name.h"
@@ -56,7 +57,8 @@ std::string ChipModel(const Tally& tally, const Unit& unit) {
 std::optional<std::int64_t> CoresPerChip(const Tally& tally, const Unit& unit) {
   const std::string_view type = tally.Label("servertype");
   const std::optional<std::int64_t> labelled = ParseInt(type.substr(type.rfind('-') + 1));
-  if (labelled >= unit.cores && labelled <= 1024) return labelled;
+  const bool names_chip = type.starts_with("Ascend") || type.starts_with("npu-");
+  if (names_chip && labelled >= unit.cores && labelled <= 1024) return labelled;
   const std::string_view chip = tally.Label("node.kubernetes.io/npu.chip.name");
   if (unit.chip == "Ascend310P") return 8;
   if (chip.starts_with("910B3") || chip.starts_with("910B4") || unit.cores % 5 == 0) return 20;
@@ -73,7 +75,9 @@ std::optional<Supply> SupplyOf(const Tally& tally, const Spellings& spellings) {
   for (const std::string& name : spellings) {
     const std::optional<Supply> supply = tally.SupplyOf(name);
     if (!supply) return std::nullopt;
-    if (supply->capacity > largest.capacity) largest = *supply;
+    if (std::tie(supply->capacity, supply->unhealthy) >
+        std::tie(largest.capacity, largest.unhealthy))
+      largest = *supply;
   }
   return largest;
 }

@@ -57,6 +57,18 @@ TEST(Ascend, MixedInsertionGivesEachBoardItsModel) {
   EXPECT_EQ(account.pools.at(2).models, std::vector<std::string>{"Atlas 300V Pro"});
 }
 
+TEST(Ascend, ReplicasAreNotChips) {
+  const auto count = [](std::string_view mounted) {
+    NodeBuilder node;
+    return SumsOf(node.Offer("huawei.com/Ascend310P", 16)
+                      .Hold("huawei.com/Ascend310P", 1, {{"huawei.com/AscendReal", mounted}})
+                      .Count());
+  };
+  EXPECT_EQ(count("Ascend310P-0-7"), (Sums{-1, -1, -1, -1}));
+  EXPECT_EQ(count("Ascend310P-7"), (Sums{16, 1, 15, 0}));
+  EXPECT_EQ(SumsOf(NodeBuilder().Offer("huawei.com/Ascend910", 800).Count()).total, -1);
+}
+
 TEST(Ascend, PercentagesOfASoftSharedChipAreNotChips) {
   NodeBuilder node({{"huawei.com/scheduler.chip1softsharedev.enable", "true"}});
   EXPECT_EQ(

@@ -1,5 +1,6 @@
 // Alibaba's gpushare: pods request units of a card's memory, and the scheduler notes the card.
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "base/json.h"
@@ -10,7 +11,6 @@
 namespace xpuview::scheme {
 namespace {
 
-constexpr std::string_view kCardCount = "aliyun.com/gpu-count";
 constexpr std::string_view kMemoryRecord = "scheduler.framework.gpushare.allocation";
 constexpr std::string_view kCoreRecord = "gpushare.alibabacloud.com/core-percentage";
 constexpr std::string_view kIndexRecord = "ALIYUN_COM_GPU_MEM_IDX";
@@ -50,28 +50,42 @@ std::int64_t HoldShare(Tally& tally, Pool& pool, const Pod& pod) {
     return 0;
   }
   const Card& size = pool.cards.front();
-  const auto hold = [&](std::string card, double memory_units, double core_units) {
+  const auto hold = [&](std::string card, double some_memory, double some_cores) {
     const double share =
-        std::max(memory_units / size.memory, size.compute > 0 ? core_units / size.compute : 0);
-    pool.holdings.push_back({&pod, std::move(card), share, memory_units, core_units});
+        std::max(some_memory / size.memory, size.compute > 0 ? some_cores / size.compute : 0);
+    pool.holdings.push_back({&pod, std::move(card), share, some_memory, some_cores});
   };
 
-  if (memory->empty()) {
-    const std::int64_t index = ParseInt(notes.Get(kIndexRecord)).value_or(-1);
-    if (index < 0 || index >= cards) {
-      hold("", static_cast<double>(*wanted_memory), static_cast<double>(*wanted_cores));
-      return std::max<std::int64_t>(
-          1, DivideUp(*wanted_memory,
-                      std::max<std::int64_t>(1, static_cast<std::int64_t>(size.memory))));
-    }
-    (*memory)[index] = static_cast<double>(*wanted_memory);
+  const auto memory_units = static_cast<double>(*wanted_memory);
+  const auto core_units = static_cast<double>(*wanted_cores);
+  const std::int64_t index = ParseInt(notes.Get(kIndexRecord)).value_or(-1);
+  if (memory->empty() && index >= 0 && index < cards && memory_units <= size.memory) {
+    (*memory)[index] = memory_units;
   }
-  if (cores->empty() && memory->size() == 1) {
-    (*cores)[memory->begin()->first] = static_cast<double>(*wanted_cores);
+  if (cores->empty()) {
+    for (const auto& entry : *memory)
+      (*cores)[entry.first] = core_units / static_cast<double>(memory->size());
   }
   for (const auto& entry : *cores) memory->try_emplace(entry.first, 0);
-  for (const auto& [index, units] : *memory) hold(std::to_string(index), units, (*cores)[index]);
-  return 0;
+
+  // The scheduler counts the request, so what the records fall short of it is held somewhere.
+  double memory_left = memory_units;
+  double cores_left = core_units;
+  for (const auto& [card, units] : *memory) {
+    hold(std::to_string(card), units, (*cores)[card]);
+    memory_left -= units;
+    cores_left -= (*cores)[card];
+  }
+  constexpr double kLeastUnit = 0.5;
+  if (memory_left < kLeastUnit && cores_left < kLeastUnit) return 0;
+  hold("", std::max(0.0, memory_left), std::max(0.0, cores_left));
+  // Each container may have a card of its own.
+  const std::int64_t containers =
+      std::count_if(pod.containers.begin(), pod.containers.end(), [](const Container& container) {
+        return container.role != ContainerRole::kInit && container.extended.Has(kGpuShareMemory);
+      });
+  const auto filled = static_cast<std::int64_t>(std::ceil(pool.holdings.back().share.value_or(0)));
+  return std::max<std::int64_t>(1, filled + std::max<std::int64_t>(0, containers - 1));
 }
 
 }  // namespace
@@ -80,12 +94,12 @@ void CountGpuShare(Tally& tally) {
   if (!tally.IsUnclaimed(kGpuShareMemory)) return;
   Pool& pool = tally.AddPool(kGpuShare, "nvidia", NvidiaModel(tally.node()));
   tally.Claim(pool, kGpuShareCore);
-  tally.Claim(pool, kCardCount);
+  tally.Claim(pool, kGpuShareCount);
   const std::optional<Supply> memory = tally.SupplyOf(kGpuShareMemory);
-  const std::int64_t cards = Units(tally.node().capacity, kCardCount).value_or(0);
+  const std::int64_t cards = Units(tally.node().capacity, kGpuShareCount).value_or(0);
   // The same cards may be advertised whole as well.
   const std::optional<std::int64_t> whole = tally.HoldUnits(pool, kNvidiaGpu, 1);
-  constexpr std::int64_t kMostCards = 1024;
+
   if (!memory || memory->capacity == 0 || cards == 0 || cards > kMostCards) {
     tally.HoldUnits(pool, kGpuShareMemory, std::nullopt);
     return tally.Warn("uncounted", pool,

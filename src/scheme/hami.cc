@@ -53,6 +53,7 @@ struct Register {
   // Returns whether the entry makes sense.
   bool Add(std::string_view id, std::optional<double> count, std::optional<double> memory,
            std::optional<double> cores, std::string_view model, bool healthy) {
+    if (cards.size() == kMostCards) return false;
     const bool repeated =
         std::any_of(cards.begin(), cards.end(), [&](const Card& card) { return card.id == id; });
     if (id.empty() || repeated || !(count >= 0) || !(memory > 0) || !(cores >= 0)) return false;

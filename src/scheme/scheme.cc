@@ -9,8 +9,9 @@ namespace xpuview::scheme {
 Account AccountFor(const NodeRecords& records) {
   Tally tally(records);
   // `nvidia.com/gpu` can mean slots, instances, replicas or cards: the more specific scheme first.
-  for (const auto count : {CountGpuShare, CountTopology, CountHami, ClaimUncountedUnits, CountMig,
-                           CountReplicas, CountAscend, CountWhole, MarkUncountedShares}) {
+  for (const auto count :
+       {CountGpuShare, CountTopology, CountHami, ClaimUncountedUnits, CountMig, CountReplicas,
+        CountAscend, CountWhole, MarkUncountedShares, MarkSilentCards}) {
     count(tally);
   }
   Account account = std::move(tally).Finish();
@@ -55,7 +56,7 @@ bool IsAcceleratorPod(const Pod& pod) {
 
 bool ReadsAnnotation(std::string_view key) {
   return IsGpuShareAnnotation(key) || IsTopologyAnnotation(key) || IsHamiAnnotation(key) ||
-         key == "gpu-fraction" || key == "gpu-memory";
+         IsUncountedAnnotation(key);
 }
 
 }  // namespace xpuview::scheme

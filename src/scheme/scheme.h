@@ -15,6 +15,7 @@ inline constexpr std::string_view kTopology = "topology";
 
 inline constexpr std::string_view kNvidiaGpu = "nvidia.com/gpu";
 inline constexpr std::string_view kGpuShareMemory = "aliyun.com/gpu-mem";
+inline constexpr std::string_view kGpuShareCount = "aliyun.com/gpu-count";
 inline constexpr std::string_view kGpuShareCore = "aliyun.com/gpu-core.percentage";
 inline constexpr std::string_view kTopologyGpu = "aliyun.com/gpu";
 inline constexpr std::string_view kTopologyVisible = "topology.kubernetes.io/gpu-visible";

@@ -51,9 +51,23 @@ TEST(Whole, ANodeWhosePluginIsDownKeepsItsCardsAndHasNoneFree) {
   EXPECT_EQ(account.warnings.at(0).code, "estimate");
 }
 
+TEST(Silent, AnySignOfCardsKeepsANodeFromReadingAsOneWithout) {
+  for (const StringMap::Entry& label :
+       NodeBuilder::Entries{{"cloud.google.com/gke-accelerator", "nvidia-l4"},
+                            {"node.kubernetes.io/npu.chip.name", "910B3"},
+                            {"ack.node.gpu.schedule", "topology"}}) {
+    const Account account = NodeBuilder({label}).Count();
+    EXPECT_EQ(SumsOf(account), (Sums{-1, 0, 0, -1})) << label.first;
+    EXPECT_EQ(account.warnings.size(), 1U);
+  }
+  EXPECT_EQ(SumsOf(NodeBuilder().Offer(kGpuShareMemory, 0).Offer(kGpuShareCount, 4).Count()),
+            (Sums{4, 0, 0, -1}));
+  EXPECT_TRUE(NodeBuilder().Offer(kNvidiaGpu, 0).Count().pools.empty());
+}
+
 NodeBuilder ShareNode() {
   NodeBuilder node;
-  node.Offer(kGpuShareMemory, 32).Offer("aliyun.com/gpu-count", 2).Offer(kGpuShareCore, 200);
+  node.Offer(kGpuShareMemory, 32).Offer(kGpuShareCount, 2).Offer(kGpuShareCore, 200);
   return node;
 }
 
@@ -78,6 +92,16 @@ TEST(GpuShare, SharesOfOneCardSumToOneAtMost) {
             (Sums{2, 1, 1, 0}));
 }
 
+TEST(GpuShare, WhatARecordFallsShortOfTheRequestIsStillHeld) {
+  EXPECT_EQ(
+      SumsOf(ShareNode().Hold(kGpuShareMemory, 12, {{kMemoryRecord, R"({"0":{"1":4}})"}}).Count()),
+      (Sums{2, 0.75, 0, 0}));
+  EXPECT_EQ(
+      SumsOf(ShareNode().Hold(kGpuShareMemory, 32, {{"ALIYUN_COM_GPU_MEM_IDX", "0"}}).Count()),
+      (Sums{2, 2, 0, 0}));
+  EXPECT_EQ(SumsOf(ShareNode().Hold(kGpuShareCore, 150).Count()), (Sums{2, 1.5, 0, 0}));
+}
+
 TEST(GpuShare, AGarbledRecordIsUnknownNotNothing) {
   for (const char* record : {"{", R"({"0":{"7":4}})", R"({"0":{"0":-4}})"}) {
     const Account account = ShareNode().Hold(kGpuShareMemory, 4, {{kMemoryRecord, record}}).Count();
@@ -91,6 +115,17 @@ TEST(Topology, AHeldCardThatIsUnhealthyIsLostOnlyOnce) {
   node.Offer(kTopologyGpu, 2, 1).Topology({{"devices", R"({"0":"Healthy","1":"Unhealthy"})"}});
   EXPECT_EQ(SumsOf(node.Hold(kTopologyGpu, 1, {{"topology.kubernetes.io/gpu-group", "1"}}).Count()),
             (Sums{2, 1, 1, 1}));
+}
+
+TEST(Topology, ACardThatTheNodeLacksIsNotBelieved) {
+  NodeBuilder node;
+  node.Offer(kTopologyGpu, 1).Topology({{"devices", R"({"0":"Healthy"})"}});
+  EXPECT_EQ(node.Hold(kTopologyGpu, 1, {{"topology.kubernetes.io/gpu-group", "8"}})
+                .Count()
+                .pools.at(0)
+                .holdings.at(0)
+                .card,
+            "");
 }
 
 TEST(ModelName, KnownSpellingsBecomeOne) {

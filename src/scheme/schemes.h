@@ -38,5 +38,9 @@ void ClaimUncountedUnits(Tally& tally);
 void MarkUncountedShares(Tally& tally);
 bool IsUncountedResource(std::string_view name);
 bool IsUncountedPod(const Pod& pod);
+bool IsUncountedAnnotation(std::string_view key);
+
+// For a node in which no scheme has found anything.
+void MarkSilentCards(Tally& tally);
 
 }  // namespace xpuview::scheme

@@ -13,6 +13,9 @@ namespace xpuview::scheme {
 // More than one host is known to carry. Above it, units are probably not whole cards.
 inline constexpr std::int64_t kMostPlausibleCards = 32;
 
+// A record that lists more cards than this is garbled.
+inline constexpr std::int64_t kMostCards = 1024;
+
 inline std::int64_t DivideUp(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
 // The whole units of a resource in `resources`. Absent when unreadable or absurdly many.

@@ -41,6 +41,7 @@ void ReadConfigMap(Tally& tally, Pool& pool) {
   const Json devices = parser.Parse(map.data.Get("devices")).value_or(Json());
   if (!devices.IsObject()) tally.WarnGarbled(pool, map.meta, "devices");
   devices.ForEachMember([&](std::string_view index, Json health) {
+    if (pool.cards.size() == kMostCards) return;
     pool.cards.push_back({std::string(index), health.StringOrEmpty() == "Healthy"});
   });
   std::sort(pool.cards.begin(), pool.cards.end(), [](const Card& a, const Card& b) {
@@ -56,9 +57,12 @@ void HoldCards(Pool& pool, const Pod& pod) {
   const std::optional<std::int64_t> requested = Units(pod.requests, kTopologyGpu);
   std::vector<std::string> named;
   for (const std::string_view index : Split(pod.meta.annotations.Get(kHeldCards), ',')) {
-    AddUnique(named, Trim(index));
+    const bool exists =
+        pool.cards.empty() || std::any_of(pool.cards.begin(), pool.cards.end(),
+                                          [&](const Card& card) { return card.id == Trim(index); });
+    if (exists && named.size() <= kMostCards) AddUnique(named, Trim(index));
   }
-  // The scheduler counts the request, so a record of another length is not believed.
+  // The scheduler counts the request, so a record that names other than that many is not believed.
   if (requested == static_cast<std::int64_t>(named.size())) {
     for (std::string& index : named) pool.holdings.push_back({&pod, std::move(index), 1.0});
     return;

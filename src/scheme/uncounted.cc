@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/function_ref.h"
+#include "base/text.h"
 #include "scheme/schemes.h"
 
 namespace xpuview::scheme {
@@ -87,6 +88,25 @@ bool IsKaiPod(const Pod& pod) {
   return pod.meta.annotations.Find("gpu-fraction") || pod.meta.annotations.Find("gpu-memory");
 }
 
+constexpr std::string_view kMountedChips = "huawei.com/AscendReal";
+constexpr std::string_view kSoftShareQuota = "huawei.com/scheduler.softShareDev.aicoreQuota";
+
+// A replica's ID has a number after the chip's: Ascend310P-0-7.
+bool HasAscendReplica(const Pod* pod) {
+  const std::string_view mounted = pod->meta.annotations.Get(kMountedChips);
+  const std::vector<std::string_view> parts = Split(mounted.substr(0, mounted.find(',')), '-');
+  return (parts.size() == 3 && ParseInt(parts[1]) && ParseInt(parts[2])) ||
+         pod->meta.annotations.Find(kSoftShareQuota);
+}
+
+// Shared chips are advertised under the name of whole ones, as replicas or percentages.
+bool SharesAscendChips(const Tally& tally, std::string_view resource) {
+  constexpr std::int64_t kPercent = 100;
+  return tally.Label("huawei.com/scheduler.chip1softsharedev.enable") == "true" ||
+         Units(tally.node().capacity, resource) >= kPercent ||
+         std::any_of(tally.pods().begin(), tally.pods().end(), HasAscendReplica);
+}
+
 Pool& PoolFor(Tally& tally, const Family& family, std::string_view evidence) {
   Pool* counted = FindPool(tally, [&](const Pool& pool) { return pool.vendor == family.vendor; });
   if (counted != nullptr && family.same_cards) return *counted;
@@ -106,8 +126,10 @@ void ClaimUncountedUnits(Tally& tally) {
   if (!partition.empty() && !partition.starts_with("spx")) {
     ClaimAs(tally, "amd.com/gpu", "partition", "amd", "AMD's partitions");
   }
-  if (tally.Label("huawei.com/scheduler.chip1softsharedev.enable") == "true") {
-    ClaimAs(tally, "huawei.com/Ascend910", "shared", "ascend", "Ascend's soft sharing");
+  for (const std::string_view resource : {"huawei.com/Ascend310P", "huawei.com/Ascend910"}) {
+    if (tally.IsUnclaimed(resource) && SharesAscendChips(tally, resource)) {
+      ClaimAs(tally, resource, "shared", "ascend", "Ascend's shared chips");
+    }
   }
   const auto intel_cards = tally.CountLabel("gpu.intel.com/device.count");
   for (const std::string_view resource : {"gpu.intel.com/i915", "gpu.intel.com/xe"}) {
@@ -159,6 +181,11 @@ void MarkUncountedShares(Tally& tally) {
 bool IsUncountedResource(std::string_view name) { return FamilyOf(name) != nullptr; }
 
 bool IsUncountedPod(const Pod& pod) { return pod.has_claims || IsKaiPod(pod); }
+
+bool IsUncountedAnnotation(std::string_view key) {
+  return key == "gpu-fraction" || key == "gpu-memory" || key == kMountedChips ||
+         key == kSoftShareQuota;
+}
 
 bool IsAcceleratorSlice(const ResourceSlice& slice) {
   const std::string_view kind = std::string_view(slice.driver).substr(0, slice.driver.find('.'));

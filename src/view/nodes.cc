@@ -168,7 +168,9 @@ Answer<NodeRow> Nodes(const state::Cluster& cluster, const state::Needs& needs) 
   }
   for (const Pod* pod : cluster.pods()) {
     if (pod->meta.unreadable && scheme::NodeOf(*pod).empty())
-      WarnOfFlaw("pod", pod->meta, answer.warnings);
+      answer.warnings.push_back({"bad-object", "pods", pod->meta.Key(),
+                                 fmt::format("pod {}: {}; it names no node, so it is not counted",
+                                             pod->meta.Key(), pod->meta.flaw)});
   }
   WarnOfAbsentees(needs, strays, answer);
   return answer;

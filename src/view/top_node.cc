@@ -133,7 +133,7 @@ TopInstance InstanceOf(const Holder& holder) {
                        pod.requests.Get(scheme::kGpuShareCore).Whole()};
   for (const std::string_view index :
        Split(pod.meta.annotations.Get(scheme::kTopologyVisible), ',')) {
-    AddUnique(instance.visible_cards, Trim(index));
+    if (!Trim(index).empty()) instance.visible_cards.emplace_back(Trim(index));
   }
   return instance;
 }

@@ -93,7 +93,7 @@ void RequireSane(const view::CardCounts& cards) {
   Require(!cards.held || (std::isfinite(*cards.held) && *cards.held >= 0), "held is an amount");
   Require(cards.free.value_or(0) >= 0 && cards.unhealthy.value_or(0) >= 0,
           "counts are not negative");
-  Require(!cards.free || cards.free.value_or(0) + cards.unhealthy.value_or(0) <= cards.total,
+  Require(!cards.total || cards.free.value_or(0) + cards.unhealthy.value_or(0) <= cards.total,
           "free and unhealthy cards are among the total");
 }
 
