@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 
+#include "base/json_syntax.h"
 #include "base/text.h"
 
 namespace xpuview {
@@ -91,8 +92,11 @@ JsonParser::~JsonParser() = default;
 Result<Json> JsonParser::Parse(std::string_view text, bool padded) {
   if (text.empty()) return Fail("the text is empty");
   Element root;
-  const simdjson::error_code error =
+  simdjson::error_code error =
       state_->parser.parse(text.data(), text.size(), /*realloc_if_needed=*/!padded).get(root);
+  if (error != simdjson::SUCCESS && !FindSyntaxFault(text)) {
+    error = state_->parser.parse(WithoutOddValues(text)).get(root);
+  }
   if (error != simdjson::SUCCESS) return Fail("{}", simdjson::error_message(error));
   return Json(std::bit_cast<Json::Handle>(root));
 }

@@ -124,6 +124,42 @@ class Checker {
 
 std::optional<SyntaxFault> FindSyntaxFault(std::string_view text) { return Checker(text).Run(); }
 
+std::string WithoutOddValues(std::string_view text) {
+  constexpr std::size_t kEscape = 6;
+  constexpr std::size_t kLongestSafeNumber = 18;
+  const auto starts_half = [&](std::size_t at, std::string_view second_digits) {
+    const std::string escape = Lowercase(text.substr(std::min(at, text.size()), kEscape));
+    return escape.size() == kEscape && escape.starts_with("\\ud") &&
+           Contains(second_digits, escape.substr(3, 1));
+  };
+  std::string out;
+  bool in_string = false;
+  for (std::size_t size = 1; !text.empty(); text.remove_prefix(std::min(size, text.size()))) {
+    const char first = text.front();
+    size = 1;
+    if (first == '\\' && starts_half(0, "89ab") && starts_half(kEscape, "cdef")) {
+      size = 2 * kEscape;
+    } else if (first == '\\' && starts_half(0, "89abcdef")) {
+      size = kEscape;
+      out += "\\ufffd";
+      continue;
+    } else if (first == '\\') {
+      size = 2;
+    } else if (first == '"') {
+      in_string = !in_string;
+    } else if (!in_string && (first == '-' || IsDigit(first))) {
+      const std::string_view number = text.substr(0, text.find_first_not_of("0123456789+-.eE"));
+      size = number.size();
+      if (size > kLongestSafeNumber || !ParseDouble(number)) {
+        AppendJsonString(out, number);
+        continue;
+      }
+    }
+    out += text.substr(0, size);
+  }
+  return out;
+}
+
 void AppendJsonString(std::string& out, std::string_view text) {
   const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
   out += '"';

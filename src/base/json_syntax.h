@@ -16,6 +16,10 @@ struct SyntaxFault {
 // position, so this is run once it has failed.
 std::optional<SyntaxFault> FindSyntaxFault(std::string_view text);
 
+// Sound JSON, with the values that the fast parser refuses replaced: a number beyond 64 bits
+// becomes a string, and half a surrogate pair U+FFFD.
+std::string WithoutOddValues(std::string_view text);
+
 // Appends `text` as a quoted string that is valid in JSON and YAML and safe on a terminal.
 void AppendJsonString(std::string& out, std::string_view text);
 

@@ -1,6 +1,7 @@
 #include "state/store.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "scheme/scheme.h"
@@ -15,17 +16,19 @@ std::string KeyOf(const Record& record) {
 }
 
 // Versions of one kind are decimal numbers of any length. They only break ties between copies.
-bool IsOlder(const Record& a, const Record& b) {
-  const std::string& first = MetaOf(a).version;
-  const std::string& second = MetaOf(b).version;
+bool IsOlder(const std::string& first, const std::string& second) {
   return first.size() != second.size() ? first.size() < second.size() : first < second;
+}
+
+bool IsOlder(const Record& a, const Record& b) {
+  return IsOlder(MetaOf(a).version, MetaOf(b).version);
 }
 
 }  // namespace
 
 class Store::Partition final : public kube::Sink {
  public:
-  explicit Partition(Store& store) : store_(store) {}
+  Partition(Store& store, Copies copies) : store_(store), copies_(copies) {}
 
   const Records& records() const { return records_; }
 
@@ -36,7 +39,9 @@ class Store::Partition final : public kube::Sink {
     std::string key = KeyOf(record);
     auto shared = std::make_shared<const Record>(std::move(record));
     if (staged_) {
-      // Files may hold one object twice, in either order.
+      if (const auto gone = dropped_.find(key);
+          gone != dropped_.end() && IsOlder(MetaOf(*shared).version, gone->second))
+        return;
       SharedRecord& slot = (*staged_)[std::move(key)];
       if (!slot || !IsOlder(*shared, *slot)) slot = std::move(shared);
       return;
@@ -54,6 +59,7 @@ class Store::Partition final : public kube::Sink {
     if (std::exchange(synced_, true)) NoteDifferences(*staged_);
     records_ = std::move(*staged_);
     staged_.reset();
+    dropped_ = {};
   }
 
   bool WantsAnnotation(std::string_view key) const override { return scheme::ReadsAnnotation(key); }
@@ -85,6 +91,10 @@ class Store::Partition final : public kube::Sink {
     if (staged_) {
       const auto found = staged_->find(key);
       if (found != staged_->end() && !IsOlder(record, *found->second)) staged_->erase(found);
+      if (copies_ == Copies::kSeveral && KindOf(record) == Kind::kPod) {
+        std::string& version = dropped_[key];
+        if (IsOlder(version, MetaOf(record).version)) version = MetaOf(record).version;
+      }
       return;
     }
     const std::lock_guard lock(store_.mutex_);
@@ -111,17 +121,20 @@ class Store::Partition final : public kube::Sink {
   }
 
   Store& store_;
+  Copies copies_;
   Records records_;
   std::optional<Records> staged_;  // Only the feeding thread touches it.
+  // The versions of the pods that this sync has left out, which outrank older copies.
+  std::unordered_map<std::string, std::string> dropped_;
   bool synced_ = false;
 };
 
 Store::Store(Needs needs) : needs_(std::move(needs)) {}
 Store::~Store() = default;
 
-kube::Sink& Store::AddSink() {
+kube::Sink& Store::AddSink(Copies copies) {
   const std::lock_guard lock(mutex_);
-  return *partitions_.emplace_back(std::make_unique<Partition>(*this));
+  return *partitions_.emplace_back(std::make_unique<Partition>(*this, copies));
 }
 
 Store::Contents Store::Take() {

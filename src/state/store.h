@@ -17,6 +17,9 @@ struct PodChange {
   const Pod& pod() const { return std::get<Pod>(*record); }
 };
 
+// How often one sync may give an object. Files can have several copies, in any order.
+enum class Copies { kOne, kSeveral };
+
 // The current records of all lists, watches and files, less those that are not needed.
 // Thread-safe.
 class Store {
@@ -25,7 +28,7 @@ class Store {
   ~Store();
 
   // A sink with a set of its own, which lasts as long as the store. Sets may overlap.
-  kube::Sink& AddSink();
+  kube::Sink& AddSink(Copies copies = Copies::kOne);
 
   struct Contents {
     std::vector<SharedRecord> records;

@@ -24,6 +24,7 @@ def yaml_list(items):
     return yaml.safe_dump(LIST | {"items": items})
 
 
+LOG = "==== START logs for container a of pod b/c ====\n{ not: [data\nno newline==== END logs for container a of pod b/c ====\n"
 SHAPES = {
     "json": JSON,
     "yaml": YAML,
@@ -47,6 +48,20 @@ SHAPES = {
     "yaml appended": yaml_list(NODES) + yaml_list(PODS),
     "anchors": yaml.safe_dump(LIST | {"items": OBJECTS + OBJECTS}),
     "saved twice": JSON + JSON,
+    "yaml with marks between": yaml_list(NODES) + "\ufeff" + yaml_list(PODS),
+    "yaml with logs between": yaml_list(NODES) + LOG + "---\n" + yaml_list(PODS) + LOG,
+    "json with logs between": lines(NODES) + LOG + lines(PODS) + LOG,
+    "kinds misspelt": lines([item | {"kind": item["kind"].lower()} for item in OBJECTS]),
+    "pods without names": lines(
+        NODES + [item | {"metadata": {"generateName": "p-"}} for item in PODS]
+    ),
+    "custom kinds named like others": lines(
+        [{"apiVersion": "acme.io/v1", "kind": kind} for kind in ("Config", "Table", "Status")]
+        + [LIST]
+    ),
+    "odd values": lines(
+        [{"kind": "Secret", "size": 10**30, "note": "\ud83d cut"}, LIST | {"far": -(10**20)}]
+    ),
     "other kinds": lines(
         [
             {"apiVersion": "acme.io/v1", "kind": "Node", "metadata": {"name": "x"}},
@@ -65,6 +80,7 @@ ENCODINGS = {
     "powershell": lambda text: b"\xff\xfe" + text.replace("\n", "\r\n").encode("utf-16-le"),
     "utf-16 big-endian": lambda text: text.encode("utf-16-be"),
     "gzip": lambda text: gzip.compress(text.encode()),
+    "padded gzip": lambda text: gzip.compress(text.encode()) + bytes(512),
     "gzip members of utf-16": lambda text: (
         gzip.compress(text[:99].encode("utf-16")) + gzip.compress(text[99:].encode("utf-16-le"))
     ),
@@ -97,8 +113,9 @@ def test_several_files_and_standard_input(xpuview):
 
 def test_of_two_copies_the_newer_counts(xpuview):
     old = pod("p", "a", 2, meta={"resourceVersion": "99"})
-    new = pod("p", "a", 2, meta={"resourceVersion": "100"}, phase="Succeeded")
-    for copies in ([old, new], [new, old]):
+    ended = pod("p", "a", 2, meta={"resourceVersion": "100"}, phase="Succeeded")
+    plain = pod("p", "a", meta={"resourceVersion": "100"})
+    for copies in ([old, ended], [ended, old], [old, plain], [plain, old]):
         assert (
             xpuview.items("nodes", *xpuview.save(node("a", 2), *copies))["a"]["cards"]["held"] == 0
         )
@@ -110,6 +127,9 @@ def test_a_real_cluster_info_dump(xpuview, small_lab, syntax):
     small_lab.kubectl(*dump, xpuview.home / "all", "--all-namespaces")
     assert_small_cluster(xpuview.items("nodes -f all"))
 
+    (xpuview.home / f"all/vision/pods.{syntax}").unlink()
+    assert xpuview.items("nodes -f all")["gpu-a"]["partial"]
+
     # By default kubectl dumps two namespaces, which must not pass for the whole cluster.
     small_lab.kubectl(*dump, xpuview.home / "some")
     answer = xpuview.json("nodes -f some")
@@ -117,8 +137,9 @@ def test_a_real_cluster_info_dump(xpuview, small_lab, syntax):
     assert "--all-namespaces" in answer["warnings"][0]["message"]
 
 
-def test_a_real_cluster_info_dump_on_standard_output(xpuview, small_lab):
-    answer = read(xpuview, small_lab.kubectl("cluster-info", "dump", "--all-namespaces"))
+@pytest.mark.parametrize("syntax", ["json", "yaml"])
+def test_a_real_cluster_info_dump_on_standard_output(xpuview, small_lab, syntax):
+    answer = read(xpuview, small_lab.kubectl("cluster-info", "dump", "-A", "-o", syntax))
     assert_small_cluster(by_name(answer["items"]))
 
 
@@ -147,6 +168,15 @@ def test_a_cut_file_is_an_error_with_its_position(xpuview, text):
         ("error: You must be logged in to the server (Unauthorized)\n", "Unauthorized"),
         ('{"kind": "Status", "code": 403, "message": "pods is forbidden"}', "pods is forbidden"),
         (json.dumps(listing("Pod", PODS, **{"continue": "x"})), "one page"),
+        (
+            lines(
+                [listing("Pod", PODS, **{"continue": "x"}), listing("Pod", [], resourceVersion="8")]
+            ),
+            "one page",
+        ),
+        (json.dumps(LIST | {"metadata": {"continue": "x"}}), "one page"),
+        (JSON.replace("nodeName", "node_name"), "Python client"),
+        ("```json\n" + JSON, "Markdown"),
         ("apiVersion: v1\nkind: Config\nclusters: []\n", "--kubeconfig"),
         (gzip.compress(JSON.encode())[:-9], "cut short at byte"),
         (b"PK\x03\x04\x14\x00\x00\x00", "unpack"),
@@ -190,6 +220,17 @@ LAUGHS = "a0: &a0 [x, x, x, x, x, x, x, x]\n" + "".join(
 )
 def test_past_a_limit_the_file_is_refused(xpuview, content, limit):
     assert limit in read(xpuview, content, status=1)
+
+
+def test_a_list_inside_an_array_may_be_larger_than_an_object(xpuview):
+    padded = LIST | {"items": OBJECTS + [{"kind": "Secret", "data": "x" * 1_000_000}] * 17}
+    assert_small_cluster(by_name(read(xpuview, json.dumps([padded]))["items"]))
+
+
+def test_an_object_of_too_many_entries_is_unreadable(xpuview):
+    answer = xpuview.json("nodes", *xpuview.save(node("a", 8, taints=[{}] * 10_001), *PODS))
+    assert answer["items"][0]["cards"]["total"] is None
+    assert "limit of 10000 entries" in answer["warnings"][0]["message"]
 
 
 def test_one_bad_object_costs_only_its_own_figures(xpuview):

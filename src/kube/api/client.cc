@@ -34,8 +34,7 @@ class JsonReply final : public StreamDecoder {
 
   Status Finish() override {
     RETURN_IF_ERROR(stream_.Finish());
-    const auto pages = contents_.continued | contents_.last_page;
-    if (!list_of_ || pages[static_cast<std::size_t>(*list_of_)]) return {};
+    if (!list_of_ || contents_.typed_lists[static_cast<std::size_t>(*list_of_)] > 0) return {};
     return Fail("the reply is not a {}List", InfoOf(*list_of_).name);
   }
 

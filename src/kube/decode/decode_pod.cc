@@ -7,9 +7,6 @@
 namespace xpuview::kube {
 namespace {
 
-// Matching statuses to containers is quadratic, so a made-up pod must not have millions.
-constexpr std::size_t kMostContainers = 1000;
-
 Requirements DecodeRequirements(const Field& message) {
   Requirements requirements;
   message.ForEachField([&](const Field& field) {
@@ -43,11 +40,7 @@ ContainerSpec DecodeContainer(const Field& message, ContainerRole role) {
 
 template <typename Element, typename Decode>
 void AppendEach(const Field& field, std::vector<Element>& elements, const Decode& decode) {
-  field.ForEachElement([&](const Field& element) {
-    if (elements.size() < kMostContainers) return elements.push_back(decode(element));
-    ++field.notes().shape_flaws;
-    field.notes().Flag(fmt::format("it has more than the limit of {} containers", kMostContainers));
-  });
+  field.ForEachElement([&](const Field& element) { elements.push_back(decode(element)); });
 }
 
 void DecodeSpec(const Field& spec, PodDraft& draft, Pod& pod) {

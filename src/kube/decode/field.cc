@@ -72,6 +72,17 @@ void Field::ReadResources(Resources& resources) const {
   });
 }
 
+bool Field::AdmitEntry() const {
+  // Some work on an object is quadratic, such as matching statuses to containers.
+  constexpr int kMostEntries = 10'000;
+  if (++notes_->entries <= kMostEntries) return true;
+  if (notes_->shape_flaws++ == 0) {
+    notes_->Flag(
+        fmt::format("its lists and maps have more than the limit of {} entries", kMostEntries));
+  }
+  return false;
+}
+
 void Field::FlagShape(std::string_view expected) const {
   ++notes_->shape_flaws;
   notes_->Flag(fmt::format("{} is not {}", name_.empty() ? "it" : Excerpt(name_), expected));

@@ -18,6 +18,7 @@ namespace xpuview::kube {
 struct DecodeNotes {
   std::string flaw;                             // The first value that could not be read.
   int shape_flaws = 0;                          // How many values had the wrong type.
+  int entries = 0;                              // Of the lists and maps that were read.
   std::forward_list<std::string> spelt_values;  // Backs the Text() of JSON numbers.
 
   void Flag(std::string problem) {
@@ -76,6 +77,8 @@ class Field {
   }
   std::string_view ConvertToText() const;
   void FlagShape(std::string_view expected) const;
+  // Counts one more entry of a list or map, and returns whether the object may have so many.
+  bool AdmitEntry() const;
 
   DecodeNotes* notes_;
   Wire wire_ = Wire::kBytes;
@@ -114,16 +117,20 @@ void Field::ForEachField(const Visit& visit) const {
 
 template <typename Visit>
 void Field::ForEachElement(const Visit& visit) const {
-  if (wire_ != Wire::kJson) return visit(*this);
+  if (wire_ != Wire::kJson) return AdmitEntry() ? visit(*this) : void();
   if (!json_.IsArray()) return FlagShape("a list");
-  json_.ForEachElement([&](Json element) { visit(Child(name_, element)); });
+  json_.ForEachElement([&](Json element) {
+    if (AdmitEntry()) visit(Child(name_, element));
+  });
 }
 
 template <typename Visit>
 void Field::ForEachEntry(const Visit& visit) const {
   if (wire_ == Wire::kJson) {
     if (!json_.IsObject()) return FlagShape("a map");
-    json_.ForEachMember([&](std::string_view key, Json value) { visit(key, Child(key, value)); });
+    json_.ForEachMember([&](std::string_view key, Json value) {
+      if (AdmitEntry()) visit(key, Child(key, value));
+    });
     return;
   }
   std::string_view key;
@@ -132,7 +139,7 @@ void Field::ForEachEntry(const Visit& visit) const {
     if (part.number_ == 1) key = part.Text();
     if (part.number_ == 2) value = part;
   });
-  visit(key, value);
+  if (AdmitEntry()) visit(key, value);
 }
 
 }  // namespace xpuview::kube

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "base/json_syntax.h"
 #include "base/text.h"
@@ -9,8 +10,6 @@
 namespace xpuview::kube {
 namespace {
 
-constexpr std::string_view kLogStart = "==== START logs";
-constexpr std::string_view kLogEnd = "==== END logs for container ";
 // Stands in for what a list's last fields follow.
 constexpr std::string_view kBeforeTail = "{\"items\":[]";
 
@@ -77,7 +76,7 @@ Status JsonStream::StepBetweenDocuments() {
   }
   // What joining files leaves between documents: a separator, a byte order mark, DOS's end mark.
   for (const std::string_view filler :
-       {std::string_view("---"), {"\xEF\xBB\xBF"}, {"\x1A"}, kLogStart}) {
+       {std::string_view("---"), kByteOrderMark, {"\x1A"}, kLogStart}) {
     if (rest.starts_with(filler)) {
       if (filler == kLogStart) place_ = Place::kInLog;
       piece_ = at_ += filler.size();
@@ -141,6 +140,14 @@ Status JsonStream::StepInItems() {
     place_ = Place::kBeforeItem;
     return {};
   }
+  // An element of a bare array may be a whole list, as `jq --slurp` makes them.
+  if (in_array_ && next == '{') {
+    in_array_ = past_items_ = false;
+    in_element_ = true;
+    place_ = Place::kInMembers;
+    ++at_;
+    return {};
+  }
   RETURN_IF_ERROR(ScanValue());
   if (starved_) return {};
   ASSIGN_OR_RETURN(const Json item, ParsePiece("", ""));
@@ -162,9 +169,13 @@ Status JsonStream::ScanValue() {
 Status JsonStream::CloseDocument() {
   ASSIGN_OR_RETURN(const Json fields, ParsePiece(past_items_ ? kBeforeTail : "", ""));
   if (past_items_) handler_.ListFields(fields);
-  RETURN_IF_ERROR(Located(past_items_ ? handler_.EndList(true) : handler_.Document(fields)));
+  RETURN_IF_ERROR(Located(past_items_   ? handler_.EndList(true)
+                          : in_element_ ? handler_.Item(fields)
+                                        : handler_.Document(fields)));
   piece_ = at_;
-  place_ = Place::kBetweenDocuments;
+  items_key_ = false;
+  in_array_ = std::exchange(in_element_, false);
+  place_ = in_array_ ? Place::kAfterItem : Place::kBetweenDocuments;
   return {};
 }
 

@@ -63,8 +63,9 @@ class JsonStream final : public StreamDecoder {
 
   Place place_ = Place::kBetweenDocuments;
   bool starved_ = false;
-  bool items_key_ = false;  // The last token was "items".
-  bool in_array_ = false;   // The document is a bare array.
+  bool items_key_ = false;   // The last token was "items".
+  bool in_array_ = false;    // The items are those of a bare array.
+  bool in_element_ = false;  // Of a bare array, which is read as a document is.
   bool past_items_ = false;
 };
 

@@ -23,8 +23,24 @@ Kind GuessKind(Json object) {
   return object["metadata"]["namespace"].IsNull() ? Kind::kNode : Kind::kPod;
 }
 
-std::optional<Kind> DeclaredKind(Json object) {
-  return FindKind(object["apiVersion"].StringOrEmpty(), object["kind"].StringOrEmpty());
+// Custom resources may reuse the name of any kind.
+bool IsBuiltIn(Json object) {
+  const std::string_view version = object["apiVersion"].StringOrEmpty();
+  return !Contains(version, "/") || version.starts_with("core/") ||
+         version.starts_with("meta.k8s.io/");
+}
+
+// A pod whose kind is missing or misspelt still holds its cards.
+std::optional<Kind> KindOfObject(Json object) {
+  const std::string_view kind = object["kind"].StringOrEmpty();
+  if (const auto declared = FindKind(object["apiVersion"].StringOrEmpty(), kind)) return declared;
+  return kind.empty() || IsBuiltIn(object) ? KindByShape(object) : std::nullopt;
+}
+
+// Read as they are, its pods would all seem unbound.
+Status RefusePythonNames(Json object) {
+  if (object["spec"]["node_name"].IsNull() || !object["spec"]["containers"].IsArray()) return {};
+  return NotObjects("a pod with the Python client's field names (to_dict)");
 }
 
 std::optional<Kind> KindOfItems(std::string_view api_version, std::string_view list_kind) {
@@ -53,16 +69,18 @@ Status ObjectReader::Document(Json document) {
   if (IsList(document)) return WholeList(document);
   ++contents_.documents;
   const std::string_view kind = document["kind"].StringOrEmpty();
-  if (kind == "Table") return NotObjects("a table as the API server prints it");
-  if (kind == "Config") return Fail("this is a kubeconfig; give it with --kubeconfig, not -f");
-  if (kind == "Status") {
+  const std::string_view built_in = IsBuiltIn(document) ? kind : "";
+  if (built_in == "Table") return NotObjects("a table as the API server prints it");
+  if (built_in == "Config") return Fail("this is a kubeconfig; give it with --kubeconfig, not -f");
+  if (built_in == "Status") {
     DecodeNotes notes;
     return DecodeStatus(Field(document, notes)).AsFailure();
   }
   if (kind.empty() && document["object"].IsObject()) {
     return WatchEvent(document["type"].StringOrEmpty(), document["object"]);
   }
-  if (const auto known = kind.empty() ? KindByShape(document) : DeclaredKind(document)) {
+  RETURN_IF_ERROR(RefusePythonNames(document));
+  if (const auto known = KindOfObject(document)) {
     Emit(Decode(*known, document));
   } else if (kind.empty()) {
     return Fail(
@@ -87,14 +105,16 @@ Status ObjectReader::Item(Json item) {
     return {};
   }
   if (!item["kind"].StringOrEmpty().empty() || IsList(item)) return Document(item);
+  RETURN_IF_ERROR(RefusePythonNames(item));
   if (!list_.kind.empty() && list_.kind != "List") {
     if (const auto kind = KindOfItems(list_.api_version, list_.kind)) Emit(Decode(*kind, item));
   } else if (const auto kind = KindByShape(item)) {
     Emit(Decode(*kind, item));
   } else {
-    ++list_.guesses;
     Record guess = Decode(GuessKind(item), item);
-    if (sink_.Wants(guess)) list_.guessed.push_back(std::move(guess));
+    const bool named = !MetaOf(guess).name.empty();
+    ++(named ? list_.guesses : contents_.unidentified);
+    if (named && sink_.Wants(guess)) list_.guessed.push_back(std::move(guess));
   }
   return {};
 }
@@ -106,13 +126,18 @@ Status ObjectReader::EndList(bool closed) {
     return Fail("the file is cut short: a list ends without its `kind: List`. Save it again");
   }
   contents_.position = list.position;
-  if (list.kind == "ReplicationControllerList") ++contents_.dumped_namespaces;
+  if (list.kind == "ReplicationControllerList") ++contents_.controller_lists;
   if (list.kind.empty() || list.kind == "List") contents_.unidentified += list.guesses;
 
   const std::optional<Kind> kind = KindOfItems(list.api_version, list.kind);
+  if (kind || list.kind == "List") {
+    const bool ended = list.position.next_page.empty();
+    (ended ? contents_.ended_lists : contents_.continued_lists)
+        .insert(list.kind + list.position.version);
+  }
   if (!kind) return {};
   contents_.listed.set(Bit(*kind));
-  (list.position.next_page.empty() ? contents_.last_page : contents_.continued).set(Bit(*kind));
+  ++contents_.typed_lists[Bit(*kind)];
   for (Record& guess : list.guessed) {
     if (KindOf(guess) == kind) {
       Emit(std::move(guess));
@@ -142,7 +167,7 @@ Status ObjectReader::WatchEvent(std::string_view type, Json object) {
     DecodeNotes notes;
     return DecodeStatus(Field(object, notes)).AsFailure();
   }
-  if (const std::optional<Kind> kind = DeclaredKind(object)) {
+  if (const std::optional<Kind> kind = KindOfObject(object)) {
     contents_.listed.set(Bit(*kind));
     ApplyWatchEvent(type, Decode(*kind, object), sink_, contents_.position);
   }
@@ -156,6 +181,10 @@ Record ObjectReader::Decode(Kind kind, Json object) const {
 
 void ObjectReader::Emit(Record record) {
   contents_.listed.set(Bit(KindOf(record)));
+  if (auto* pod = std::get_if<Pod>(&record);
+      pod != nullptr && pod->meta.name.empty() && !pod->node_name.empty()) {
+    pod->meta.name = fmt::format("<unnamed-{}>", ++contents_.unnamed_pods);
+  }
   if (MetaOf(record).name.empty()) {
     ++contents_.unidentified;
   } else {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <bitset>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,13 +26,16 @@ class DocumentHandler {
 
 // What an input turned out to hold, beyond its records.
 struct Contents {
-  std::bitset<kKindCount> listed;     // An object or a typed list of the kind was seen.
-  std::bitset<kKindCount> continued;  // A page that said more would follow.
-  std::bitset<kKindCount> last_page;  // A typed list that did not.
+  std::bitset<kKindCount> listed;  // An object or a typed list of the kind was seen.
+  std::array<std::size_t, kKindCount> typed_lists{};
+  // By kind and resourceVersion, which the pages of one list share.
+  std::set<std::string> continued_lists;  // A page said that more would follow.
+  std::set<std::string> ended_lists;
   std::size_t documents = 0;
-  std::size_t unidentified = 0;       // Items with no kind or no name, which were left out.
-  std::size_t dumped_namespaces = 0;  // As `kubectl cluster-info dump` writes them.
-  Position position;                  // Of the last list or watch event.
+  std::size_t unidentified = 0;      // Items with no kind or no name, which were left out.
+  std::size_t unnamed_pods = 0;      // Those that are on a node, and so were kept.
+  std::size_t controller_lists = 0;  // Which only `kubectl cluster-info dump` is likely to save.
+  Position position;                 // Of the last list or watch event.
 };
 
 // Turns documents into records: objects, Lists, typed lists, arrays and watch events.

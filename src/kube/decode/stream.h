@@ -11,6 +11,11 @@ namespace xpuview::kube {
 // Ten times what etcd stores by default, and the most that kubectl reads in one watch event.
 inline constexpr std::size_t kMaxObjectBytes = std::size_t{16} << 20;
 
+// `kubectl cluster-info dump` prints each container's log between these, among its documents.
+inline constexpr std::string_view kLogStart = "==== START logs";
+inline constexpr std::string_view kLogEnd = "==== END logs for container ";
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 inline Failure ObjectTooLarge() {
   return Fail("an object is larger than the limit of {} MiB", kMaxObjectBytes >> 20);
 }

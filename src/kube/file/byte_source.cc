@@ -84,6 +84,10 @@ class Gunzip final : public ByteSource {
         stream_.next_in = reinterpret_cast<const Bytef*>(chunk.data());
         stream_.avail_in = static_cast<uInt>(chunk.size());
       }
+      // Tapes and some archivers pad the end with zeros.
+      for (; !in_member_ && stream_.avail_in > 0 && *stream_.next_in == 0; --stream_.avail_in)
+        ++stream_.next_in;
+      if (stream_.avail_in == 0) continue;
       const uInt offered = stream_.avail_in;
       const int code = inflate(&stream_, Z_NO_FLUSH);
       consumed_ += offered - stream_.avail_in;
@@ -146,8 +150,6 @@ class Utf8Cleaner final : public ByteSource {
   explicit Utf8Cleaner(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {}
 
  private:
-  static constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
   Result<std::string_view> Read() override {
     while (true) {
       ASSIGN_OR_RETURN(std::string_view text, source_->Next());

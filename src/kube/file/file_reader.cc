@@ -4,12 +4,13 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "base/text.h"
 #include "kube/decode/json_stream.h"
+#include "kube/file/joined_text.h"
 #include "kube/file/sniff.h"
 #include "kube/file/yaml_stream.h"
-#include "kube/kinds.h"
 
 namespace xpuview::kube {
 namespace {
@@ -60,40 +61,43 @@ class Session {
   }
 
   Result<SavedObjects> Finish() {
-    for (std::size_t i = 0; i < kKindCount; ++i) {
-      if (!contents_.continued[i] || contents_.last_page[i]) continue;
+    for (const auto& [list, file] : paged_files_) {
+      if (contents_.ended_lists.contains(list)) continue;
       return Fail(
-          "{}: the list of {} is cut short: it is one page, and metadata.continue says that more "
-          "follow. Save it without `limit`, or add the other pages",
-          paged_file_[i], kKinds[i].resource);
+          "{}: a list is cut short: it is one page, and metadata.continue says that more follow. "
+          "Save it without `limit`, or add the other pages",
+          file);
     }
     saved_.listed = contents_.listed;
-    const std::size_t dumped = contents_.dumped_namespaces;
-    saved_.some_namespaces_only =
-        dumped > 0 && (dumped < kBuiltInNamespaces || (dump_folders_ > 0 && !saw_kube_public_));
+    // A dump has a list of each kind for each namespace, with the pods last.
+    const std::size_t dumped = contents_.controller_lists;
+    const std::size_t pod_lists = contents_.typed_lists[static_cast<std::size_t>(Kind::kPod)];
+    saved_.some_namespaces_only = dumped > 0 && pod_lists > 0 &&
+                                  (dumped < kBuiltInNamespaces || pod_lists < dumped ||
+                                   (dump_folders_ > 0 && !saw_kube_public_));
     return saved_;
   }
 
  private:
   Status ReadFile(const std::string& path) {
     const std::string name = path == "-" ? "standard input" : path;
-    const Contents before = contents_;
+    const std::size_t documents = contents_.documents;
+    const std::size_t controller_lists = contents_.controller_lists;
     ObjectReader reader(sink_, contents_);
     const Status status = OpenFile(path, count_).and_then([&](std::unique_ptr<ByteSource> source) {
       return ReadDocuments(std::move(source), reader);
     });
     if (!status) return Within(name, status.error());
-    if (contents_.documents == before.documents) {
+    if (contents_.documents == documents) {
       return Fail("{}: it is empty. Did the command that wrote it fail?", name);
     }
 
-    if (contents_.unidentified > before.unidentified) {
-      saved_.unidentified.emplace_back(name, contents_.unidentified - before.unidentified);
+    if (contents_.unidentified > 0) {
+      saved_.unidentified.emplace_back(name, std::exchange(contents_.unidentified, 0));
     }
-    for (std::size_t i = 0; i < kKindCount; ++i) {
-      if (contents_.continued[i] && !before.continued[i]) paged_file_[i] = name;
-    }
-    if (contents_.dumped_namespaces == before.dumped_namespaces + 1) {
+    for (const std::string& list : std::exchange(contents_.continued_lists, {}))
+      paged_files_.emplace(list, name);
+    if (contents_.controller_lists == controller_lists + 1) {
       ++dump_folders_;
       saw_kube_public_ |= fs::path(path).parent_path().filename() == "kube-public";
     }
@@ -109,7 +113,7 @@ class Session {
   const ByteCounter& count_;
   Contents contents_;
   SavedObjects saved_;
-  std::array<std::string, kKindCount> paged_file_;
+  std::map<std::string, std::string> paged_files_;  // By list.
   std::size_t dump_folders_ = 0;
   bool saw_kube_public_ = false;
 };
@@ -120,7 +124,7 @@ Status ReadDocuments(std::unique_ptr<ByteSource> source, DocumentHandler& handle
   ASSIGN_OR_RETURN(source, AsText(std::move(source)));
   ASSIGN_OR_RETURN(const std::string_view start, source->Peek(kSniffBytes));
   ASSIGN_OR_RETURN(const Syntax syntax, Sniff(start));
-  if (syntax == Syntax::kYaml) return ReadYaml(*source, handler);
+  if (syntax == Syntax::kYaml) return ReadYaml(*WithoutJoints(std::move(source)), handler);
   JsonStream stream(handler);
   while (true) {
     ASSIGN_OR_RETURN(const std::string_view chunk, source->Next());

@@ -48,7 +48,9 @@ Result<Syntax> Sniff(std::string_view start) {
     return NotObjects("the API server's protobuf");
   }
   if (start.find('\0') != std::string_view::npos || start.starts_with("BZh")) {
-    return Fail("this is not text. If it is an archive (tar, zip, xz, zstd), unpack it first");
+    return Fail(
+        "this is not text. If it is an archive (tar, zip, xz, zstd), unpack it first. If it joins "
+        "files of different encodings, give each with its own -f");
   }
   const std::string_view text = Trim(start);
   if (LooksLikeJson(text)) return Syntax::kJson;
@@ -62,6 +64,10 @@ Result<Syntax> Sniff(std::string_view start) {
   }
   if (first.starts_with("Name:  ") || second.starts_with("Name:  ")) {
     return NotObjects("the output of `kubectl describe`");
+  }
+  if (first.starts_with("```") || first.starts_with("//")) {
+    return Fail("line 1 is a comment or a Markdown fence, not data: '{}'. Remove it",
+                Excerpt(first));
   }
   if (IsKubectlMessage(first) || first.starts_with("$ ")) {
     return Fail(

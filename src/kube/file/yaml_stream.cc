@@ -133,8 +133,7 @@ class Converter {
     std::string merged;
     bool is_list = false;
     while (event_->type != YAML_MAPPING_END_EVENT) {
-      ASSIGN_OR_RETURN(std::string_view key, Key());
-      ConsumePrefix(key, "\xEF\xBB\xBF");
+      ASSIGN_OR_RETURN(const std::string_view key, Key());
       const auto [stored, is_new] = keys.emplace(key);
       if (!is_new) break;
       RETURN_IF_ERROR(event_.Advance());
