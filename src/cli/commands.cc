@@ -14,6 +14,10 @@ const std::vector<Command>& Commands() {
 }
 
 const Command* TakeCommand(std::vector<std::string>& words) {
+  // kubectl's `describe node/gpu-1`.
+  if (words.size() > 1 && words[0] == "describe" && Contains(words[1], "/")) {
+    words.insert(words.begin() + 1, words[1].substr(0, words[1].find('/')));
+  }
   const auto take = [&](std::string_view name) {
     const std::vector<std::string_view> parts = Split(name, ' ');
     const auto [part, word] = std::mismatch(parts.begin(), parts.end(), words.begin(), words.end());

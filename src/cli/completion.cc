@@ -10,9 +10,10 @@ _xpuview() {
   local line=${COMP_LINE:0:COMP_POINT} words answer offer
   read -ra words <<<"$line"
   [[ $line != *[[:space:]] ]] || words+=("")
+  words=("${words[@]//[\"\']/}")
   words=("${words[@]/#\~\//$HOME/}")
   COMPREPLY=()
-  answer=$("${words[0]}" __complete "${words[@]:1}" 2>/dev/null)
+  answer=$("${words[0]}" __complete "${words[@]:1}" 2>/dev/null </dev/null)
   if [[ $answer == :files ]]; then
     compopt -o default
     return
@@ -31,7 +32,7 @@ _xpuview() {
   local -a typed offers
   typed=("${(@Q)words[1,CURRENT]}")
   typed=("${(@)typed/#\~\//$HOME/}")
-  offers=(${(f)"$("${typed[1]}" __complete "${(@)typed[2,-1]}" 2>/dev/null)"})
+  offers=(${(f)"$("${typed[1]}" __complete "${(@)typed[2,-1]}" 2>/dev/null </dev/null)"})
   if [[ $offers[1] == :files ]]; then
     compset -P '-*='
     _files

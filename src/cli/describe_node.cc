@@ -12,6 +12,7 @@ Status Run(const Options& options, Terminal& terminal) {
   ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
   const view::Answer<view::NodeDetail> answer =
       view::NodeDetails(reading.cluster, inquiry->needs());
+  if (answer.rows.empty()) RETURN_IF_ERROR(RequireNodes(reading.cluster));
   if (!render::IsDocument(style.format) || answer.rows.empty()) terminal.Warn(answer.warnings);
   if (answer.rows.empty()) return Fail("there is no node to describe");
   RETURN_IF_ERROR(Terminal::Print(render::RenderNodeDetails(answer, style, Now())));

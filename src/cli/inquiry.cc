@@ -26,7 +26,8 @@ Status CheckNamespace(std::string_view name) {
 Result<std::vector<std::string>> NamesOf(const Options& options, Subject subject) {
   std::vector<std::string> names;
   for (std::string_view name : options.names) {
-    ConsumePrefix(name, subject == Subject::kNodes ? "node/" : "pod/");
+    const std::string kind = subject == Subject::kNodes ? "node" : "pod";
+    if (!ConsumePrefix(name, kind + '/')) ConsumePrefix(name, kind + "s/");
     if (name.empty()) return FailAs(ErrorKind::kUsage, "a name is empty");
     AddUnique(names, name);
   }
@@ -83,6 +84,15 @@ Result<state::Reading> Inquiry::Read() {
   return source_->Read();
 }
 
+Status RequireNodes(const state::Cluster& cluster) {
+  if (cluster.provenance().Of(Kind::kNode) != state::Coverage::kNone) return {};
+  for (const Warning& warning : cluster.provenance().warnings) {
+    if (warning.source == "nodes")
+      return Fail("cannot tell without the nodes: {}", warning.message);
+  }
+  return Fail("cannot tell without the nodes");
+}
+
 Status RequireNamed(const std::vector<Warning>& warnings, const state::Needs& needs) {
   std::vector<std::string> missing;
   for (const Warning& warning : warnings) {
@@ -91,7 +101,7 @@ Status RequireNamed(const std::vector<Warning>& warnings, const state::Needs& ne
       AddUnique(missing, warning.object);
     }
   }
-  return missing.empty() ? Status() : Fail("not found: {}", Join(missing, ", "));
+  return missing.empty() ? Status() : Fail("no answer for {}", Join(missing, ", "));
 }
 
 Result<render::Style> StyleOf(const Options& options) {

@@ -36,6 +36,9 @@ class Inquiry {
 
 Result<render::Style> StyleOf(const Options& options);
 
+// For an answer with no nodes in it: fails if that is because none could be read.
+Status RequireNodes(const state::Cluster& cluster);
+
 // Fails, as kubectl does, if the warnings say that an object asked for by name was not found.
 Status RequireNamed(const std::vector<Warning>& warnings, const state::Needs& needs);
 

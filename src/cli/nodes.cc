@@ -14,6 +14,7 @@ Status Run(const Options& options, Terminal& terminal) {
   ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, {}));
   ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
   view::Answer<view::NodeRow> answer = view::Nodes(reading.cluster, inquiry->needs());
+  if (answer.rows.empty()) RETURN_IF_ERROR(RequireNodes(reading.cluster));
   const render::Sheet sheet = render::SheetOf(render::NodeColumns(), answer.rows, Now());
   order.Sort(sheet, answer.rows);
 

@@ -39,7 +39,7 @@ class Repeats {
           std::hash<std::string>()(render::ToJson(render::ItemOf(sheet, i), 0));
       const auto last = last_.try_emplace(row.pod->meta.Key(), ~shown).first;
       if (std::exchange(last->second, shown) != shown) news.push_back(row);
-      if (row.deleted) last_.erase(last);
+      if (row.deleted || row.unselected) last_.erase(last);
     }
     answer.rows = std::move(news);
   }
@@ -58,6 +58,7 @@ Status Watch(Inquiry& inquiry, Answer& first, const render::Style& style, Termin
     repeats.Drop(answer, inquiry.needs());
     return Terminal::Print(stream.Render(SheetOf(answer, inquiry.needs())));
   };
+  if (first.rows.empty() && !render::IsDocument(style.format)) NoteNoPods(inquiry.needs());
   RETURN_IF_ERROR(show(first));
   while (inquiry.source().IsLive()) {
     inquiry.source().AwaitPodChange(kLongestQuiet);

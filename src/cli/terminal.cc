@@ -3,9 +3,11 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <map>
+#include <utility>
 
 #include "base/display.h"
 #include "base/text.h"
@@ -69,6 +71,12 @@ void Terminal::Warn(const std::vector<Warning>& warnings) {
                      count - kMostOfACode, code));
   }
   standing_ = std::move(current);
+  if (std::exchange(stale_, IsStale(warnings)) && !stale_) Note("the answer is current again");
+}
+
+bool IsStale(const std::vector<Warning>& warnings) {
+  return std::any_of(warnings.begin(), warnings.end(),
+                     [](const Warning& warning) { return warning.code == "stale"; });
 }
 
 void WriteError(std::string_view text) { WriteAll(STDERR_FILENO, text); }

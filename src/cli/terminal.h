@@ -23,12 +23,16 @@ class Terminal {
   // One line on standard error, with control characters spelt out.
   static void Note(std::string_view message);
 
-  // Notes the first few warnings, except those that the last call had too.
+  // Notes the first few warnings, except those that the last call had too, and the end of being
+  // stale.
   void Warn(const std::vector<Warning>& warnings);
 
  private:
   std::set<std::string> standing_;
+  bool stale_ = false;
 };
+
+bool IsStale(const std::vector<Warning>& warnings);
 
 // Writes to standard error as it is.
 void WriteError(std::string_view text);

@@ -27,16 +27,16 @@ std::string Render(const std::vector<view::TopNode>& nodes, const Options& optio
 }
 
 // Only where people read: a stream of JSON, YAML or CSV stays one that a program can.
-std::string Separator(render::Format format) {
+std::string Separator(render::Format format, Time as_of) {
   if (format == render::Format::kJson) return "\n";
   if (format == render::Format::kYaml) return "---\n";
   if (format == render::Format::kCsv) return "";
-  return fmt::format("{:-<25} {} {:-<37}\n", "", FormatLocalTime(Now()), "");
+  return fmt::format("{:-<25} {} {:-<37}\n", "", FormatLocalTime(as_of), "");
 }
 
 Status Run(const Options& options, Terminal& terminal) {
   constexpr auto kRefreshInterval = std::chrono::seconds(2);
-  ASSIGN_OR_RETURN(const render::Style style, StyleOf(options));
+  ASSIGN_OR_RETURN(render::Style style, StyleOf(options));
   ASSIGN_OR_RETURN(const render::Order order, render::Order::Parse(options.sort_by, Headings()));
   ASSIGN_OR_RETURN(const std::string mode, ModeOf(options));
   ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, {}));
@@ -48,12 +48,20 @@ Status Run(const Options& options, Terminal& terminal) {
                                  "this version reads no metrics, so --metric adds nothing"});
     }
     terminal.Warn(answer.warnings);
-    if (answer.rows.empty() && first)
-      return Fail("no nodes {}", mode.empty() ? "were found" : "are in mode " + mode);
+    if (answer.rows.empty()) {
+      RETURN_IF_ERROR(RequireNodes(reading.cluster));
+      const std::string none =
+          mode.empty() ? "no nodes were found" : "no nodes are in mode " + mode;
+      if (first) return Fail("{}", none);
+      Terminal::Note(none);
+    }
     order.Sort(render::SheetOf(render::TopColumns(), answer.rows, 0), answer.rows);
     RETURN_IF_ERROR(Terminal::Print(Render(answer.rows, options, style)));
     if (!inquiry->source().IsLive()) return {};
-    RETURN_IF_ERROR(Terminal::Print(Separator(style.format)));
+    if (IsStale(answer.warnings))
+      Terminal::Note("warning: stale: these figures are as of " + FormatLocalTime(answer.as_of));
+    RETURN_IF_ERROR(Terminal::Print(Separator(style.format, answer.as_of)));
+    if (style.format == render::Format::kCsv) style.headers = false;
     std::this_thread::sleep_for(kRefreshInterval);
   }
 }

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "net/proxy.h"
 
 namespace xpuview::net {
 namespace {
@@ -95,6 +96,13 @@ void ConfigureTls(CURL* easy, const TlsOptions& tls) {
     // kubectl checks an https proxy against the cluster's authority too.
     SetPem(easy, CURLOPT_CAINFO_BLOB, tls.authority);
     SetPem(easy, CURLOPT_PROXY_CAINFO_BLOB, tls.authority);
+    return;
+  }
+  // Where a company's own roots are often given. kubectl reads these, and libcurl does not.
+  for (const auto& [variable, roots] :
+       {std::pair("SSL_CERT_FILE", CURLOPT_CAINFO), {"SSL_CERT_DIR", CURLOPT_CAPATH}}) {
+    const std::string path = ProcessEnvironment(variable);
+    if (!path.empty()) curl_easy_setopt(easy, roots, path.c_str());
   }
 }
 

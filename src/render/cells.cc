@@ -55,8 +55,8 @@ Cell PodStatusCell(const Pod& pod) {
   return {status, failing ? Tone::kBad : Tone::kWarning};
 }
 
-Cell ModelsCell(const std::vector<std::string>& models, bool has_cards) {
-  return PlainCell(models.empty() && has_cards ? Datum() : Datum(models));
+Datum NamesDatum(const std::vector<std::string>& names, bool has_cards) {
+  return names.empty() && has_cards ? Datum() : Datum(names);
 }
 
 Datum RolesDatum(const view::NodeRow& row) {

@@ -22,8 +22,9 @@ Cell UnhealthyCell(const view::CardCounts& cards);
 
 Cell NodeStatusCell(const view::NodeRow& row);
 Cell PodStatusCell(const Pod& pod);
-// With no models: N/A if there are cards or may be, else <none>.
-Cell ModelsCell(const std::vector<std::string>& models, bool has_cards);
+
+// Names of the cards' models, schemes or the like. Having none is unknown if there may be cards.
+Datum NamesDatum(const std::vector<std::string>& names, bool has_cards);
 
 // Null where only the node's pods could be read.
 Datum RolesDatum(const view::NodeRow& row);

@@ -31,8 +31,8 @@ std::string Facts(const view::NodeRow& row, bool colour, Time now) {
   table.AddRow({"Kubelet:", PlainCell(NullIfEmpty(node.kubelet_version))});
   table.AddRow({"Age:", FormatAge(node.meta.created, now)});
   table.AddRow({"Taints:", PlainCell(TaintsOf(node))});
-  table.AddRow({"Models:", ModelsCell(row.models, has_cards)});
-  table.AddRow({"Schemes:", ModelsCell(row.schemes, has_cards)});
+  table.AddRow({"Models:", PlainCell(NamesDatum(row.models, has_cards))});
+  table.AddRow({"Schemes:", PlainCell(NamesDatum(row.schemes, has_cards))});
   table.AddRow({"Cards:", fmt::format("{} total, {} held, {} free, {} unhealthy",
                                       TotalCell(row.cards).text, HeldCell(row.cards).text,
                                       FreeCell(row.cards).text, UnhealthyCell(row.cards).text)});
@@ -49,7 +49,7 @@ std::string Holders(const NodeDetail& detail, bool colour, Time now) {
     const Pod& pod = *holder.pod;
     table.AddRow({pod.meta.namespace_name, pod.meta.name, PodStatusCell(pod),
                   FormatAge(pod.meta.created, now), ShareCell(holder.share),
-                  ModelsCell(holder.Cards(), /*has_cards=*/true),
+                  PlainCell(NamesDatum(holder.Cards(), /*has_cards=*/true)),
                   PlainCell(ResourcesDatum(view::AcceleratorRequests(pod)))});
   }
   return "Holders:\n" + table.Take();
@@ -108,7 +108,7 @@ Datum HolderDatum(const view::Holder& holder) {
                        {"pod", pod.meta.name},
                        {"status", pod.summary.status},
                        {"share", holder.share},
-                       {"cards", holder.Cards()},
+                       {"cards", NamesDatum(holder.Cards(), /*has_cards=*/true)},
                        {"requests", ResourcesDatum(view::AcceleratorRequests(pod))}};
 }
 

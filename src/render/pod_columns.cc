@@ -17,13 +17,12 @@ Cell RestartsCell(const Row& row, Time now) {
 
 // A pod that ended before it was deleted keeps the word for how.
 Cell StatusCell(const Row& row, Time /*now*/) {
+  if (row.unselected) return {"Unselected", Tone::kFaint};
   return row.deleted && !row.pod->Finished() ? Cell("Deleted", Tone::kFaint)
                                              : PodStatusCell(*row.pod);
 }
 
 bool IsPlaced(const Row& row) { return row.wants_accelerator && !row.node.empty(); }
-
-Cell CardsCell(const Row& row, Time /*now*/) { return ModelsCell(row.cards, row.share != 0); }
 
 }  // namespace
 
@@ -58,17 +57,14 @@ const std::vector<Column<Row>>& PodColumns() {
       {{"NODE", "node", Shown::kAlways, "spec.nodeName"},
        [](const Row& row) { return NullIfEmpty(row.node); },
        [](const Row& row, Time) { return PlainCell(row.node); }},
-      {{"MODEL", "models"},
-       [](const Row& row) { return Datum(row.models); },
-       [](const Row& row, Time) { return ModelsCell(row.models, IsPlaced(row)); }},
+      {{"MODEL", "models"}, [](const Row& row) { return NamesDatum(row.models, IsPlaced(row)); }},
       {{"SHARE", "share"},
        [](const Row& row) { return Datum(row.share); },
        [](const Row& row, Time) { return ShareCell(row.share); }},
       {{"REQUEST", "requests"},
        [](const Row& row) { return ResourcesDatum(view::AcceleratorRequests(*row.pod)); }},
       {{"CARDS", "cards", Shown::kWide},
-       [](const Row& row) { return Datum(row.cards); },
-       CardsCell},
+       [](const Row& row) { return NamesDatum(row.cards, row.share != 0); }},
       {{"IP", "ip", Shown::kWide, "status.podIP"},
        [](const Row& row) { return NullIfEmpty(row.pod->ip); },
        [](const Row& row, Time) { return PlainCell(row.pod->ip); }},

@@ -50,7 +50,7 @@ std::vector<Cell> ShareCells(const TopNode& top, const view::Holder& holder) {
 std::vector<Cell> InstanceCells(const TopNode& top, const view::Holder& holder) {
   if (top.mode == Mode::kShare) return ShareCells(top, holder);
   if (top.mode == Mode::kTopology)
-    return {ShareCell(holder.share), ModelsCell(holder.Cards(), true)};
+    return {ShareCell(holder.share), PlainCell(NamesDatum(holder.Cards(), /*has_cards=*/true))};
   std::vector<Cell> cells = {PodStatusCell(*holder.pod), ShareCell(holder.share)};
   if (top.mode == Mode::kOwn)
     cells.push_back(PlainCell(ResourcesDatum(view::AcceleratorRequests(*holder.pod))));

@@ -105,6 +105,10 @@ const std::vector<Column<Row>>& TopColumns() {
       {{kUnhealthy, "unhealthy"},
        [](const Row& top) { return Datum(top.row.cards.unhealthy); },
        [](const Row& top, Time) { return UnhealthyCell(top.row.cards); }},
+      {{"ESTIMATE", "estimate", Shown::kNever},
+       [](const Row& top) { return Datum(top.row.cards.total_is_estimate); }},
+      {{"PARTIAL", "partial", Shown::kNever},
+       [](const Row& top) { return Datum(top.row.cards.partial); }},
   };
   return kColumns;
 }

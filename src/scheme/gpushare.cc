@@ -120,6 +120,8 @@ void CountGpuShare(Tally& tally) {
   pool.total = cards;
   pool.unhealthy = DivideUp(cards * memory->unhealthy, memory->capacity);
 
+  for (Holding& holding : pool.holdings)
+    holding.memory = holding.share.value_or(0) * per_card(memory->capacity);
   std::int64_t unplaced = whole.value_or(0);
   for (const Pod* pod : tally.pods()) {
     if (pod->requests.Has(kGpuShareMemory) || pod->requests.Has(kGpuShareCore)) {

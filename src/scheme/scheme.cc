@@ -41,6 +41,13 @@ std::vector<std::string_view> SchemeAndVendorNames() {
   return names;
 }
 
+bool ScalesShares(const Node& node) {
+  const std::vector<StringMap::Entry> notes = node.meta.annotations.Entries();
+  return node.capacity.Has(kGpuShareMemory) ||
+         std::any_of(notes.begin(), notes.end(),
+                     [](const StringMap::Entry& note) { return IsHamiAnnotation(note.first); });
+}
+
 bool IsAcceleratorResource(std::string_view name) {
   return IsExtendedResource(name) &&
          (IsWholeResource(name) || IsMigResource(name) || IsAscendResource(name) ||

@@ -45,6 +45,9 @@ std::string_view NodeOf(const ConfigMap& map);
 // Every Pool::scheme but the three above, and the vendor of every whole card but NVIDIA's.
 std::vector<std::string_view> SchemeAndVendorNames();
 
+// Whether a pod's share there depends on the other pods of its card.
+bool ScalesShares(const Node& node);
+
 bool IsAcceleratorResource(std::string_view name);
 bool IsAcceleratorPod(const Pod& pod);
 bool IsAcceleratorSlice(const ResourceSlice& slice);

@@ -36,6 +36,7 @@ std::vector<std::string_view> WholeVendors();
 // would mistake its units for cards, and the second last.
 void ClaimUncountedUnits(Tally& tally);
 void MarkUncountedShares(Tally& tally);
+bool MayUseDra(const Tally& tally);
 bool IsUncountedResource(std::string_view name);
 bool IsUncountedPod(const Pod& pod);
 bool IsUncountedAnnotation(std::string_view key);

@@ -13,7 +13,8 @@ void MarkSilentCards(Tally& tally) {
                          tally.Label("accelerator").starts_with("huawei-");
   const bool is_topology =
       tally.records().topology != nullptr || tally.Label("ack.node.gpu.schedule") == "topology";
-  if (model.empty() && shared == 0 && !is_ascend && !is_topology) return;
+  const bool is_nvidia = !model.empty() || tally.Label("nvidia.com/gpu.present") == "true";
+  if (!is_nvidia && shared == 0 && !is_ascend && !is_topology) return;
 
   Pool& pool = tally.AddPool(shared > 0    ? kGpuShare
                              : is_topology ? kTopology

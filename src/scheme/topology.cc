@@ -81,7 +81,7 @@ void CountTopology(Tally& tally) {
     ReadConfigMap(tally, pool);
   } else {
     tally.Warn("not-listed", pool,
-               "its topology ConfigMap was not found in kube-system, so its links are unknown");
+               "no topology ConfigMap was read for it, so its links are unknown");
   }
 
   // The same cards may be advertised under NVIDIA's name as well.

@@ -121,6 +121,18 @@ void ClaimAs(Tally& tally, std::string_view resource, std::string_view scheme,
 
 }  // namespace
 
+bool MayUseDra(const Tally& tally) {
+  if (tally.records().slices_listed || !tally.records().slices.empty())
+    return !tally.records().slices.empty();
+  // Without the slices, a claim on a node that advertises no cards may well be for one.
+  const Resources& capacity = tally.node().capacity;
+  return std::any_of(tally.pods().begin(), tally.pods().end(),
+                     [](const Pod* pod) { return pod->has_claims; }) &&
+         std::none_of(capacity.begin(), capacity.end(), [](const Resources::Entry& entry) {
+           return !entry.amount.IsZero() && IsAcceleratorResource(entry.name);
+         });
+}
+
 void ClaimUncountedUnits(Tally& tally) {
   const std::string_view partition = tally.Label("amd.com/compute-memory-partition");
   if (!partition.empty() && !partition.starts_with("spx")) {
@@ -168,11 +180,7 @@ void MarkUncountedShares(Tally& tally) {
     HoldUnknown(tally, PoolFor(tally, {"", "kai", "nvidia", true}, evidence), evidence,
                 [](const Pod& pod) { return IsKaiPod(pod); });
   }
-  // Without the slices, a claim on a node that has no other cards may well be for one.
-  const bool may_have_dra =
-      !tally.records().slices_listed && tally.pools().empty() &&
-      std::any_of(pods.begin(), pods.end(), [](const Pod* pod) { return pod->has_claims; });
-  if (may_have_dra || !tally.records().slices.empty()) {
+  if (MayUseDra(tally)) {
     HoldUnknown(tally, UncountedPool(tally, "dra", "", "DRA"), "DRA",
                 [](const Pod& pod) { return pod.has_claims; });
   }

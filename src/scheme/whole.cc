@@ -49,8 +49,7 @@ void CountResource(Tally& tally, const PlainResource& resource) {
 
 void CountWhole(Tally& tally) {
   const auto& pools = tally.pools();
-  const bool only_labelled = tally.CountLabel("nvidia.com/gpu.count") &&
-                             tally.records().slices.empty() &&
+  const bool only_labelled = tally.CountLabel("nvidia.com/gpu.count") && !MayUseDra(tally) &&
                              std::none_of(pools.begin(), pools.end(),
                                           [](const Pool& pool) { return pool.vendor == "nvidia"; });
   for (const PlainResource& resource : kPlainResources) {

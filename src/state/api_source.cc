@@ -1,10 +1,10 @@
-// Decides what to ask the API server, and what each answer or refusal means for the whole.
+// Decides what to ask the API server.
 #include <algorithm>
 #include <list>
 
 #include "base/text.h"
-#include "kube/kinds.h"
 #include "scheme/scheme.h"
+#include "state/assess.h"
 #include "state/feed.h"
 #include "state/source.h"
 
@@ -16,7 +16,6 @@ using Subject = Needs::Subject;
 
 // Past this many nodes, one list of all is cheaper than a request for each.
 constexpr std::size_t kMostNamedNodes = 8;
-constexpr std::string_view kUnfinished = "status.phase!=Succeeded,status.phase!=Failed";
 
 std::string FieldIs(std::string_view field, std::string_view value) {
   std::string term = fmt::format("{}=", field);
@@ -34,6 +33,22 @@ std::vector<std::string> NamesOrAll(const std::vector<std::string>& names) {
   return unique.empty() || unique.size() > kMostNamedNodes ? std::vector<std::string>{""} : unique;
 }
 
+// On one node, or anywhere.
+Query UnfinishedPods(const std::optional<std::string>& node) {
+  const std::string place = node ? FieldIs("spec.nodeName", *node) + ',' : "";
+  return {.kind = Kind::kPod,
+          .field_selector = place + "status.phase!=Succeeded,status.phase!=Failed"};
+}
+
+bool AnyNode(const std::vector<SharedRecord>& records, bool (*matches)(const Node&)) {
+  return std::any_of(records.begin(), records.end(), [&](const SharedRecord& record) {
+    const auto* node = std::get_if<Node>(record.get());
+    return node != nullptr && matches(*node);
+  });
+}
+
+bool IsTopologyNode(const Node& node) { return node.capacity.Has(scheme::kTopologyGpu); }
+
 class ApiSource final : public Source {
  public:
   ApiSource(ApiOptions options, Needs needs, Progress& progress)
@@ -47,8 +62,15 @@ class ApiSource final : public Source {
 
   Result<Reading> Read() override {
     if (feeds_.empty()) RETURN_IF_ERROR(ListAll());
-    ASSIGN_OR_RETURN(Provenance provenance, Assess());
+    std::unique_lock lock(context_.mutex);
+    ASSIGN_OR_RETURN(Provenance provenance, Assess(feeds_, neighbours_, needs_));
+    lock.unlock();
     Store::Contents contents = store_.Take();
+    // A watch asks for these in case a topology node comes.
+    if (!AnyNode(contents.records, IsTopologyNode)) {
+      std::erase_if(provenance.warnings,
+                    [](const Warning& warning) { return warning.source == "configmaps"; });
+    }
     return Reading{Cluster(std::move(contents.records), std::move(provenance)),
                    std::move(contents.pod_changes)};
   }
@@ -65,7 +87,7 @@ class ApiSource final : public Source {
       StartNodes(needs_.names, needs_.selector.text());
       if (needs_.holders) StartPodsOfNodes();
       RETURN_IF_ERROR(Await(Kind::kNode));
-      if (needs_.follow || AnyTopologyNode()) {
+      if (needs_.follow || AnyNode(store_.Take().records, IsTopologyNode)) {
         Start({{.kind = Kind::kConfigMap,
                 .namespace_name = std::string(scheme::kTopologyNamespace),
                 .label_selector = std::string(scheme::kTopologySelector)}});
@@ -79,6 +101,8 @@ class ApiSource final : public Source {
         RETURN_IF_ERROR(Await(Kind::kPod));
         if (const auto names = NodesOfAcceleratorPods(); !names.empty()) StartNodes(names, "");
       }
+      RETURN_IF_ERROR(Await(std::nullopt));
+      StartNeighbours();
     }
     return Await(std::nullopt);
   }
@@ -107,15 +131,9 @@ class ApiSource final : public Source {
 
   void StartPodsOfNodes() {
     const std::vector<std::string> names = NamesOrAll(needs_.names);
-    if (names.front().empty())
-      return StartPods({.kind = Kind::kPod, .field_selector = std::string(kUnfinished)});
-    const auto start_on = [&](std::string_view node) {
-      StartPods(
-          {.kind = Kind::kPod,
-           .field_selector = fmt::format("{},{}", FieldIs("spec.nodeName", node), kUnfinished)});
-    };
-    for (const std::string& name : names) start_on(name);
-    start_on("");  // Unbound pods can already have a reservation there.
+    if (names.front().empty()) return StartPods(UnfinishedPods(std::nullopt));
+    for (const std::string& name : names) StartPods(UnfinishedPods(name));
+    StartPods(UnfinishedPods(""));  // Unbound pods can already have a reservation there.
   }
 
   void StartSubjectPods() {
@@ -126,6 +144,20 @@ class ApiSource final : public Source {
                .label_selector = needs_.selector.text()});
   }
 
+  // The other pods on the shared cards of those that were selected.
+  void StartNeighbours() {
+    const bool narrowed =
+        !needs_.namespace_name.empty() || !needs_.selector.empty() || needs_.names.size() == 1;
+    if (!narrowed || !needs_.holders || !AnyNode(store_.Take().records, scheme::ScalesShares))
+      return;
+    for (const std::string& node :
+         NamesOrAll(needs_.follow ? std::vector<std::string>() : NodesOfAcceleratorPods())) {
+      neighbours_.emplace_back(
+          context_, std::vector{UnfinishedPods(node.empty() ? std::nullopt : std::optional(node))},
+          store_.AddSink(SetKind::kBackground));
+    }
+  }
+
   // A user who may not list all namespaces gets their own.
   void StartPods(Query query) {
     std::vector<Query> choices = {query};
@@ -134,14 +166,6 @@ class ApiSource final : public Source {
       choices.push_back(std::move(query));
     }
     Start(std::move(choices));
-  }
-
-  bool AnyTopologyNode() {
-    const std::vector<SharedRecord> records = store_.Take().records;
-    return std::any_of(records.begin(), records.end(), [](const SharedRecord& record) {
-      const auto* node = std::get_if<Node>(record.get());
-      return node != nullptr && node->capacity.Has(scheme::kTopologyGpu);
-    });
   }
 
   // Stops counting once there are too many to ask for by name.
@@ -162,104 +186,22 @@ class ApiSource final : public Source {
     while (true) {
       bool waiting = false;
       for (const Feed& feed : feeds_) {
-        if (const auto error = FatalError(feed)) return Failure(*error);
+        if (const auto error = FatalError(feed, needs_)) return Failure(*error);
         waiting |= !feed.state().settled && (!kind || feed.kind() == kind);
       }
+      for (const Feed& feed : neighbours_) waiting |= !feed.state().settled;
       if (!waiting) return {};
       context_.settled.wait(lock);
     }
   }
 
-  // Nodes and pods can each do without the other if it is forbidden, but not if it broke: that
-  // would turn a passing fault into an answer full of unknowns.
-  std::optional<Error> FatalError(const Feed& feed) const {
-    const Feed::State& state = feed.state();
-    if (!state.failure || (feed.kind() != Kind::kNode && feed.kind() != Kind::kPod))
-      return std::nullopt;
-    if (state.failure->kind != ErrorKind::kForbidden || state.listed) return state.failure;
-    if (needs_.subject != Subject::kPods || feed.kind() != Kind::kPod) return std::nullopt;
-    return Error{ErrorKind::kForbidden,
-                 state.refusal.value_or(*state.failure).message + std::string(kNamespaceHint)};
-  }
-
-  Result<Provenance> Assess() {
-    const std::lock_guard lock(context_.mutex);
-    Provenance provenance{.as_of = Now()};
-    std::array<bool, kKindCount> seen{};
-    for (const Feed& feed : feeds_) {
-      if (const auto error = FatalError(feed)) return Failure(*error);
-      const Coverage coverage = Describe(feed, provenance);
-      const bool is_first = !std::exchange(seen[static_cast<std::size_t>(feed.kind())], true);
-      Coverage& overall = provenance.Of(feed.kind());
-      overall = is_first ? coverage : std::min(overall, coverage);
-    }
-    if (provenance.Of(Kind::kNode) == Coverage::kNone &&
-        provenance.Of(Kind::kPod) == Coverage::kNone) {
-      const std::optional<Error>& nodes = feeds_.front().state().failure;
-      return FailAs(ErrorKind::kForbidden, "{}, and for `list pods`{}",
-                    nodes.value_or(Error()).message, kNamespaceHint);
-    }
-    return provenance;
-  }
-
-  // Adds the feed's warnings, once for all feeds of its kind.
-  Coverage Describe(const Feed& feed, Provenance& provenance) const {
-    const Feed::State& state = feed.state();
-    const std::string resource(kube::InfoOf(feed.kind()).resource);
-    const auto warn = [&](const std::string& code, std::string message) {
-      std::vector<Warning>& warnings = provenance.warnings;
-      if (std::none_of(warnings.begin(), warnings.end(), [&](const Warning& known) {
-            return known.code == code && known.source == resource;
-          })) {
-        warnings.push_back({code, resource, "", std::move(message)});
-      }
-    };
-    if (state.failure) {
-      // A cluster that does not serve DRA has no slices.
-      if (state.failure->kind == ErrorKind::kNotFound && feed.kind() == Kind::kResourceSlice) {
-        return Coverage::kAll;
-      }
-      const bool forbidden = state.failure->kind == ErrorKind::kForbidden;
-      warn(forbidden ? "forbidden" : "unavailable",
-           fmt::format(
-               "{}: {}", WhatIsLost(feed.kind()),
-               (forbidden ? state.refusal.value_or(*state.failure) : *state.failure).message));
-      return state.listed ? Coverage::kPartial : Coverage::kNone;
-    }
-    if (state.trouble) {
-      provenance.as_of = std::min(provenance.as_of, state.current_at);
-      warn("stale", fmt::format("{} are as of {}, and we keep trying: {}", resource,
-                                FormatTime(state.current_at), state.trouble->message));
-    }
-    if (!state.refusal || !state.listed) return Coverage::kAll;
-    warn("partial", fmt::format("partial answer, from the pods of namespace {} alone: {}",
-                                state.listed->namespace_name, state.refusal->message));
-    return Coverage::kPartial;
-  }
-
-  static std::string_view WhatIsLost(Kind kind) {
-    switch (kind) {
-      case Kind::kNode:
-        return "totals, models and shares are unknown";
-      case Kind::kPod:
-        return "what is held and free is unknown";
-      case Kind::kConfigMap:
-        return "the links of topology nodes are unknown";
-      case Kind::kEvent:
-        return "events are unknown";
-      case Kind::kResourceSlice:
-        break;
-    }
-    return "cards under DRA, if any, are not seen";
-  }
-
-  static constexpr std::string_view kNamespaceHint = ", or name a namespace of yours with -n";
-
   const Needs needs_;
   Progress& progress_;
   Store store_;
   FeedContext context_;
-  std::list<Feed> feeds_;  // Last, so that the threads end before what they use.
+  // Last, so that the threads end before what they use.
+  std::list<Feed> feeds_;
+  std::list<Feed> neighbours_;
 };
 
 }  // namespace

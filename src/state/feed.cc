@@ -9,7 +9,9 @@ void Feed::Run() {
   kube::Client client(context_.credentials, context_.stop, context_.count);
   State first{.settled = true};
   std::string version;
+  const kube::Query* tried = &choices_.front();
   for (const kube::Query& query : choices_) {
+    tried = &query;
     Result<std::string> listed = kube::List(client, query, context_.freshness, sink_);
     if (listed) {
       first.listed = query;
@@ -25,14 +27,19 @@ void Feed::Run() {
         kind == ErrorKind::kForbidden && choices_.back().version == query.version;
     if (!may_narrow && kind != ErrorKind::kNotFound) break;
   }
+  first.current_at = Now();
   Update([&](State& state) { state = first; });
-  if (!first.listed || !context_.follow) return;
+  if (!context_.follow || (first.failure && first.failure->kind != ErrorKind::kFailed)) return;
 
+  // After a list that failed there is no version, so this starts by trying it again.
   const Error end =
-      kube::Follow(client, *first.listed, version, sink_, [&](const std::optional<Error>& trouble) {
+      kube::Follow(client, *tried, version, sink_, [&](const std::optional<Error>& trouble) {
         Update([&](State& state) {
-          if (!state.trouble) state.current_at = Now();
           state.trouble = trouble;
+          if (trouble) return;
+          state.current_at = Now();
+          state.listed = *tried;
+          state.failure.reset();
         });
       });
   Update([&](State& state) { state.failure = end; });

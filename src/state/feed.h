@@ -30,7 +30,7 @@ class Feed {
     std::optional<Error> refusal;  // Why the widest query was forbidden, if it was.
     std::optional<Error> failure;  // Why there is no list, or no more watch.
     std::optional<Error> trouble;  // Why the watch is down for now.
-    Time current_at = 0;           // While it is: when it last was up.
+    Time current_at = 0;           // When the list or the latest watch began.
   };
 
   // Each of `choices` is tried when the one before is forbidden or not served.

@@ -17,7 +17,7 @@ struct Needs {
   Selector selector;               // On the subject's labels.
   std::string namespace_name;      // Of the pods that are the subject; empty for all.
   bool every_pod = false;          // Not only those that ask for accelerators.
-  bool holders = true;             // Of the nodes that are the subject.
+  bool holders = true;             // False when only the subject's names are wanted.
   bool events = false;
   bool follow = false;
 };

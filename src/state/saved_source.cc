@@ -51,7 +51,7 @@ class FileSource final : public Source {
     progress_.started = true;
     Store store(needs_);
     ASSIGN_OR_RETURN(const kube::SavedObjects saved,
-                     kube::ReadFiles(paths_, store.AddSink(Copies::kSeveral),
+                     kube::ReadFiles(paths_, store.AddSink(SetKind::kSaved),
                                      [&](std::size_t bytes) { progress_.bytes += bytes; }));
     return Reading{Cluster(store.Take().records, ProvenanceOf(saved, needs_))};
   }

@@ -28,7 +28,7 @@ bool IsOlder(const Record& a, const Record& b) {
 
 class Store::Partition final : public kube::Sink {
  public:
-  Partition(Store& store, Copies copies) : store_(store), copies_(copies) {}
+  Partition(Store& store, SetKind kind) : store_(store), kind_(kind) {}
 
   const Records& records() const { return records_; }
 
@@ -91,7 +91,7 @@ class Store::Partition final : public kube::Sink {
     if (staged_) {
       const auto found = staged_->find(key);
       if (found != staged_->end() && !IsOlder(record, *found->second)) staged_->erase(found);
-      if (copies_ == Copies::kSeveral && KindOf(record) == Kind::kPod) {
+      if (kind_ == SetKind::kSaved && KindOf(record) == Kind::kPod) {
         std::string& version = dropped_[key];
         if (IsOlder(version, MetaOf(record).version)) version = MetaOf(record).version;
       }
@@ -115,13 +115,14 @@ class Store::Partition final : public kube::Sink {
   }
 
   void Note(SharedRecord record, bool deleted) {
+    if (kind_ == SetKind::kBackground) return;
     if (store_.needs_.subject != Needs::Subject::kPods || KindOf(*record) != Kind::kPod) return;
     store_.pod_changes_.push_back({std::move(record), deleted});
     store_.changed_.notify_all();
   }
 
   Store& store_;
-  Copies copies_;
+  SetKind kind_;
   Records records_;
   std::optional<Records> staged_;  // Only the feeding thread touches it.
   // The versions of the pods that this sync has left out, which outrank older copies.
@@ -132,9 +133,9 @@ class Store::Partition final : public kube::Sink {
 Store::Store(Needs needs) : needs_(std::move(needs)) {}
 Store::~Store() = default;
 
-kube::Sink& Store::AddSink(Copies copies) {
+kube::Sink& Store::AddSink(SetKind kind) {
   const std::lock_guard lock(mutex_);
-  return *partitions_.emplace_back(std::make_unique<Partition>(*this, copies));
+  return *partitions_.emplace_back(std::make_unique<Partition>(*this, kind));
 }
 
 Store::Contents Store::Take() {

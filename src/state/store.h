@@ -17,8 +17,11 @@ struct PodChange {
   const Pod& pod() const { return std::get<Pod>(*record); }
 };
 
-// How often one sync may give an object. Files can have several copies, in any order.
-enum class Copies { kOne, kSeveral };
+enum class SetKind {
+  kLive,
+  kSaved,       // A sync may give several copies of an object, in any order.
+  kBackground,  // Its pods only bear on the others' figures, so their changes are not told.
+};
 
 // The current records of all lists, watches and files, less those that are not needed.
 // Thread-safe.
@@ -28,7 +31,7 @@ class Store {
   ~Store();
 
   // A sink with a set of its own, which lasts as long as the store. Sets may overlap.
-  kube::Sink& AddSink(Copies copies = Copies::kOne);
+  kube::Sink& AddSink(SetKind kind = SetKind::kLive);
 
   struct Contents {
     std::vector<SharedRecord> records;

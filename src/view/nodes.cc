@@ -84,13 +84,15 @@ bool Selects(const state::Needs& needs, std::string_view name, const Node* node)
          (node != nullptr ? needs.selector.Matches(node->meta.labels) : needs.selector.empty());
 }
 
-void WarnOfAbsentees(const state::Needs& needs, const std::vector<std::string>& strays,
+void WarnOfAbsentees(const state::Needs& needs, bool listed, const std::vector<std::string>& strays,
                      Answer<NodeRow>& answer) {
   for (const std::string& name : needs.names) {
     if (std::none_of(answer.rows.begin(), answer.rows.end(),
                      [&](const NodeRow& row) { return row.name == name; })) {
       answer.warnings.push_back(
-          {"not-found", "nodes", name, fmt::format("found no node named {}", name)});
+          {"not-found", "nodes", name,
+           fmt::format("{} node named {}", listed ? "found no" : "cannot tell whether there is a",
+                       name)});
     }
   }
   if (strays.empty()) return;
@@ -172,7 +174,7 @@ Answer<NodeRow> Nodes(const state::Cluster& cluster, const state::Needs& needs) 
                                  fmt::format("pod {}: {}; it names no node, so it is not counted",
                                              pod->meta.Key(), pod->meta.flaw)});
   }
-  WarnOfAbsentees(needs, strays, answer);
+  WarnOfAbsentees(needs, provenance.Of(Kind::kNode) != Coverage::kNone, strays, answer);
   return answer;
 }
 

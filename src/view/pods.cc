@@ -93,7 +93,9 @@ Answer<PodRow> ChangedPods(const state::Cluster& cluster, const state::Needs& ne
     const Pod& pod = change.pod();
     if (!Selects(needs, pod)) continue;
     PodRow& row = answer.rows.emplace_back(StartRow(pod, answer.warnings));
-    row.deleted = change.deleted;
+    // A pod that loses its label arrives as deleted too, but was never marked for deletion.
+    row.unselected = change.deleted && !needs.selector.empty() && !pod.meta.deleting;
+    row.deleted = change.deleted && !row.unselected;
     if (row.wants_accelerator && !row.node.empty()) {
       // The cluster has a later state of this pod, or none.
       const state::NodeIndex* current = cluster.FindNode(row.node);
@@ -104,6 +106,7 @@ Answer<PodRow> ChangedPods(const state::Cluster& cluster, const state::Needs& ne
       FillFromNode(row, AccountOf(row.node, index, provenance, answer.warnings));
     }
     if (row.deleted) row.share = 0;
+    if (row.unselected) row.share.reset();
   }
   return answer;
 }

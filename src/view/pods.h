@@ -18,7 +18,9 @@ struct PodRow {
   std::vector<std::string> models;  // Of the cards that it holds or held.
   std::optional<double> share;      // What it holds now: 0 before it is placed and after it ends.
   std::vector<std::string> cards;   // Those that a record names.
+  // Why it is a watch's last row for the pod, if it is.
   bool deleted = false;
+  bool unselected = false;
 };
 
 // The pods that `needs` selects, by namespace and name.

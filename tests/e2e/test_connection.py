@@ -138,6 +138,11 @@ def test_flags_alone(xpuview, small_lab):
     )
 
 
+def test_the_environments_roots_are_trusted(configure, small_lab):
+    xpuview = configure(cluster={"certificate-authority": None})
+    assert_small_cluster(xpuview.using(SSL_CERT_FILE=small_lab.authority).items("nodes"))
+
+
 def test_tls_server_name_is_the_name_that_is_checked(configure):
     assert_small_cluster(
         configure(cluster={"tls-server-name": "kubernetes.default"}).items("nodes")
@@ -263,6 +268,7 @@ def test_each_failure_says_what_to_do(xpuview, configure, certificate):
     closed = f"https://127.0.0.1:{free_port()}"
     for user, cluster, words in [
         ({"token": "s3cret"}, {}, ["401", "get a new one"]),
+        ({}, {}, ["403", "No credentials were sent"]),
         (TOKEN, {"server": closed}, ["cannot connect", closed, "cluster is up"]),
         (TOKEN, {"certificate-authority": None}, ["not trusted", "certificate-authority"]),
         (TOKEN, {"certificate-authority": "ada.crt"}, ["not trusted"]),

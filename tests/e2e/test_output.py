@@ -59,7 +59,7 @@ def test_the_fields_of_a_pod(xpuview):
         "models": ["NVIDIA A10"],
         "share": 2,
         "requests": {"nvidia.com/gpu": "2"},
-        "cards": [],
+        "cards": None,
         "ip": None,
         "uid": None,
         "deleted": False,
@@ -72,7 +72,7 @@ def test_unknown_is_never_zero(xpuview):
         table(xpuview.text("nodes", *saved))[0],
         next(csv.DictReader(xpuview.text("nodes -o csv", *saved).splitlines())),
     ):
-        assert (row["TOTAL"], row["HELD"], row["FREE"]) == ("8", "N/A", "N/A")
+        assert (row["MODEL"], row["TOTAL"], row["HELD"], row["FREE"]) == ("N/A", "8", "N/A", "N/A")
     described = xpuview.text("describe node a", *saved)
     assert "Holders:     N/A" in described and "(0%)" not in described
 

@@ -1,7 +1,7 @@
 """Users whom a real API server allows only so much."""
 
 from harness import by_name, table
-from objects import assert_small_cluster
+from objects import assert_small_cluster, node, pod
 
 LIST = ["list"]
 NODES = (None, ["nodes", "resourceslices"], LIST)
@@ -83,5 +83,49 @@ def test_no_rights_is_an_error_that_names_them(admin, small_lab):
 
 def test_a_watch_names_its_own_right(admin, small_lab):
     with admin.follow("pods -w -n vision --as", small_lab.user(NODES, OWN_PODS)) as watch:
-        watch.expect("`watch (pods|nodes)`")
+        watch.expect("^xpuview: the right to `watch pods`")
         assert watch.process.wait() == 1
+
+
+def test_a_refusal_is_not_reported_as_absence(admin, small_lab):
+    flags = ("--as", small_lab.user(OWN_PODS), "-n", "vision")
+    for command in ("nodes -l pool=train", "top node -m e", "describe node/gpu-a", "nodes gpu-b"):
+        assert "cannot tell without the nodes" in admin.error(command, *flags)
+    assert (
+        "whether there is a node named gpu-b"
+        in admin.run("nodes gpu-a gpu-b", *flags, status=1).stderr
+    )
+
+
+def test_unseen_dra_cards_are_not_unheld(admin, lab):
+    claims = [{"name": "card", "resourceClaimName": "card"}]
+    lab.load(
+        [node("a", labels={"nvidia.com/gpu.count": "2"}), pod("p", "a", resourceClaims=claims)]
+    )
+    user = lab.user((None, ["nodes", "pods"], LIST))
+    assert admin.items("nodes --as", user)["a"]["cards"]["held"] is None
+    assert admin.items("pods --as", user)["p"]["share"] is None
+
+
+def test_a_share_is_the_same_however_the_pod_is_selected(admin, lab):
+    memory, core = "aliyun.com/gpu-mem", "aliyun.com/gpu-core.percentage"
+    meta = {"annotations": {"ALIYUN_COM_GPU_MEM_IDX": "0"}}
+    lab.load(
+        [
+            node("a", resources={memory: 20, core: 100, "aliyun.com/gpu-count": 1}),
+            pod(
+                "big",
+                "a",
+                limits={memory: 18, core: 10},
+                namespace="vision",
+                meta=meta | {"labels": {"job": "big"}},
+            ),
+            pod("hot", "a", limits={memory: 2, core: 90}, meta=meta),
+        ]
+    )
+    for selection in ("-A", "-n vision", "-A big", "-A -l job=big"):
+        assert admin.items(f"pods {selection}")["big"]["share"] == 0.5
+    with admin.follow("pods -n vision -w -o json") as watch:
+        assert '"share":0.5' in watch.expect("big")
+    answer = admin.json("pods -n vision --as", lab.user(NODES, OWN_PODS))
+    assert "smaller than shown" in answer["warnings"][0]["message"]

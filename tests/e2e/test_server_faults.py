@@ -197,3 +197,22 @@ def test_after_410_a_watch_lists_again_and_tells_what_it_missed(xpuview, relay):
         watch.expect(r"chat .* Running")
         relay.lab.load([node("late", 1), pod("late", "late", 1)])
         watch.expect(r"late .* Running")
+
+
+def test_under_refresh_a_failed_side_list_is_tried_again(xpuview, relay):
+    spec = {
+        "driver": "gpu.nvidia.com",
+        "nodeName": "dra",
+        "pool": {"name": "p", "generation": 1, "resourceSliceCount": 1},
+    }
+    found = {
+        "apiVersion": "resource.k8s.io/v1",
+        "kind": "ResourceSlice",
+        "metadata": {"name": "s"},
+        "spec": spec,
+    }
+    relay.lab.load([node("dra"), found])
+    relay.faults = {"resourceslices": [reply(503)] * 2}
+    with xpuview.follow("top node dra -r", *relay.flags) as top:
+        top.expect("DRA, if any, are not seen")
+        top.expect("^dra .* N/A +N/A +dra")

@@ -58,14 +58,29 @@ def test_a_watch_prints_each_change_that_shows(admin, small_lab):
         watch.expect('"deleted":true')
 
 
+def test_losing_a_label_is_not_being_deleted(admin, small_lab):
+    path = "/api/v1/namespaces/vision/pods/train"
+    with admin.follow("pods -A -w -l job=train") as watch:
+        watch.expect("train .* Running")
+        small_lab.api.call("PATCH", path, {"metadata": {"labels": {"job": "other"}}})
+        watch.expect("train .* Unselected .* N/A")
+        small_lab.api.call("PATCH", path, {"metadata": {"labels": {"job": "train"}}})
+        watch.expect("train .* Running")
+        small_lab.api.call("DELETE", f"{path}?gracePeriodSeconds=0")
+        watch.expect("train .* Deleted")
+
+
 def test_a_watch_says_when_it_is_stale_and_outlives_a_restart(admin, small_lab):
     with admin.follow("top node -r") as top, admin.follow("pods -w") as pods:
         top.expect(r"^3/6 ")
         small_lab.control("restart")
         top.expect("warning: pods are as of")
+        top.expect("warning: stale: these figures are as of")
         small_lab.load([pod("after", "gpu-b", 1)])
         top.expect(r"^4/6 ")
         pods.expect("after .* Running")
+        if not any("current again" in line for line in top.seen):
+            top.expect("current again")
 
 
 def test_a_file_is_printed_once(xpuview):

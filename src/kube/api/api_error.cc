@@ -39,12 +39,14 @@ Failure Forbidden(const Attempt& attempt, const std::string& message) {
         message);
   }
   const KindInfo& info = InfoOf(attempt.query.kind);
+  const bool anonymous = Contains(message, "\"system:anonymous\"");
   const std::string& name = attempt.query.namespace_name;
-  return FailAs(ErrorKind::kForbidden,
-                "the right to `{} {}{}{}` {} is missing (403: {}). Ask an administrator for it",
+  return FailAs(ErrorKind::kForbidden, "the right to `{} {}{}{}` {} is missing (403: {}). {}",
                 attempt.verb, info.resource, info.group.empty() ? "" : ".", info.group,
-                name.empty() ? "across the cluster" : fmt::format("in namespace {}", name),
-                message);
+                name.empty() ? "across the cluster" : fmt::format("in namespace {}", name), message,
+                anonymous ? "No credentials were sent: give the kubeconfig's user some, or ask an "
+                            "administrator for it"
+                          : "Ask an administrator for it");
 }
 
 }  // namespace

@@ -103,13 +103,14 @@ Result<Position> Client::ListPage(const Query& query, const std::string& paramet
 
 Status Client::Watch(const Query& query, Position& position, Sink& sink,
                      FunctionRef<void()> on_open) {
-  // Spread out, so that clients which started together do not come back together.
-  const auto seconds = static_cast<Milliseconds>(300 + std::random_device()() % 300);
+  // Short, because a server that has frozen shows only by not ending the watch. Spread out, so that
+  // clients which started together do not come back together.
+  const auto seconds = static_cast<Milliseconds>(25 + std::random_device()() % 10);
   net::Request request = NewRequest(
       query, fmt::format("watch=true&allowWatchBookmarks=true&timeoutSeconds={}&resourceVersion={}",
                          seconds, net::PercentEncode(position.version)));
   // A server that has not hung up by then is gone.
-  request.timeout = (seconds + 30) * 1000;
+  request.timeout = (seconds + 10) * 1000;
   return Run({query, true, sink, position, on_open}, std::move(request));
 }
 
