@@ -34,8 +34,9 @@ TEST(Display, SpellsOutControls) {
 RC_GTEST_PROP(Display, AnyBytesBecomeValidTextWithoutControls, (const std::string& bytes)) {
   const std::string printable = Printable(bytes);
   RC_ASSERT(IsUtf8(printable));
-  for (std::string_view rest = printable; !rest.empty();)
+  for (std::string_view rest = printable; !rest.empty();) {
     RC_ASSERT(!IsControl(TakeCharacter(rest)));
+  }
 }
 
 RC_GTEST_PROP(JsonString, ReadsBackAsItself, (const std::vector<std::uint32_t>& numbers)) {
@@ -56,8 +57,9 @@ RC_GTEST_PROP(StringMap, AgreesWithAnOrdinaryMap,
   for (const auto& [key, value] : entries) plain[key] = value;
   const StringMap packed({entries.begin(), entries.end()});
   RC_ASSERT(packed.Entries() == std::vector<StringMap::Entry>(plain.begin(), plain.end()));
-  for (const auto& entry : plain)
+  for (const auto& entry : plain) {
     RC_ASSERT(packed.Find(entry.first) == std::optional(entry.second));
+  }
 }
 
 }  // namespace

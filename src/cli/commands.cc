@@ -25,8 +25,9 @@ const Command* TakeCommand(std::vector<std::string>& words) {
     return part == parts.end();
   };
   for (const Command& command : Commands()) {
-    if (take(command.name) || std::any_of(command.aliases.begin(), command.aliases.end(), take))
+    if (take(command.name) || std::any_of(command.aliases.begin(), command.aliases.end(), take)) {
       return &command;
+    }
   }
   return nullptr;
 }

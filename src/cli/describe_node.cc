@@ -6,8 +6,9 @@ namespace {
 
 Status Run(const Options& options, Terminal& terminal) {
   ASSIGN_OR_RETURN(const render::Style style, StyleOf(options));
-  if (style.format == render::Format::kCsv)
+  if (style.format == render::Format::kCsv) {
     return FailAs(ErrorKind::kUsage, "`describe node` has no CSV form; `nodes` has");
+  }
   ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, {.every_pod = true, .events = true}));
   ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
   const view::Answer<view::NodeDetail> answer =

@@ -37,13 +37,15 @@ Result<std::vector<std::string>> NamesOf(const Options& options, Subject subject
 }  // namespace
 
 Result<std::unique_ptr<Inquiry>> Inquiry::Open(const Options& options, state::Needs needs) {
-  if (options.demo && !options.files.empty())
+  if (options.demo && !options.files.empty()) {
     return FailAs(ErrorKind::kUsage, "give --demo or -f, not both");
+  }
   RETURN_IF_ERROR(CheckNamespace(options.namespace_name));
   ASSIGN_OR_RETURN(needs.names, NamesOf(options, needs.subject));
   ASSIGN_OR_RETURN(needs.selector, Selector::Parse(options.selector));
-  if (needs.subject == Subject::kPods && !options.all_namespaces)
+  if (needs.subject == Subject::kPods && !options.all_namespaces) {
     needs.namespace_name = options.namespace_name;
+  }
 
   auto inquiry = std::make_unique<Inquiry>();
   inquiry->needs_ = std::move(needs);
@@ -54,8 +56,9 @@ Result<std::unique_ptr<Inquiry>> Inquiry::Open(const Options& options, state::Ne
   } else {
     RETURN_IF_ERROR(inquiry->Connect(options));
   }
-  if (options.follow && !inquiry->source_->IsLive())
+  if (options.follow && !inquiry->source_->IsLive()) {
     Terminal::Note("only a live cluster changes, so this prints once");
+  }
   return inquiry;
 }
 
@@ -71,8 +74,9 @@ Status Inquiry::Connect(const Options& options) {
   }
   ASSIGN_OR_RETURN(kube::Connection connection, kube::LoadConnection(flags));
   if (!options.namespace_name.empty()) connection.default_namespace = options.namespace_name;
-  if (needs_.subject == Subject::kPods && !options.all_namespaces)
+  if (needs_.subject == Subject::kPods && !options.all_namespaces) {
     needs_.namespace_name = connection.default_namespace;
+  }
   needs_.follow = options.follow;
   source_ = state::OpenApi({std::move(connection), options.consistent}, needs_, progress_);
   return {};
@@ -87,8 +91,9 @@ Result<state::Reading> Inquiry::Read() {
 Status RequireNodes(const state::Cluster& cluster) {
   if (cluster.provenance().Of(Kind::kNode) != state::Coverage::kNone) return {};
   for (const Warning& warning : cluster.provenance().warnings) {
-    if (warning.source == "nodes")
+    if (warning.source == "nodes") {
       return Fail("cannot tell without the nodes: {}", warning.message);
+    }
   }
   return Fail("cannot tell without the nodes");
 }

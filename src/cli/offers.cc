@@ -31,8 +31,9 @@ Words FlagNames(const Command* command) {
       command != nullptr ? command->groups : kGeneralGroup | kSourceGroup | kConnectionGroup;
   Words names;
   for (const Flag& flag : Flags()) {
-    if ((flag.group & groups) != 0 && !flag.help.empty())
+    if ((flag.group & groups) != 0 && !flag.help.empty()) {
       names.push_back(fmt::format("--{}", flag.name));
+    }
   }
   return names;
 }
@@ -48,11 +49,13 @@ Result<Words> ObjectNames(Options options, state::Needs::Subject subject) {
                                                                .holders = false}));
   ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
   if (subject == state::Needs::Subject::kPods) {
-    for (const view::PodRow& row : view::Pods(reading.cluster, inquiry->needs()).rows)
+    for (const view::PodRow& row : view::Pods(reading.cluster, inquiry->needs()).rows) {
       names.push_back(row.pod->meta.name);
+    }
   } else {
-    for (const view::NodeRow& row : view::Nodes(reading.cluster, inquiry->needs()).rows)
+    for (const view::NodeRow& row : view::Nodes(reading.cluster, inquiry->needs()).rows) {
       names.push_back(row.name);
+    }
   }
   return names;
 }

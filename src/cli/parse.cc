@@ -79,10 +79,12 @@ Result<std::vector<const Flag*>> Scan(std::vector<std::string> arguments, Option
                 : std::string{'-', static_cast<char>(code == '?' || code == ':' ? optopt : code)};
     // Looked up again to refuse abbreviations, whose meaning a later flag would change.
     const Flag* flag = FindFlag(spelling);
-    if (flag == nullptr || code == '?')
+    if (flag == nullptr || code == '?') {
       return FailAs(ErrorKind::kUsage, "there is no flag {}", Excerpt(spelling));
-    if (code == ':')
+    }
+    if (code == ':') {
       return FailAs(ErrorKind::kUsage, "{} needs a value: {}", spelling, flag->value);
+    }
     RETURN_IF_ERROR(Store(*flag, optarg, options));
     given.push_back(flag);
   }

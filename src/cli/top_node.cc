@@ -21,8 +21,9 @@ Result<std::string> ModeOf(const Options& options) {
 std::string Render(const std::vector<view::TopNode>& nodes, const Options& options,
                    const render::Style& style) {
   if (render::IsDocument(style.format)) return render::TopDocument(nodes, style.format);
-  if (options.details && style.format != render::Format::kCsv)
+  if (options.details && style.format != render::Format::kCsv) {
     return render::TopDetails(nodes, style.colour);
+  }
   return render::TopSummary(nodes, !options.names.empty(), style);
 }
 
@@ -58,8 +59,9 @@ Status Run(const Options& options, Terminal& terminal) {
     order.Sort(render::SheetOf(render::TopColumns(), answer.rows, 0), answer.rows);
     RETURN_IF_ERROR(Terminal::Print(Render(answer.rows, options, style)));
     if (!inquiry->source().IsLive()) return {};
-    if (IsStale(answer.warnings))
+    if (IsStale(answer.warnings)) {
       Terminal::Note("warning: stale: these figures are as of " + FormatLocalTime(answer.as_of));
+    }
     RETURN_IF_ERROR(Terminal::Print(Separator(style.format, answer.as_of)));
     if (style.format == render::Format::kCsv) style.headers = false;
     std::this_thread::sleep_for(kRefreshInterval);

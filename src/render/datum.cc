@@ -63,8 +63,9 @@ std::string Datum::Text() const {
   if (const auto* list = As<List>()) {
     for (std::size_t i = 0; i < list->size; ++i) pieces.push_back(list->at(i).Text());
   } else {
-    for (const auto& [key, value] : std::get<Object>(value_))
+    for (const auto& [key, value] : std::get<Object>(value_)) {
       pieces.push_back(key + '=' + value.Text());
+    }
   }
   return Join(pieces, ",");
 }

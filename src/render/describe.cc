@@ -41,8 +41,9 @@ std::string Facts(const view::NodeRow& row, bool colour, Time now) {
 
 std::string Holders(const NodeDetail& detail, bool colour, Time now) {
   const view::NodeRow& row = detail.row;
-  if (row.holders.empty())
+  if (row.holders.empty()) {
     return fmt::format("Holders:     {}\n", row.holders_known ? kNone : kUnknown);
+  }
   Table table(colour, 2);
   table.AddUnderlined({"Namespace", "Name", "Status", "Age", "Share", "Cards", "Request"});
   for (const view::Holder& holder : row.holders) {

@@ -30,8 +30,9 @@ Cell MemoryCell(const Row& row, Time /*now*/) {
 Datum Labels(const Row& row) {
   if (row.node == nullptr) return {};
   Datum::Object labels;
-  for (const auto& [key, value] : row.node->meta.labels.Entries())
+  for (const auto& [key, value] : row.node->meta.labels.Entries()) {
     labels.push_back({std::string(key), value});
+  }
   return labels;
 }
 

@@ -71,8 +71,9 @@ std::vector<std::size_t> Order::Ranking(const Sheet& sheet) const {
   std::iota(ranking.begin(), ranking.end(), 0);
   std::vector<Rank> ranks(sheet.rows);
   for (auto key = keys_.rbegin(); key != keys_.rend(); ++key) {
-    for (std::size_t row = 0; row < sheet.rows; ++row)
+    for (std::size_t row = 0; row < sheet.rows; ++row) {
       ranks[row] = RankOf(sheet.value(row, key->column));
+    }
     std::stable_sort(ranking.begin(), ranking.end(), [&](std::size_t first, std::size_t second) {
       if (ranks[first].unknown != ranks[second].unknown) return ranks[second].unknown;
       const Rank& a = ranks[key->descending ? second : first];

@@ -47,8 +47,9 @@ void Table::AddUnderlined(const std::vector<std::string_view>& headings) {
   AddHeadings(headings);
   std::vector<Cell> dashes;
   dashes.reserve(headings.size());
-  for (const std::string_view heading : headings)
+  for (const std::string_view heading : headings) {
     dashes.emplace_back(std::string(heading.size(), '-'));
+  }
   AddRow(std::move(dashes));
 }
 

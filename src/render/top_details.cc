@@ -37,8 +37,9 @@ std::vector<Cell> ShareCells(const TopNode& top, const view::Holder& holder) {
   for (const Holding& holding : holder.holdings) {
     if (holding.card.empty()) continue;
     memory.push_back(fmt::format("gpu{}({}GiB)", holding.card, Gibibytes(bytes(holding.memory))));
-    if (holding.compute > 0)
+    if (holding.compute > 0) {
       cores.push_back(fmt::format("gpu{}({})", holding.card, holding.compute));
+    }
   }
   std::vector<Cell> cells = {InGibibytes(bytes(instance.memory_units)),
                              memory.empty() ? PlainCell({}) : Join(memory, ",")};
@@ -49,11 +50,13 @@ std::vector<Cell> ShareCells(const TopNode& top, const view::Holder& holder) {
 // What follows a holder's namespace and name.
 std::vector<Cell> InstanceCells(const TopNode& top, const view::Holder& holder) {
   if (top.mode == Mode::kShare) return ShareCells(top, holder);
-  if (top.mode == Mode::kTopology)
+  if (top.mode == Mode::kTopology) {
     return {ShareCell(holder.share), PlainCell(NamesDatum(holder.Cards(), /*has_cards=*/true))};
+  }
   std::vector<Cell> cells = {PodStatusCell(*holder.pod), ShareCell(holder.share)};
-  if (top.mode == Mode::kOwn)
+  if (top.mode == Mode::kOwn) {
     cells.push_back(PlainCell(ResourcesDatum(view::AcceleratorRequests(*holder.pod))));
+  }
   return cells;
 }
 
@@ -92,8 +95,9 @@ std::string Matrix(std::string_view title, const std::vector<std::vector<Value>>
   if (rows.empty()) return "";
   Table table(colour, 2);
   std::vector<Cell> headings = {""};
-  for (std::size_t i = 0; i < rows.size(); ++i)
+  for (std::size_t i = 0; i < rows.size(); ++i) {
     headings.emplace_back(fmt::format("GPU{}", i), Tone::kHeading);
+  }
   table.AddRow(headings);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     std::vector<Cell> cells = {headings[i + 1]};

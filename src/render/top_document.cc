@@ -14,8 +14,9 @@ using view::TopNode;
 Datum ByCard(const view::Holder& holder, double Holding::*amount) {
   Datum::Object amounts;
   for (const Holding& holding : holder.holdings) {
-    if (!holding.card.empty() && holding.*amount > 0)
+    if (!holding.card.empty() && holding.*amount > 0) {
       amounts.push_back({holding.card, holding.*amount});
+    }
   }
   return amounts;
 }

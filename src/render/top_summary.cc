@@ -69,8 +69,9 @@ std::string Footer(view::TopTotals totals, Mode only) {
                     WithPercent(totals.cores));
     }
   }
-  if (totals.unhealthy.allocated > 0)
+  if (totals.unhealthy.allocated > 0) {
     out += Figure("Unhealthy/Total GPUs", resource, WithPercent(totals.unhealthy));
+  }
   return out + Naming("These sums leave out the unknown figures of", std::move(totals.left_out)) +
          Naming("The total is an estimate for", std::move(totals.estimated));
 }

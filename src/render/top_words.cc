@@ -29,8 +29,9 @@ std::string TypeOf(const view::TopNode& top) {
 
 std::string DescriptionOf(const view::TopNode& top) {
   if (top.mode == Mode::kNone) return "  This node has no accelerators.\n";
-  if (top.row.pools.empty())
+  if (top.row.pools.empty()) {
     return "  The node's own record could not be read, so its cards are unknown.\n";
+  }
   std::string text;
   for (const Pool& pool : top.row.pools) {
     std::vector<std::string> resources = pool.resources;

@@ -76,8 +76,9 @@ std::optional<Supply> SupplyOf(const Tally& tally, const Spellings& spellings) {
     const std::optional<Supply> supply = tally.SupplyOf(name);
     if (!supply) return std::nullopt;
     if (std::tie(supply->capacity, supply->unhealthy) >
-        std::tie(largest.capacity, largest.unhealthy))
+        std::tie(largest.capacity, largest.unhealthy)) {
       largest = *supply;
+    }
   }
   return largest;
 }
@@ -104,10 +105,10 @@ std::int64_t ChipsToHold(Sizes sizes, std::int64_t chip_cores) {
   for (const auto& [cores, left] : sizes) {
     while (left > 0) {
       std::int64_t room = chip_cores;
-      for (auto& [size, count] : sizes) {
-        const std::int64_t placed = std::min(count, room / size);
-        count -= placed;
-        room -= placed * size;
+      for (auto& size : sizes) {
+        const std::int64_t placed = std::min(size.second, room / size.first);
+        size.second -= placed;
+        room -= placed * size.first;
       }
       ++chips;
     }

@@ -63,8 +63,9 @@ std::int64_t HoldShare(Tally& tally, Pool& pool, const Pod& pod) {
     (*memory)[index] = memory_units;
   }
   if (cores->empty()) {
-    for (const auto& entry : *memory)
+    for (const auto& entry : *memory) {
       (*cores)[entry.first] = core_units / static_cast<double>(memory->size());
+    }
   }
   for (const auto& entry : *cores) memory->try_emplace(entry.first, 0);
 
@@ -120,8 +121,9 @@ void CountGpuShare(Tally& tally) {
   pool.total = cards;
   pool.unhealthy = DivideUp(cards * memory->unhealthy, memory->capacity);
 
-  for (Holding& holding : pool.holdings)
+  for (Holding& holding : pool.holdings) {
     holding.memory = holding.share.value_or(0) * per_card(memory->capacity);
+  }
   std::int64_t unplaced = whole.value_or(0);
   for (const Pod* pod : tally.pods()) {
     if (pod->requests.Has(kGpuShareMemory) || pod->requests.Has(kGpuShareCore)) {

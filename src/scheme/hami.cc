@@ -80,8 +80,9 @@ std::optional<Register> ParseRegister(std::string_view text) {
       if (entry.empty()) continue;
       std::vector<std::string_view> fields = Split(entry, ',');
       // Volcano's six fields lack the cores, which are 100, and the NUMA node.
-      if (fields.size() == 6)
+      if (fields.size() == 6) {
         fields = {fields[0], fields[1], fields[2], "100", fields[3], "", fields[4]};
+      }
       sound &= (fields.size() == 7 || fields.size() == 9) &&
                (fields[6] == "true" || fields[6] == "false") &&
                parsed.Add(fields[0], ParseDouble(fields[1]), ParseDouble(fields[2]),
@@ -153,8 +154,9 @@ bool HoldRecorded(Pool& pool, const Pod& pod, std::string_view record) {
 void HoldShares(Tally& tally, Pool& pool, const Keys& keys) {
   for (const Pod* pod : tally.pods()) {
     const std::optional<std::string_view> record = pod->meta.annotations.Find(keys.pod_key);
-    if (record ? HoldRecorded(pool, *pod, *record) : !pod->requests.Has(keys.count_resource))
+    if (record ? HoldRecorded(pool, *pod, *record) : !pod->requests.Has(keys.count_resource)) {
       continue;
+    }
     pool.holdings.push_back({.pod = pod});
     if (pool.cards.empty()) continue;
     if (record) {

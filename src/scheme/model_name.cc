@@ -48,8 +48,9 @@ std::string NvidiaModel(const Node& node) {
        {"nvidia.com/gpu.product", "aliyun.accelerator/nvidia_name",
         "cloud.google.com/gke-accelerator", "karpenter.k8s.aws/instance-gpu-name",
         "karpenter.azure.com/sku-gpu-name"}) {
-    if (const std::string_view name = node.meta.labels.Get(key); !name.empty())
+    if (const std::string_view name = node.meta.labels.Get(key); !name.empty()) {
       return ModelName(name);
+    }
   }
   return {};
 }

@@ -122,8 +122,9 @@ void ClaimAs(Tally& tally, std::string_view resource, std::string_view scheme,
 }  // namespace
 
 bool MayUseDra(const Tally& tally) {
-  if (tally.records().slices_listed || !tally.records().slices.empty())
+  if (tally.records().slices_listed || !tally.records().slices.empty()) {
     return !tally.records().slices.empty();
+  }
   // Without the slices, a claim on a node that advertises no cards may well be for one.
   const Resources& capacity = tally.node().capacity;
   return std::any_of(tally.pods().begin(), tally.pods().end(),

@@ -148,8 +148,9 @@ class ApiSource final : public Source {
   void StartNeighbours() {
     const bool narrowed =
         !needs_.namespace_name.empty() || !needs_.selector.empty() || needs_.names.size() == 1;
-    if (!narrowed || !needs_.holders || !AnyNode(store_.Take().records, scheme::ScalesShares))
+    if (!narrowed || !needs_.holders || !AnyNode(store_.Take().records, scheme::ScalesShares)) {
       return;
+    }
     for (const std::string& node :
          NamesOrAll(needs_.follow ? std::vector<std::string>() : NodesOfAcceleratorPods())) {
       neighbours_.emplace_back(

@@ -50,8 +50,9 @@ Coverage Describe(const Feed& feed, Provenance& provenance) {
   const Feed::State& state = feed.state();
   if (state.failure) {
     // A cluster that does not serve DRA has no slices.
-    if (state.failure->kind == ErrorKind::kNotFound && feed.kind() == Kind::kResourceSlice)
+    if (state.failure->kind == ErrorKind::kNotFound && feed.kind() == Kind::kResourceSlice) {
       return Coverage::kAll;
+    }
     WarnOfFailure(feed, *state.failure,
                   state.listed ? "changes are not followed" : WhatIsLost(feed.kind()),
                   feed.kind() == Kind::kPod ? kNamespaceHint : "", provenance);
@@ -78,8 +79,9 @@ Coverage Describe(const Feed& feed, Provenance& provenance) {
 // turn a passing fault into an answer full of unknowns.
 std::optional<Error> FatalError(const Feed& feed, const Needs& needs) {
   const Feed::State& state = feed.state();
-  if (!state.failure || (feed.kind() != Kind::kNode && feed.kind() != Kind::kPod))
+  if (!state.failure || (feed.kind() != Kind::kNode && feed.kind() != Kind::kPod)) {
     return std::nullopt;
+  }
   if (state.failure->kind != ErrorKind::kForbidden) return state.failure;
   if (needs.subject == Needs::Subject::kNodes) return state.listed ? state.failure : std::nullopt;
   if (feed.kind() == Kind::kNode) return std::nullopt;

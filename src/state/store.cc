@@ -40,8 +40,9 @@ class Store::Partition final : public kube::Sink {
     auto shared = std::make_shared<const Record>(std::move(record));
     if (staged_) {
       if (const auto gone = dropped_.find(key);
-          gone != dropped_.end() && IsOlder(MetaOf(*shared).version, gone->second))
+          gone != dropped_.end() && IsOlder(MetaOf(*shared).version, gone->second)) {
         return;
+      }
       SharedRecord& slot = (*staged_)[std::move(key)];
       if (!slot || !IsOlder(*shared, *slot)) slot = std::move(shared);
       return;
@@ -69,8 +70,9 @@ class Store::Partition final : public kube::Sink {
   bool Wants(const Record& record) const override {
     if (const auto* pod = std::get_if<Pod>(&record)) return WantsPod(*pod);
     if (const auto* map = std::get_if<ConfigMap>(&record)) return !scheme::NodeOf(*map).empty();
-    if (const auto* slice = std::get_if<ResourceSlice>(&record))
+    if (const auto* slice = std::get_if<ResourceSlice>(&record)) {
       return scheme::IsAcceleratorSlice(*slice);
+    }
     if (const auto* event = std::get_if<Event>(&record)) {
       return store_.needs_.events && event->subject_kind == "Node";
     }
@@ -105,8 +107,9 @@ class Store::Partition final : public kube::Sink {
   void NoteDifferences(const Records& listed) {
     for (const auto& [key, record] : records_) {
       const auto now = listed.find(key);
-      if (now == listed.end() || MetaOf(*now->second).uid != MetaOf(*record).uid)
+      if (now == listed.end() || MetaOf(*now->second).uid != MetaOf(*record).uid) {
         Note(record, true);
+      }
     }
     for (const auto& [key, record] : listed) {
       const auto before = records_.find(key);

@@ -16,8 +16,9 @@ using Versions = std::map<std::string, std::string>;
 
 Versions VersionsIn(const Store::Contents& contents) {
   Versions versions;
-  for (const SharedRecord& record : contents.records)
+  for (const SharedRecord& record : contents.records) {
     versions[MetaOf(*record).name] = MetaOf(*record).version;
+  }
   return versions;
 }
 

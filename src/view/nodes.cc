@@ -43,8 +43,9 @@ std::vector<Holder> HoldersOf(const std::vector<const Pod*>& pods, const std::ve
   std::vector<Holder> holders;
   holders.reserve(by_pod.size());
   for (const Pod* pod : pods) {
-    if (const auto found = by_pod.find(pod); found != by_pod.end())
+    if (const auto found = by_pod.find(pod); found != by_pod.end()) {
       holders.push_back(std::move(found->second));
+    }
   }
   return holders;
 }
@@ -160,8 +161,10 @@ Answer<NodeRow> Nodes(const state::Cluster& cluster, const state::Needs& needs) 
   std::vector<std::string> strays;
   for (const auto& [name, index] : cluster.nodes()) {
     if (!Selects(needs, name, index.node)) continue;
-    if (index.node == nullptr && std::none_of(index.pods.begin(), index.pods.end(), HoldsSomething))
+    if (index.node == nullptr &&
+        std::none_of(index.pods.begin(), index.pods.end(), HoldsSomething)) {
       continue;
+    }
     if (index.node == nullptr && provenance.Of(Kind::kNode) == Coverage::kAll) {
       strays.emplace_back(name);
     } else {
@@ -169,10 +172,11 @@ Answer<NodeRow> Nodes(const state::Cluster& cluster, const state::Needs& needs) 
     }
   }
   for (const Pod* pod : cluster.pods()) {
-    if (pod->meta.unreadable && scheme::NodeOf(*pod).empty())
+    if (pod->meta.unreadable && scheme::NodeOf(*pod).empty()) {
       answer.warnings.push_back({"bad-object", "pods", pod->meta.Key(),
                                  fmt::format("pod {}: {}; it names no node, so it is not counted",
                                              pod->meta.Key(), pod->meta.flaw)});
+    }
   }
   WarnOfAbsentees(needs, provenance.Of(Kind::kNode) != Coverage::kNone, strays, answer);
   return answer;

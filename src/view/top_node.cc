@@ -20,8 +20,9 @@ void AssignMode(TopNode& top) {
   }
   // Whole cards beside cut ones of the same vendor go without saying.
   for (const Pool& pool : row.pools) {
-    if (pool.scheme != scheme::kWhole)
+    if (pool.scheme != scheme::kWhole) {
       std::erase(names, pool.vendor == "nvidia" ? "exclusive" : pool.vendor);
+    }
   }
   top.mode_name = !names.empty() ? Join(names, "+") : row.cards.total ? "none" : "unknown";
   top.mode = top.mode_name == "none"        ? Mode::kNone
@@ -102,8 +103,10 @@ std::optional<std::string> ParseModeName(std::string_view text) {
   constexpr std::size_t kArenaModes = 4;
   for (std::size_t i = 0; i < ModeNames().size(); ++i) {
     const std::string& name = ModeNames()[i];
-    if (lower == name || (i < kArenaModes && (lower == name.substr(0, 1) || lower == "gpu" + name)))
+    if (lower == name ||
+        (i < kArenaModes && (lower == name.substr(0, 1) || lower == "gpu" + name))) {
       return name;
+    }
   }
   return lower == "normal" ? std::optional<std::string>("none") : std::nullopt;
 }

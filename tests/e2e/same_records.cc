@@ -24,11 +24,13 @@ Result<std::size_t> Compare(const std::vector<std::string>& words) {
   RETURN_IF_ERROR(FeedAll(*NewProtobufList(*kind, wire, position), BytesOf(words[1]), 1000));
   for (std::size_t i = 2; i < words.size(); ++i) {
     ASSIGN_OR_RETURN(const std::vector<Record> saved, ReadRecords(BytesOf(words[i])));
-    if (saved.size() != wire.records.size())
+    if (saved.size() != wire.records.size()) {
       return Fail("{} has {} records", words[i], saved.size());
+    }
     for (std::size_t at = 0; at < saved.size(); ++at) {
-      if (saved[at] != wire.records[at])
+      if (saved[at] != wire.records[at]) {
         return Fail("{} differs in {}", words[i], MetaOf(saved[at]).Key());
+      }
     }
   }
   return wire.records.size();

@@ -50,8 +50,9 @@ void AddImpersonation(const Impersonation& as, net::Request& request) {
   if (as.user.empty()) return;
   request.headers.emplace_back("Impersonate-User", as.user);
   if (!as.uid.empty()) request.headers.emplace_back("Impersonate-Uid", as.uid);
-  for (const std::string& group : as.groups)
+  for (const std::string& group : as.groups) {
     request.headers.emplace_back("Impersonate-Group", group);
+  }
   for (const auto& [key, value] : as.extra) {
     request.headers.emplace_back("Impersonate-Extra-" + net::PercentEncode(key), value);
   }

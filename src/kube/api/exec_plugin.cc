@@ -76,8 +76,9 @@ int Spawn(pid_t& child, std::vector<std::string> arguments, std::vector<std::str
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-  if (!interactive)
+  if (!interactive) {
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  }
   // We ignore SIGPIPE, and a child would inherit that.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);

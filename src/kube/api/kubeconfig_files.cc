@@ -143,8 +143,9 @@ class Parser final : public DocumentHandler {
 
   bool Flag(Json entry, std::string_view key) {
     const Json value = entry[key];
-    if (!value.IsNull() && !value.AsBool())
+    if (!value.IsNull() && !value.AsBool()) {
       notes_.Flag(fmt::format("{} is not true or false", key));
+    }
     return value.AsBool().value_or(false);
   }
 

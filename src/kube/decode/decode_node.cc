@@ -54,8 +54,9 @@ Node DecodeNode(const Field& object, const Sink& sink) {
   // The API server defaults allocatable to capacity. A trimmed file may have either one alone.
   if (node.allocatable.empty()) node.allocatable = node.capacity;
   for (const auto& [name, amount] : node.allocatable) {
-    if (IsExtendedResource(name) && node.capacity.Find(name) == nullptr)
+    if (IsExtendedResource(name) && node.capacity.Find(name) == nullptr) {
       node.capacity.Set(name, amount);
+    }
   }
   if (node.capacity.empty()) object.notes().Flag("it reports no capacity");
   node.meta.unreadable = object.notes().shape_flaws > 0 || node.capacity.empty();

@@ -82,8 +82,9 @@ void FollowContainers(const PodDraft& pod, PodSummary& summary, Restarts& restar
     }
   }
   if (!first_word.empty()) summary.status = first_word;
-  if (summary.status == "Completed" && any_running)
+  if (summary.status == "Completed" && any_running) {
     summary.status = pod.ready ? "Running" : "NotReady";
+  }
 }
 
 }  // namespace

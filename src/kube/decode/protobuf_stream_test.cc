@@ -59,8 +59,9 @@ RC_GTEST_PROP(ProtobufList, ReadsTheSameInChunksOfAnySize,
 
 TEST(ProtobufList, FailsWhereverItIsCut) {
   const std::string whole = NodeList({"a", "b", "c"});
-  for (std::size_t size = 0; size < whole.size(); ++size)
+  for (std::size_t size = 0; size < whole.size(); ++size) {
     EXPECT_FALSE(Decoding().List(whole.substr(0, size))) << size;
+  }
 }
 
 TEST(ProtobufList, RefusesAnotherKind) { EXPECT_FALSE(Decoding().List(Envelope("PodList", ""))); }

@@ -85,8 +85,9 @@ class Gunzip final : public ByteSource {
         stream_.avail_in = static_cast<uInt>(chunk.size());
       }
       // Tapes and some archivers pad the end with zeros.
-      for (; !in_member_ && stream_.avail_in > 0 && *stream_.next_in == 0; --stream_.avail_in)
+      for (; !in_member_ && stream_.avail_in > 0 && *stream_.next_in == 0; --stream_.avail_in) {
         ++stream_.next_in;
+      }
       if (stream_.avail_in == 0) continue;
       const uInt offered = stream_.avail_in;
       const int code = inflate(&stream_, Z_NO_FLUSH);

@@ -95,8 +95,9 @@ class Session {
     if (contents_.unidentified > 0) {
       saved_.unidentified.emplace_back(name, std::exchange(contents_.unidentified, 0));
     }
-    for (const std::string& list : std::exchange(contents_.continued_lists, {}))
+    for (const std::string& list : std::exchange(contents_.continued_lists, {})) {
       paged_files_.emplace(list, name);
+    }
     if (contents_.controller_lists == controller_lists + 1) {
       ++dump_folders_;
       saw_kube_public_ |= fs::path(path).parent_path().filename() == "kube-public";
