@@ -57,8 +57,8 @@ authentication: {anonymous: {enabled: false}, webhook: {enabled: true}}
 END
 
 containerd -c containerd.toml >containerd.log 2>&1 &
-until ctr -a containerd.sock version >/dev/null 2>&1; do sleep 0.2; done
+until ctr -a "$PWD/containerd.sock" version >/dev/null 2>&1; do sleep 0.2; done
 for name in pause train unused; do
-  python3 "$(dirname "$0")/busybox_image.py" "localhost/$name:1" | ctr -a containerd.sock -n k8s.io images import -
+  python3 "$(dirname "$0")/busybox_image.py" "localhost/$name:1" | ctr -a "$PWD/containerd.sock" -n k8s.io images import -
 done
 "$KUBELET" --config kubelet.yaml --kubeconfig "$KUBECONFIG" --hostname-override gpu-1 --cert-dir "$PWD/pki" >kubelet.log 2>&1
