@@ -8,6 +8,7 @@
 #include "render/cells.h"
 #include "render/top.h"
 #include "render/top_words.h"
+#include "scheme/scheme.h"
 
 namespace xpuview::render {
 namespace {
@@ -54,9 +55,9 @@ std::string Naming(std::string_view what, std::vector<std::string> names) {
 
 // `only` is the mode that all nodes are in, or kOwn.
 std::string Footer(view::TopTotals totals, Mode only) {
-  const std::string_view resource = only == Mode::kExclusive  ? "nvidia.com/gpu"
-                                    : only == Mode::kTopology ? "aliyun.com/gpu"
-                                    : only == Mode::kShare    ? "aliyun.com/gpu-mem"
+  const std::string_view resource = only == Mode::kExclusive  ? scheme::kNvidiaGpu
+                                    : only == Mode::kTopology ? scheme::kTopologyGpu
+                                    : only == Mode::kShare    ? scheme::kGpuShareMemory
                                                               : "";
   std::string out = std::string(only == Mode::kShare ? 107 : 99, '-') + '\n';
   out += Figure("Allocated/Total GPUs", resource, WithPercent(totals.cards));
@@ -65,8 +66,7 @@ std::string Footer(view::TopTotals totals, Mode only) {
         "Allocated/Total GPU Memory", resource,
         fmt::format("{}({})", MemoryRatio(totals.memory_bytes), PercentOf(totals.memory_bytes)));
     if (totals.cores.total > 0) {
-      out += Figure("Allocated/Total GPU Core", "aliyun.com/gpu-core.percentage",
-                    WithPercent(totals.cores));
+      out += Figure("Allocated/Total GPU Core", scheme::kGpuShareCore, WithPercent(totals.cores));
     }
   }
   if (totals.unhealthy.allocated > 0) {

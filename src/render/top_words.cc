@@ -6,6 +6,7 @@
 
 #include "base/display.h"
 #include "base/text.h"
+#include "scheme/scheme.h"
 
 namespace xpuview::render {
 
@@ -36,13 +37,13 @@ std::string DescriptionOf(const view::TopNode& top) {
   for (const Pool& pool : top.row.pools) {
     std::vector<std::string> resources = pool.resources;
     std::erase_if(resources, [&](const std::string& name) {
-      return !top.row.node->capacity.Has(name) || name == "aliyun.com/gpu-count";
+      return !top.row.node->capacity.Has(name) || name == scheme::kGpuShareCount;
     });
     text += "  ";
     text += Printable(
         fmt::format("{}Cards are handed out {}{}{}.",
                     pool.models.empty() ? "" : fmt::format("Model: {}. ", Join(pool.models, ", ")),
-                    pool.scheme == "whole" ? "whole" : "under " + pool.scheme,
+                    pool.scheme == scheme::kWhole ? "whole" : "under " + pool.scheme,
                     resources.empty() ? "" : ", to pods that request ", Join(resources, ", ")));
     text += '\n';
   }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/selector.h"
@@ -20,6 +22,10 @@ struct Needs {
   bool holders = true;             // False when only the subject's names are wanted.
   bool events = false;
   bool follow = false;
+
+  bool AdmitsName(std::string_view name) const {
+    return names.empty() || std::find(names.begin(), names.end(), name) != names.end();
+  }
 };
 
 }  // namespace xpuview::state

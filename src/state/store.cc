@@ -84,8 +84,7 @@ class Store::Partition final : public kube::Sink {
     const Needs& needs = store_.needs_;
     if (pod.meta.unreadable || scheme::IsAcceleratorPod(pod)) return true;
     if (!needs.every_pod) return false;
-    if (needs.subject == Needs::Subject::kPods || needs.names.empty()) return true;
-    return std::find(needs.names.begin(), needs.names.end(), pod.node_name) != needs.names.end();
+    return needs.subject == Needs::Subject::kPods || needs.AdmitsName(pod.node_name);
   }
 
   void Remove(Record record, bool deleted) {

@@ -79,9 +79,7 @@ CardCounts CountCards(const NodeRow& row, const Node& node, Coverage pod_coverag
 }
 
 bool Selects(const state::Needs& needs, std::string_view name, const Node* node) {
-  const bool named = needs.names.empty() ||
-                     std::find(needs.names.begin(), needs.names.end(), name) != needs.names.end();
-  return named &&
+  return needs.AdmitsName(name) &&
          (node != nullptr ? needs.selector.Matches(node->meta.labels) : needs.selector.empty());
 }
 

@@ -15,9 +15,7 @@ namespace {
 bool Selects(const state::Needs& needs, const Pod& pod) {
   const Meta& meta = pod.meta;
   return (needs.namespace_name.empty() || needs.namespace_name == meta.namespace_name) &&
-         (needs.names.empty() ||
-          std::find(needs.names.begin(), needs.names.end(), meta.name) != needs.names.end()) &&
-         needs.selector.Matches(meta.labels) &&
+         needs.AdmitsName(meta.name) && needs.selector.Matches(meta.labels) &&
          (needs.every_pod || meta.unreadable || scheme::IsAcceleratorPod(pod));
 }
 
