@@ -21,6 +21,9 @@ enum Group : std::uint16_t {
   kSourceGroup = 1 << 4,
   kConnectionGroup = 1 << 5,
   kGeneralGroup = 1 << 6,
+  kHardwareGroup = 1 << 7,
+  kCardsGroup = 1 << 8,
+  kSavingGroup = 1 << 9,
 };
 
 // What completion offers for a flag's value or a command's names.
@@ -30,6 +33,8 @@ enum class Offer : std::uint8_t {
   kFormats,
   kModes,
   kColumns,
+  kGroupings,
+  kVendors,
   kContexts,
   kNodes,
   kPods,

@@ -25,7 +25,7 @@ std::string Overview() {
       "Commands:\n{}\n"
       "Examples:\n"
       "  xpuview top node --demo           # try it without a cluster\n"
-      "  xpuview nodes --sort-by -free     # where the free cards are\n"
+      "  xpuview free                      # what is free, and what is waiting\n"
       "  xpuview pods -A                   # who holds the rest\n"
       "  kubectl get nodes,pods -A -o json | xpuview nodes -f -\n\n"
       "`xpuview COMMAND --help` lists a command's flags.\n"

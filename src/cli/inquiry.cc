@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 #include "cli/progress_line.h"
+#include "net/proxy.h"
+#include "settings/settings.h"
 
 namespace xpuview::cli {
 namespace {
@@ -36,7 +38,8 @@ Result<std::vector<std::string>> NamesOf(const Options& options, Subject subject
 
 }  // namespace
 
-Result<std::unique_ptr<Inquiry>> Inquiry::Open(const Options& options, state::Needs needs) {
+Result<std::unique_ptr<Inquiry>> Inquiry::Open(const Options& options, state::Needs needs,
+                                               std::optional<Catalog> catalog) {
   if (options.demo && !options.files.empty()) {
     return FailAs(ErrorKind::kUsage, "give --demo or -f, not both");
   }
@@ -46,6 +49,8 @@ Result<std::unique_ptr<Inquiry>> Inquiry::Open(const Options& options, state::Ne
   if (needs.subject == Subject::kPods && !options.all_namespaces) {
     needs.namespace_name = options.namespace_name;
   }
+
+  ASSIGN_OR_RETURN(needs.catalog, catalog ? std::move(*catalog) : CatalogOf(options));
 
   auto inquiry = std::make_unique<Inquiry>();
   inquiry->needs_ = std::move(needs);
@@ -89,7 +94,7 @@ Result<state::Reading> Inquiry::Read() {
 }
 
 Status RequireNodes(const state::Cluster& cluster) {
-  if (cluster.provenance().Of(Kind::kNode) != state::Coverage::kNone) return {};
+  if (cluster.provenance().Of(Kind::kNode) != Coverage::kNone) return {};
   for (const Warning& warning : cluster.provenance().warnings) {
     if (warning.source == "nodes") {
       return Fail("cannot tell without the nodes: {}", warning.message);
@@ -107,6 +112,33 @@ Status RequireNamed(const std::vector<Warning>& warnings, const state::Needs& ne
     }
   }
   return missing.empty() ? Status() : Fail("no answer for {}", Join(missing, ", "));
+}
+
+Result<std::vector<std::string>> ListOf(const std::vector<std::string>& values,
+                                        std::string_view flag) {
+  std::vector<std::string> list;
+  for (const std::string& value : values) {
+    for (const std::string_view piece : Split(value, ',')) {
+      if (Trim(piece).empty()) return FailAs(ErrorKind::kUsage, "a value of {} is empty", flag);
+      AddUnique(list, Trim(piece));
+    }
+  }
+  return list;
+}
+
+Result<Catalog> CatalogOf(const Options& options) {
+  const std::string path =
+      options.settings.empty() ? net::ProcessEnvironment("XPUVIEW_SETTINGS") : options.settings;
+  if (path.empty()) return Catalog();
+  return settings::LoadSettings(path).map(
+      [](settings::Settings loaded) { return std::move(loaded.catalog); });
+}
+
+Result<view::HardwareFilter> HardwareOf(const Options& options) {
+  view::HardwareFilter filter;
+  ASSIGN_OR_RETURN(filter.models, ListOf(options.models, "--model"));
+  ASSIGN_OR_RETURN(filter.vendors, ListOf(options.vendors, "--vendor"));
+  return filter;
 }
 
 Result<render::Style> StyleOf(const Options& options) {

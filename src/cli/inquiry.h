@@ -7,6 +7,7 @@
 #include "render/list.h"
 #include "render/sort.h"
 #include "state/source.h"
+#include "view/card_state.h"
 
 namespace xpuview::cli {
 
@@ -16,8 +17,10 @@ inline constexpr unsigned kInquiryGroups =
 // The source that the options choose, asked for what a command needs.
 class Inquiry {
  public:
-  // Completes `needs` from the options: names, selector, namespace and whether to follow.
-  static Result<std::unique_ptr<Inquiry>> Open(const Options& options, state::Needs needs);
+  // Completes `needs` from the options: names, selector, namespace, settings and whether to follow.
+  // `catalog` is for a command that has read the settings already, which may be a pipe.
+  static Result<std::unique_ptr<Inquiry>> Open(const Options& options, state::Needs needs,
+                                               std::optional<Catalog> catalog = {});
 
   // The first call shows its progress.
   Result<state::Reading> Read();
@@ -35,6 +38,11 @@ class Inquiry {
 };
 
 Result<render::Style> StyleOf(const Options& options);
+Result<Catalog> CatalogOf(const Options& options);
+Result<view::HardwareFilter> HardwareOf(const Options& options);
+// The values of a repeatable flag, each of which may be several between commas.
+Result<std::vector<std::string>> ListOf(const std::vector<std::string>& values,
+                                        std::string_view flag);
 
 // For an answer with no nodes in it: fails if that is because none could be read.
 Status RequireNodes(const state::Cluster& cluster);

@@ -6,7 +6,8 @@
 #include "base/text.h"
 #include "cli/inquiry.h"
 #include "cli/parse.h"
-#include "view/pods.h"
+#include "scheme/scheme.h"
+#include "view/rollup.h"
 #include "view/top_node.h"
 
 namespace xpuview::cli {
@@ -69,6 +70,10 @@ Words ValuesOf(Offer offer, const Invocation& call) {
     case Offer::kColumns:
       if (call.command == nullptr || call.command->headings == nullptr) break;
       return render::SortNames(call.command->headings());
+    case Offer::kGroupings:
+      return view::kGroupingNames;
+    case Offer::kVendors:
+      return scheme::VendorNames();
     case Offer::kContexts:
       return kube::ContextNames(call.options.connection).value_or(Words());
     case Offer::kNodes:
@@ -113,6 +118,7 @@ std::string Offers(Words words) {
   const Result<Invocation> call = Parse(std::move(words));
   if (!call) return "";
   const Offer for_names = call->command != nullptr ? call->command->offer : Offer::kCommands;
+  if (flag == nullptr && for_names == Offer::kFiles && !last.starts_with('-')) return ":files\n";
   const Words values = flag != nullptr         ? ValuesOf(flag->offer, *call)
                        : last.starts_with('-') ? FlagNames(call->command)
                                                : ValuesOf(for_names, *call);

@@ -14,6 +14,7 @@ struct Options {
   std::vector<std::string> files;
   bool demo = false;
   bool consistent = false;
+  std::string settings;
   kube::ConnectionFlags connection;
   std::string request_timeout;
 
@@ -22,10 +23,16 @@ struct Options {
   std::string selector;
   bool all_pods = false;
   std::string mode;
+  std::vector<std::string> nodes;
+  std::vector<std::string> models;
+  std::vector<std::string> vendors;
+  std::vector<std::string> uuids;
 
   std::string output;
   std::string sort_by;
+  std::string by;
   bool no_headers = false;
+  bool anonymize = false;
   bool details = false;
   bool metric = false;
   bool follow = false;

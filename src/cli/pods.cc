@@ -1,9 +1,12 @@
 #include "view/pods.h"
 
+#include <algorithm>
 #include <map>
 
+#include "base/text.h"
 #include "cli/inquiry.h"
 #include "render/document.h"
+#include "render/job_columns.h"
 #include "render/pod_columns.h"
 
 namespace xpuview::cli {
@@ -69,28 +72,58 @@ Status Watch(Inquiry& inquiry, Answer& first, const render::Style& style, Termin
   return {};
 }
 
+state::Needs NeedsOf(const Options& options) {
+  // A pod that is asked for by name is wanted whatever it requests.
+  return {.subject = state::Needs::Subject::kPods,
+          .every_pod = options.all_pods || !options.names.empty(),
+          .lone_claims = !options.by.empty(),
+          .jobs = true};
+}
+
+template <typename Row>
+Status Show(const view::Answer<Row>& answer, const render::Sheet& sheet, const render::Style& style,
+            const state::Cluster& cluster, const state::Needs& needs, Terminal& terminal) {
+  if (!render::IsDocument(style.format)) {
+    terminal.Warn(answer.warnings);
+    const bool listed = cluster.provenance().Of(Kind::kPod) != Coverage::kNone;
+    if (answer.rows.empty() && listed && needs.names.empty()) NoteNoPods(needs);
+  }
+  RETURN_IF_ERROR(Terminal::Print(render::RenderList(sheet, answer.warnings, answer.as_of, style)));
+  return RequireNamed(answer.warnings, needs);
+}
+
+Status RunRollup(const Options& options, const render::Style& style, Terminal& terminal) {
+  const std::vector<std::string>& names = view::kGroupingNames;
+  const auto found = std::find(names.begin(), names.end(), Lowercase(options.by));
+  if (found == names.end()) {
+    return FailAs(ErrorKind::kUsage, "--by is one of {}, not '{}'", Join(names, ", "),
+                  Excerpt(options.by));
+  }
+  if (options.follow) return FailAs(ErrorKind::kUsage, "give --by or --watch, not both");
+  const auto grouping = static_cast<view::Grouping>(found - names.begin());
+  const auto columns = render::RollupColumns(grouping);
+  ASSIGN_OR_RETURN(const render::Order order,
+                   render::Order::Parse(options.sort_by, render::HeadingsOf(columns)));
+  ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, NeedsOf(options)));
+  ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
+  view::Answer<view::RollupRow> answer = view::Rollup(reading.cluster, inquiry->needs(), grouping);
+  const render::Sheet sheet = render::SheetOf(columns, answer.rows, Now());
+  order.Sort(sheet, answer.rows);
+  return Show(answer, sheet, style, reading.cluster, inquiry->needs(), terminal);
+}
+
 Status Run(const Options& options, Terminal& terminal) {
   ASSIGN_OR_RETURN(const render::Style style, StyleOf(options));
+  if (!options.by.empty()) return RunRollup(options, style, terminal);
   ASSIGN_OR_RETURN(const render::Order order, render::Order::Parse(options.sort_by, Headings()));
-  // A pod that is asked for by name is wanted whatever it requests.
-  ASSIGN_OR_RETURN(
-      const auto inquiry,
-      Inquiry::Open(options, {.subject = state::Needs::Subject::kPods,
-                              .every_pod = options.all_pods || !options.names.empty()}));
+  ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, NeedsOf(options)));
   const state::Needs& needs = inquiry->needs();
   ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
   Answer answer = view::Pods(reading.cluster, needs);
   const render::Sheet sheet = SheetOf(answer, needs);
   order.Sort(sheet, answer.rows);
   if (options.follow) return Watch(*inquiry, answer, style, terminal);
-
-  if (!render::IsDocument(style.format)) {
-    terminal.Warn(answer.warnings);
-    const bool listed = reading.cluster.provenance().Of(Kind::kPod) != state::Coverage::kNone;
-    if (answer.rows.empty() && listed && needs.names.empty()) NoteNoPods(needs);
-  }
-  RETURN_IF_ERROR(Terminal::Print(render::RenderList(sheet, answer.warnings, answer.as_of, style)));
-  return RequireNamed(answer.warnings, needs);
+  return Show(answer, sheet, style, reading.cluster, needs, terminal);
 }
 
 }  // namespace
@@ -102,6 +135,7 @@ Command PodsCommand() {
           .summary = "List the pods that hold or wait for accelerators",
           .examples =
               "  xpuview pods -A --sort-by -share  # the largest holders of all namespaces\n"
+              "  xpuview pods -A --by job          # added up by job, with its queue\n"
               "  xpuview pods -l job-name=train -w # follow a job's progress\n"
               "  xpuview pods --all -n vision      # pods without accelerators too\n",
           .groups = kInquiryGroups | kListGroup | kPodsGroup,

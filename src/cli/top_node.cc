@@ -11,9 +11,9 @@ namespace {
 
 std::vector<render::Heading> Headings() { return render::HeadingsOf(render::TopColumns()); }
 
-Result<std::string> ModeOf(const Options& options) {
+Result<std::string> ModeOf(const Options& options, const Catalog& catalog) {
   if (options.mode.empty()) return "";
-  if (auto name = view::ParseModeName(options.mode)) return *name;
+  if (auto name = view::ParseModeName(options.mode, catalog)) return *name;
   return FailAs(ErrorKind::kUsage, "there is no mode '{}'. The modes are: {}",
                 Excerpt(options.mode), Join(view::ModeNames(), ", "));
 }
@@ -39,8 +39,9 @@ Status Run(const Options& options, Terminal& terminal) {
   constexpr auto kRefreshInterval = std::chrono::seconds(2);
   ASSIGN_OR_RETURN(render::Style style, StyleOf(options));
   ASSIGN_OR_RETURN(const render::Order order, render::Order::Parse(options.sort_by, Headings()));
-  ASSIGN_OR_RETURN(const std::string mode, ModeOf(options));
-  ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, {}));
+  ASSIGN_OR_RETURN(const Catalog catalog, CatalogOf(options));
+  ASSIGN_OR_RETURN(const std::string mode, ModeOf(options, catalog));
+  ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, {}, catalog));
   for (bool first = true;; first = false) {
     ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
     view::Answer<view::TopNode> answer = view::TopNodes(reading.cluster, inquiry->needs(), mode);

@@ -20,22 +20,27 @@ inline constexpr std::array<KindInfo, kKindCount> kKinds = {{
     {"ConfigMap", "configmaps", ""},
     {"Event", "events", ""},
     {"ResourceSlice", "resourceslices", "resource.k8s.io"},
+    {"ResourceClaim", "resourceclaims", "resource.k8s.io"},
+    {"DeviceClass", "deviceclasses", "resource.k8s.io"},
+    {"DeviceTaintRule", "devicetaintrules", "resource.k8s.io"},
+    {"Device", "devices", "scheduling.koordinator.sh"},
+    {"Owner", "owners", ""},  // Stands for many kinds, each with a resource of its own.
 }};
 
 inline const KindInfo& InfoOf(Kind kind) { return kKinds[static_cast<std::size_t>(kind)]; }
 
-// Absent for a kind that we do not read, such as another API group's "Node". An object without
-// an `api_version` is taken at its name.
+// Absent for the core kinds that we do not read. Any other group's kind may own pods, even if it
+// is called "Node". An object without an `api_version` is taken at its name.
 inline std::optional<Kind> FindKind(std::string_view api_version, std::string_view name) {
-  const std::size_t slash = api_version.find('/');
-  const std::string_view group = api_version.substr(0, slash == std::string_view::npos ? 0 : slash);
+  const std::string_view group = GroupOf(api_version);
   if (name == "Event" && group == "events.k8s.io") return Kind::kEvent;
-  for (std::size_t i = 0; i < kKinds.size(); ++i) {
+  for (std::size_t i = 0; i < static_cast<std::size_t>(Kind::kWorkload); ++i) {
     if (kKinds[i].name == name && (api_version.empty() || kKinds[i].group == group)) {
       return static_cast<Kind>(i);
     }
   }
-  return std::nullopt;
+  const bool may_own = group.empty() ? name == "ReplicationController" : group != "core";
+  return may_own && !name.empty() ? std::optional(Kind::kWorkload) : std::nullopt;
 }
 
 }  // namespace xpuview::kube

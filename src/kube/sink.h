@@ -21,6 +21,7 @@ class Sink {
 
   // Asked while decoding, so that what nobody reads is never copied.
   virtual bool WantsAnnotation(std::string_view key) const = 0;
+  virtual bool WantsAttribute(std::string_view name) const = 0;
   virtual bool Wants(const Record& record) const = 0;
   // A plain pod has no extended resource, claim or wanted annotation. If those are not wanted, one
   // arrives with little more than its metadata.

@@ -1,4 +1,4 @@
 xpuview_layer(model
-  SOURCES resources.cc selector.cc
+  SOURCES account.cc resources.cc selector.cc
   USES base
   TESTS selector_test.cc)

@@ -17,6 +17,9 @@ void Accumulate(std::optional<Number>& sum, std::optional<Number> term) {
   sum = sum && term ? std::optional(*sum + *term) : std::nullopt;
 }
 
+// Sums of shares that differ by less than this are the same.
+inline constexpr double kShareNoise = 1e-9;
+
 // A physical card that a scheme's records tell apart from the others.
 struct Card {
   std::string id;  // As the scheme names it: an index or a UUID.
@@ -24,15 +27,34 @@ struct Card {
   // In the scheme's own units, like a holding's amounts; 0 where it does not divide that.
   double memory = 0;
   double compute = 0;
+
+  std::string uuid;
+  std::optional<std::int64_t> index;
+  std::string model;                         // Empty for the pool's.
+  std::optional<std::int64_t> memory_bytes;  // Absent for the pool's.
+  std::optional<std::int64_t> slots;         // How many containers may share it, if that is capped.
+  double offered = 1;                        // How much of it its parts add up to.
+  bool cordoned = false;
 };
 
-// A pod's reservation of cards.
+// A reservation of cards by a pod, or by a DRA claim that no pod uses.
 struct Holding {
-  const Pod* pod = nullptr;
+  const Pod* pod = nullptr;     // Null too for a claim's pod that was not read.
   std::string card;             // Empty when no source says which.
-  std::optional<double> share;  // In cards. Above 1 only for several whole cards.
+  std::optional<double> share;  // In cards. Above 1 only when the card is not named.
   double memory = 0;
   double compute = 0;
+
+  std::optional<std::int64_t> spread;  // The most cards that it may be on, if none is named.
+  std::string container;               // Empty unless it is just one container's.
+  std::int64_t slots = 1;
+  const ResourceClaim* claim = nullptr;
+  std::string claim_user;  // The pod's name, as the claim has it.
+
+  const std::string& Namespace() const {
+    return pod != nullptr ? pod->meta.namespace_name : claim->meta.namespace_name;
+  }
+  const std::string& PodName() const { return pod != nullptr ? pod->meta.name : claim_user; }
 };
 
 // How the cards of a topology node are wired, by index.
@@ -45,22 +67,37 @@ struct Links {
 struct Pool {
   std::string scheme;
   std::string vendor;
-  std::vector<std::string> models;
+  std::string driver;                  // Under DRA.
   std::vector<std::string> resources;  // The names under which pods ask for them.
+
+  // Of the cards that have none of their own.
+  std::string model;
+  std::optional<std::int64_t> memory_bytes;
+  std::optional<std::int64_t> described;  // How many of those they are known for, if not all.
+  double offered = 1;                     // How much of each its parts add up to.
 
   std::optional<std::int64_t> total;
   std::optional<std::int64_t> unhealthy;
-  // Cards that are certainly healthy and wholly unheld, whatever the state of the node.
-  std::optional<std::int64_t> unheld;
   bool total_is_estimate = false;
-  bool unheld_is_bound = false;  // There may be more.
-
+  bool advertised = true;   // False for cards that are there but cannot be asked for.
+  std::vector<Card> cards;  // Those that a record names, which may not be all.
   std::vector<Holding> holdings;
 
+  // Cards that are certainly healthy and wholly unheld, whatever the state of the node.
+  std::optional<std::int64_t> unheld;
+  bool unheld_is_bound = false;  // There may be more.
+
   // Known to some schemes only.
-  std::vector<Card> cards;
   std::optional<double> memory_unit_bytes;
   Links links;
+
+  // Null when it names no card of the pool.
+  const Card* FindCard(std::string_view id) const;
+  const std::string& ModelOf(const Card& card) const {
+    return card.model.empty() ? model : card.model;
+  }
+  // Those that are known.
+  std::vector<std::string> Models() const;
 };
 
 struct Account {

@@ -7,38 +7,12 @@
 #include <variant>
 #include <vector>
 
-#include "base/string_map.h"
-#include "base/time.h"
+#include "model/device_records.h"
+#include "model/meta.h"
 #include "model/resources.h"
+#include "model/selector.h"
 
 namespace xpuview {
-
-struct Meta {
-  std::string name;
-  std::string namespace_name;
-  std::string uid;
-  std::string version;  // The resourceVersion.
-  std::optional<Time> created;
-  bool deleting = false;
-  StringMap labels;
-  StringMap annotations;  // Only those that a scheme reads.
-
-  // The first thing in the object that could not be read; empty when all could.
-  std::string flaw;
-  // A flaw leaves all of the object's amounts in doubt, not just one.
-  bool unreadable = false;
-
-  // namespace/name, or the name alone. Unique within a kind, and in the API server's order.
-  std::string Key() const { return namespace_name.empty() ? name : namespace_name + '/' + name; }
-  bool operator==(const Meta&) const = default;
-};
-
-struct Taint {
-  std::string key;
-  std::string value;
-  std::string effect;
-  bool operator==(const Taint&) const = default;
-};
 
 struct Node {
   Meta meta;
@@ -72,14 +46,25 @@ struct PodSummary {
   bool operator==(const PodSummary&) const = default;
 };
 
+// A DRA claim that a pod refers to.
+struct PodClaim {
+  std::string name;       // Empty until it has been made from its template.
+  std::string container;  // If just one uses it.
+  // The pod's requests that it serves in place of a device plugin.
+  std::vector<std::string> resources;
+  bool operator==(const PodClaim&) const = default;
+};
+
 struct Pod {
   Meta meta;
+  Owner owner;
   std::string node_name;  // Empty until the pod is bound.
   std::string phase;
   std::string ip;
   PodSummary summary;
   bool initialized = false;  // Its init containers have all ended or, if sidecars, started.
-  bool has_claims = false;   // It refers to DRA claims.
+  std::vector<PodClaim> claims;
+  NodeChoice nodes;  // Kept only until it is bound.
   // For the whole pod, as the scheduler adds them up.
   Resources requests;
   Resources limits;
@@ -111,22 +96,57 @@ struct Event {
   bool operator==(const Event&) const = default;
 };
 
-// A DRA driver's announcement of devices.
-struct ResourceSlice {
+// Pods of one shape that a workload will create.
+struct PodSet {
+  std::int64_t count = 0;
+  Resources requests;  // Of each.
+  StringMap annotations;
+  NodeChoice nodes;
+  bool operator==(const PodSet&) const = default;
+};
+
+inline constexpr std::string_view kKueueGroup = "kueue.x-k8s.io";
+inline constexpr std::string_view kVolcanoGroup = "scheduling.volcano.sh";
+
+// An object of any other kind: one that may own pods, or hold their place in a queue.
+struct Workload {
   Meta meta;
-  std::string driver;
-  std::string node_name;
-  bool operator==(const ResourceSlice&) const = default;
+  std::string api_version;
+  std::string kind;
+  Owner owner;
+  std::string queue;  // As its spec names it.
+  // What it will ask for once its queue lets it start. Empty for one that is not held back.
+  std::vector<PodSet> queued;
+
+  bool Is(std::string_view group, std::string_view kind_name) const {
+    return kind == kind_name && GroupOf(api_version) == group;
+  }
+  bool operator==(const Workload&) const = default;
 };
 
 // Kind and Record list the kinds in the same order.
-enum class Kind : std::uint8_t { kNode, kPod, kConfigMap, kEvent, kResourceSlice };
-using Record = std::variant<Node, Pod, ConfigMap, Event, ResourceSlice>;
+enum class Kind : std::uint8_t {
+  kNode,
+  kPod,
+  kConfigMap,
+  kEvent,
+  kResourceSlice,
+  kResourceClaim,
+  kDeviceClass,
+  kDeviceTaintRule,
+  kInventory,
+  kWorkload,
+};
+using Record = std::variant<Node, Pod, ConfigMap, Event, ResourceSlice, ResourceClaim, DeviceClass,
+                            DeviceTaintRule, Inventory, Workload>;
 inline constexpr std::size_t kKindCount = std::variant_size_v<Record>;
 
 inline Kind KindOf(const Record& record) { return static_cast<Kind>(record.index()); }
 inline const Meta& MetaOf(const Record& record) {
   return std::visit([](const auto& object) -> const Meta& { return object.meta; }, record);
+}
+inline Meta& MetaOf(Record& record) {
+  return std::visit([](auto& object) -> Meta& { return object.meta; }, record);
 }
 
 }  // namespace xpuview

@@ -39,6 +39,11 @@ class Resources {
   std::vector<Entry> entries_;
 };
 
+// `gpu` of `nvidia.com/gpu`, and of `gpu`.
+inline std::string_view WithoutDomain(std::string_view name) {
+  return name.substr(name.rfind('/') + 1);
+}
+
 // Anything but cpu, memory, ephemeral-storage, hugepages and pods.
 bool IsExtendedResource(std::string_view name);
 

@@ -36,12 +36,25 @@ std::vector<std::string_view> SplitTerms(std::string_view text) {
 
 }  // namespace
 
+Selector::Selector(std::vector<LabelRule> rules) : terms_(std::move(rules)) {
+  std::vector<std::string> pieces;
+  for (const auto& [key, op, values] : terms_) {
+    const std::string list = Join(values, ",");
+    if (op == "In" || op == "NotIn")
+      pieces.push_back(fmt::format("{} {} ({})", key, Lowercase(op), list));
+    if (op == "Gt" || op == "Lt")
+      pieces.push_back(fmt::format("{}{}{}", key, op == "Gt" ? '>' : '<', list));
+    if (op == "Exists" || op == "DoesNotExist") pieces.push_back(op == "Exists" ? key : '!' + key);
+  }
+  text_ = Join(pieces, ",");
+}
+
 Result<Selector> Selector::Parse(std::string_view text) {
   Selector selector;
   selector.text_ = Trim(text);
   if (selector.text_.empty()) return selector;
   for (const std::string_view piece : SplitTerms(text)) {
-    Result<Term> term = ParseTerm(Trim(piece));
+    Result<LabelRule> term = ParseTerm(Trim(piece));
     if (!term) {
       return FailAs(ErrorKind::kUsage,
                     "bad label selector '{}': {}. Write it like app=train,tier!=dev,zone in (a,b)",
@@ -52,26 +65,26 @@ Result<Selector> Selector::Parse(std::string_view text) {
   return selector;
 }
 
-Result<Selector::Term> Selector::ParseTerm(std::string_view text) {
+Result<LabelRule> Selector::ParseTerm(std::string_view text) {
   const bool negated = ConsumePrefix(text, "!");
   text = Trim(text);
-  Term term{.key = std::string(TakeKey(text))};
+  LabelRule term{.key = std::string(TakeKey(text))};
   if (term.key.empty()) return Fail("a label name is missing");
   if (text.empty()) {
-    term.op = negated ? Operator::kAbsent : Operator::kExists;
+    term.op = negated ? "DoesNotExist" : "Exists";
     return term;
   }
   if (negated) return Fail("'!' goes before a name alone");
 
   const bool is_set = text.starts_with("in") || text.starts_with("notin");
   if (ConsumePrefix(text, "!=") || ConsumePrefix(text, "notin")) {
-    term.op = Operator::kNotIn;
+    term.op = "NotIn";
   } else if (ConsumePrefix(text, "==") || ConsumePrefix(text, "=") || ConsumePrefix(text, "in")) {
-    term.op = Operator::kIn;
+    term.op = "In";
   } else if (ConsumePrefix(text, ">")) {
-    term.op = Operator::kGreater;
+    term.op = "Gt";
   } else if (ConsumePrefix(text, "<")) {
-    term.op = Operator::kLess;
+    term.op = "Lt";
   } else {
     return Fail("expected =, !=, in, notin, > or < after the name");
   }
@@ -86,7 +99,7 @@ Result<Selector::Term> Selector::ParseTerm(std::string_view text) {
     }
     term.values.emplace_back(value);
   }
-  if ((term.op == Operator::kGreater || term.op == Operator::kLess) && !ParseInt(text)) {
+  if ((term.op == "Gt" || term.op == "Lt") && !ParseInt(text)) {
     return Fail("> and < compare whole numbers");
   }
   return term;
@@ -94,29 +107,38 @@ Result<Selector::Term> Selector::ParseTerm(std::string_view text) {
 
 bool Selector::Matches(const StringMap& labels) const {
   return std::all_of(terms_.begin(), terms_.end(),
-                     [&](const Term& term) { return Matches(term, labels); });
+                     [&](const LabelRule& term) { return term.Admits(labels.Find(term.key)); });
 }
 
-bool Selector::Matches(const Term& term, const StringMap& labels) {
-  const std::optional<std::string_view> value = labels.Find(term.key);
-  const bool listed =
-      value && std::find(term.values.begin(), term.values.end(), *value) != term.values.end();
+bool LabelRule::Admits(std::optional<std::string_view> value) const {
+  const bool listed = value && std::find(values.begin(), values.end(), *value) != values.end();
+  if (op == "In") return listed;
+  if (op == "NotIn") return !listed;
+  if (op == "Exists") return value.has_value();
+  if (op == "DoesNotExist") return !value;
   const std::optional<std::int64_t> number = ParseInt(value.value_or(""));
-  switch (term.op) {
-    case Operator::kIn:
-      return listed;
-    case Operator::kNotIn:
-      return !listed;
-    case Operator::kExists:
-      return value.has_value();
-    case Operator::kAbsent:
-      return !value;
-    case Operator::kGreater:
-      return number && number > ParseInt(term.values.front());
-    case Operator::kLess:
-      return number && number < ParseInt(term.values.front());
+  const std::optional<std::int64_t> limit = values.empty() ? std::nullopt : ParseInt(values[0]);
+  return number && limit && ((op == "Gt" && number > limit) || (op == "Lt" && number < limit));
+}
+
+bool NodeChoice::Admits(std::string_view node_name, const StringMap& labels) const {
+  const auto passes = [&](const LabelRule& rule) {
+    return rule.Admits(rule.key == kNameField ? node_name : labels.Find(rule.key));
+  };
+  const auto passes_all = [&](const std::vector<LabelRule>& rules) {
+    return std::all_of(rules.begin(), rules.end(), passes);
+  };
+  return passes_all(required) &&
+         (terms.empty() || std::any_of(terms.begin(), terms.end(), passes_all));
+}
+
+std::string NodeChoice::SoleNode() const {
+  if (terms.size() != 1) return {};
+  for (const LabelRule& rule : terms[0]) {
+    const bool is_name = rule.key == kNameField || rule.key == "kubernetes.io/hostname";
+    if (is_name && rule.op == "In" && rule.values.size() == 1) return rule.values[0];
   }
-  return false;
+  return {};
 }
 
 }  // namespace xpuview

@@ -55,6 +55,24 @@ Cell PodStatusCell(const Pod& pod) {
   return {status, failing ? Tone::kBad : Tone::kWarning};
 }
 
+std::string HolderName(const view::Holder& holder) {
+  return holder.pod_name.empty() ? "resourceclaim/" + Join(holder.Claims(), ",") : holder.pod_name;
+}
+
+Datum HolderStatus(const view::Holder& holder) {
+  if (holder.pod != nullptr) return holder.pod->summary.status;
+  return holder.pod_name.empty() ? Datum("Allocated") : Datum();
+}
+
+Cell HolderStatusCell(const view::Holder& holder) {
+  return holder.pod != nullptr ? PodStatusCell(*holder.pod) : PlainCell(HolderStatus(holder));
+}
+
+Cell GibibytesCell(const Datum& bytes) {
+  if (!bytes.AsNumber()) return PlainCell({});
+  return ShareCell(*bytes.AsNumber() / (1 << 30)).text + "Gi";
+}
+
 Datum NamesDatum(const std::vector<std::string>& names, bool has_cards) {
   return names.empty() && has_cards ? Datum() : Datum(names);
 }

@@ -22,6 +22,12 @@ Cell UnhealthyCell(const view::CardCounts& cards);
 
 Cell NodeStatusCell(const view::NodeRow& row);
 Cell PodStatusCell(const Pod& pod);
+// For a claim without a pod, `resourceclaim/NAME` and `Allocated`.
+std::string HolderName(const view::Holder& holder);
+Datum HolderStatus(const view::Holder& holder);
+Cell HolderStatusCell(const view::Holder& holder);
+// From bytes.
+Cell GibibytesCell(const Datum& bytes);
 
 // Names of the cards' models, schemes or the like. Having none is unknown if there may be cards.
 Datum NamesDatum(const std::vector<std::string>& names, bool has_cards);

@@ -20,6 +20,7 @@ struct Heading {
   std::string_view path;   // In JSON and YAML. Empty for a column that only tables have.
   Shown shown = Shown::kAlways;
   std::string_view alias;  // The path that `kubectl get --sort-by` takes for it.
+  bool in_csv = false;     // Though it has no path.
 };
 
 template <typename Row>

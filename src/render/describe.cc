@@ -4,7 +4,6 @@
 
 #include "render/cells.h"
 #include "render/node_columns.h"
-#include "view/pods.h"
 
 namespace xpuview::render {
 namespace {
@@ -47,11 +46,12 @@ std::string Holders(const NodeDetail& detail, bool colour, Time now) {
   Table table(colour, 2);
   table.AddUnderlined({"Namespace", "Name", "Status", "Age", "Share", "Cards", "Request"});
   for (const view::Holder& holder : row.holders) {
-    const Pod& pod = *holder.pod;
-    table.AddRow({pod.meta.namespace_name, pod.meta.name, PodStatusCell(pod),
-                  FormatAge(pod.meta.created, now), ShareCell(holder.share),
+    const Meta& meta =
+        holder.pod != nullptr ? holder.pod->meta : holder.holdings.front().claim->meta;
+    table.AddRow({holder.namespace_name, HolderName(holder), HolderStatusCell(holder),
+                  FormatAge(meta.created, now), ShareCell(holder.share),
                   PlainCell(NamesDatum(holder.Cards(), /*has_cards=*/true)),
-                  PlainCell(ResourcesDatum(view::AcceleratorRequests(pod)))});
+                  PlainCell(ResourcesDatum(holder.requests))});
   }
   return "Holders:\n" + table.Take();
 }
@@ -104,13 +104,13 @@ std::string Events(const NodeDetail& detail, bool colour, Time now) {
 }
 
 Datum HolderDatum(const view::Holder& holder) {
-  const Pod& pod = *holder.pod;
-  return Datum::Object{{"namespace", pod.meta.namespace_name},
-                       {"pod", pod.meta.name},
-                       {"status", pod.summary.status},
+  return Datum::Object{{"namespace", holder.namespace_name},
+                       {"pod", NullIfEmpty(holder.pod_name)},
+                       {"status", HolderStatus(holder)},
                        {"share", holder.share},
                        {"cards", NamesDatum(holder.Cards(), /*has_cards=*/true)},
-                       {"requests", ResourcesDatum(view::AcceleratorRequests(pod))}};
+                       {"requests", ResourcesDatum(holder.requests)},
+                       {"claims", holder.Claims()}};
 }
 
 Datum ResourceDatum(const view::ResourceRow& resource) {

@@ -1,5 +1,7 @@
 #include "render/list.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/text.h"
@@ -16,6 +18,10 @@ std::vector<std::size_t> ColumnsWhere(const Sheet& sheet, const Keep& keep) {
     if (keep(sheet.headings[i])) columns.push_back(i);
   }
   return columns;
+}
+
+Datum ItemsOf(const Sheet& sheet) {
+  return Datum::List{sheet.rows, [&sheet](std::size_t row) { return ItemOf(sheet, row); }};
 }
 
 Datum WarningDatum(const Warning& warning) {
@@ -43,19 +49,23 @@ Datum ItemOf(const Sheet& sheet, std::size_t row) {
 }
 
 std::string ListDocument(Datum items, const std::vector<Warning>& warnings, Time as_of,
-                         Format format) {
-  const Datum document = Datum::Object{{"items", std::move(items)},
-                                       {"warnings", Datum::Each(warnings, WarningDatum)},
-                                       {"asOf", FormatTime(as_of)},
-                                       {"next", Datum()}};
+                         Format format, const Appendix* appendix) {
+  Datum document = Datum::Object{{"items", std::move(items)}};
+  if (appendix != nullptr) document.Set(appendix->key, ItemsOf(appendix->sheet));
+  document.Set("warnings", Datum::Each(warnings, WarningDatum));
+  document.Set("asOf", FormatTime(as_of));
+  document.Set("next", Datum());
   return format == Format::kYaml ? ToYaml(document) : ToJson(document, 2) + '\n';
 }
 
 std::string RenderList(const Sheet& sheet, const std::vector<Warning>& warnings, Time as_of,
-                       const Style& style) {
-  if (!IsDocument(style.format)) return RowStream(style).Render(sheet);
-  return ListDocument(Datum::List{sheet.rows, [&](std::size_t row) { return ItemOf(sheet, row); }},
-                      warnings, as_of, style.format);
+                       const Style& style, const Appendix* appendix) {
+  if (IsDocument(style.format))
+    return ListDocument(ItemsOf(sheet), warnings, as_of, style.format, appendix);
+  const std::string rows = RowStream(style).Render(sheet);
+  if (appendix == nullptr || appendix->sheet.rows == 0 || !HasRoomForAppendix(style)) return rows;
+  return fmt::format("{}{}{}\n{}", rows, rows.empty() ? "" : "\n", appendix->title,
+                     RowStream(style).Render(appendix->sheet));
 }
 
 std::string RowStream::Render(const Sheet& sheet) {
@@ -91,7 +101,7 @@ std::string RowStream::AsTable(const Sheet& sheet) {
 
 std::string RowStream::AsCsv(const Sheet& sheet) {
   const std::vector<std::size_t> columns = ColumnsWhere(sheet, [](const Heading& heading) {
-    return !heading.title.empty() && !heading.path.empty();
+    return !heading.title.empty() && (!heading.path.empty() || heading.in_csv);
   });
   std::string out;
   const auto add_line = [&](const auto& field_of) {

@@ -26,13 +26,23 @@ struct Style {
   bool colour = false;
 };
 
+// Rows of another sort that go with a list: beside its items in a document, or under its table.
+struct Appendix {
+  std::string_view key;
+  std::string_view title;
+  Sheet sheet;
+};
+inline bool HasRoomForAppendix(const Style& style) {
+  return IsDocument(style.format) || (style.format != Format::kCsv && style.headers);
+}
+
 // The {items, warnings, asOf, next} document, in JSON or YAML.
 std::string ListDocument(Datum items, const std::vector<Warning>& warnings, Time as_of,
-                         Format format);
+                         Format format, const Appendix* appendix = nullptr);
 
 // A whole list. An empty table has no header either.
 std::string RenderList(const Sheet& sheet, const std::vector<Warning>& warnings, Time as_of,
-                       const Style& style);
+                       const Style& style, const Appendix* appendix = nullptr);
 
 // Writes rows in batches, as a watch does: the header once, JSON as one item a line, and YAML as
 // one item a document.

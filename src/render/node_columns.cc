@@ -21,12 +21,6 @@ Datum Allocatable(const Row& row, std::string_view resource) {
   return millis ? Datum(*millis / 1000) : Datum();
 }
 
-Cell MemoryCell(const Row& row, Time /*now*/) {
-  const std::optional<double> bytes = Allocatable(row, "memory").AsNumber();
-  if (!bytes) return PlainCell({});
-  return ShareCell(*bytes / (1 << 30)).text + "Gi";
-}
-
 Datum Labels(const Row& row) {
   if (row.node == nullptr) return {};
   Datum::Object labels;
@@ -78,7 +72,7 @@ const std::vector<Column<Row>>& NodeColumns() {
        [](const Row& row) { return Allocatable(row, "cpu"); }},
       {{"MEMORY", "memoryBytes", Shown::kWide, "status.allocatable.memory"},
        [](const Row& row) { return Allocatable(row, "memory"); },
-       MemoryCell},
+       [](const Row& row, Time) { return GibibytesCell(Allocatable(row, "memory")); }},
       {{"VERSION", "kubeletVersion", Shown::kWide, "status.nodeInfo.kubeletVersion"},
        [](const Row& row) { return TextOf(row, &Node::kubelet_version); }},
       {{"", "labels", Shown::kNever}, Labels},

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "render/cells.h"
+#include "render/job_columns.h"
 
 namespace xpuview::render {
 namespace {
@@ -24,10 +25,8 @@ Cell StatusCell(const Row& row, Time /*now*/) {
 
 bool IsPlaced(const Row& row) { return row.wants_accelerator && !row.node.empty(); }
 
-}  // namespace
-
-const std::vector<Column<Row>>& PodColumns() {
-  static const std::vector<Column<Row>> kColumns = {
+std::vector<Column<Row>> MakeColumns() {
+  std::vector<Column<Row>> columns = {
       {{"NAMESPACE", "namespace", Shown::kAlways, "metadata.namespace"},
        [](const Row& row) { return Datum(row.pod->meta.namespace_name); }},
       {{"NAME", "name", Shown::kAlways, "metadata.name"},
@@ -61,8 +60,7 @@ const std::vector<Column<Row>>& PodColumns() {
       {{"SHARE", "share"},
        [](const Row& row) { return Datum(row.share); },
        [](const Row& row, Time) { return ShareCell(row.share); }},
-      {{"REQUEST", "requests"},
-       [](const Row& row) { return ResourcesDatum(view::AcceleratorRequests(*row.pod)); }},
+      {{"REQUEST", "requests"}, [](const Row& row) { return ResourcesDatum(row.requests); }},
       {{"CARDS", "cards", Shown::kWide},
        [](const Row& row) { return NamesDatum(row.cards, row.share != 0); }},
       {{"IP", "ip", Shown::kWide, "status.podIP"},
@@ -72,6 +70,15 @@ const std::vector<Column<Row>>& PodColumns() {
        [](const Row& row) { return NullIfEmpty(row.pod->meta.uid); }},
       {{"DELETED", "deleted", Shown::kNever}, [](const Row& row) { return Datum(row.deleted); }},
   };
+  AddJobColumns(columns);
+  AddQueueColumns(columns, Shown::kWide, Shown::kNever);
+  return columns;
+}
+
+}  // namespace
+
+const std::vector<Column<Row>>& PodColumns() {
+  static const std::vector<Column<Row>> kColumns = MakeColumns();
   return kColumns;
 }
 

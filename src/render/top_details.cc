@@ -4,7 +4,6 @@
 #include "render/cells.h"
 #include "render/top.h"
 #include "render/top_words.h"
-#include "view/pods.h"
 
 namespace xpuview::render {
 namespace {
@@ -53,9 +52,9 @@ std::vector<Cell> InstanceCells(const TopNode& top, const view::Holder& holder) 
   if (top.mode == Mode::kTopology) {
     return {ShareCell(holder.share), PlainCell(NamesDatum(holder.Cards(), /*has_cards=*/true))};
   }
-  std::vector<Cell> cells = {PodStatusCell(*holder.pod), ShareCell(holder.share)};
+  std::vector<Cell> cells = {HolderStatusCell(holder), ShareCell(holder.share)};
   if (top.mode == Mode::kOwn) {
-    cells.push_back(PlainCell(ResourcesDatum(view::AcceleratorRequests(*holder.pod))));
+    cells.push_back(PlainCell(ResourcesDatum(holder.requests)));
   }
   return cells;
 }
@@ -83,7 +82,7 @@ std::string Instances(const TopNode& top, bool colour) {
   table.AddUnderlined(InstanceHeadings(top));
   for (const view::Holder& holder : top.row.holders) {
     std::vector<Cell> cells = InstanceCells(top, holder);
-    cells.insert(cells.begin(), {holder.pod->meta.namespace_name, holder.pod->meta.name});
+    cells.insert(cells.begin(), {holder.namespace_name, HolderName(holder)});
     table.AddRow(std::move(cells));
   }
   return "Instances:\n" + table.Take();

@@ -3,7 +3,6 @@
 #include "render/document.h"
 #include "render/top.h"
 #include "render/top_words.h"
-#include "view/pods.h"
 
 namespace xpuview::render {
 namespace {
@@ -22,11 +21,10 @@ Datum ByCard(const view::Holder& holder, double Holding::*amount) {
 }
 
 Datum InstanceDatum(const view::Holder& holder, Mode mode) {
-  const Pod& pod = *holder.pod;
   const view::TopInstance instance = view::InstanceOf(holder);
-  Datum item = Datum::Object{{"name", pod.meta.name},
-                             {"namespace", pod.meta.namespace_name},
-                             {"status", pod.summary.status}};
+  Datum item = Datum::Object{{"name", HolderName(holder)},
+                             {"namespace", holder.namespace_name},
+                             {"status", HolderStatus(holder)}};
   if (mode == Mode::kShare) {
     item.Set("requestGPUMemory", instance.memory_units);
     item.Set("requestGPUCore", instance.cores);
@@ -39,7 +37,7 @@ Datum InstanceDatum(const view::Holder& holder, Mode mode) {
     item.Set("allocation", holder.Cards());
     item.Set("visibleGPUs", instance.visible_cards);
   }
-  if (mode == Mode::kOwn) item.Set("requests", ResourcesDatum(view::AcceleratorRequests(pod)));
+  if (mode == Mode::kOwn) item.Set("requests", ResourcesDatum(holder.requests));
   return item;
 }
 

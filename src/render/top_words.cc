@@ -37,12 +37,14 @@ std::string DescriptionOf(const view::TopNode& top) {
   for (const Pool& pool : top.row.pools) {
     std::vector<std::string> resources = pool.resources;
     std::erase_if(resources, [&](const std::string& name) {
-      return !top.row.node->capacity.Has(name) || name == scheme::kGpuShareCount;
+      return top.row.node == nullptr || !top.row.node->capacity.Has(name) ||
+             name == scheme::kGpuShareCount;
     });
+    const std::vector<std::string> models = pool.Models();
     text += "  ";
     text += Printable(
         fmt::format("{}Cards are handed out {}{}{}.",
-                    pool.models.empty() ? "" : fmt::format("Model: {}. ", Join(pool.models, ", ")),
+                    models.empty() ? "" : fmt::format("Model: {}. ", Join(models, ", ")),
                     pool.scheme == scheme::kWhole ? "whole" : "under " + pool.scheme,
                     resources.empty() ? "" : ", to pods that request ", Join(resources, ", ")));
     text += '\n';

@@ -10,7 +10,7 @@ TEST(Ascend, WholeChipsTakeTheirModelFromTheLabel) {
   const Account account =
       node.Offer("huawei.com/Ascend910", 8, 1).Hold("huawei.com/Ascend910", 2).Count();
   EXPECT_EQ(SumsOf(account), (Sums{8, 2, 5, 1}));
-  EXPECT_EQ(account.pools.at(0).models, std::vector<std::string>{"Ascend 910B3"});
+  EXPECT_EQ(account.pools.at(0).Models(), std::vector<std::string>{"Ascend 910B3"});
 }
 
 TEST(Ascend, VnpusAreFoldedIntoChipsWithOrWithoutThePrefix) {
@@ -54,7 +54,7 @@ TEST(Ascend, MixedInsertionGivesEachBoardItsModel) {
       .Offer("huawei.com/Ascend310P-IPro", 4);
   const Account account = node.Hold("huawei.com/Ascend310P-VPro", 1).Count();
   EXPECT_EQ(SumsOf(account), (Sums{7, 1, 6, 0}));
-  EXPECT_EQ(account.pools.at(2).models, std::vector<std::string>{"Atlas 300V Pro"});
+  EXPECT_EQ(account.pools.at(2).Models(), std::vector<std::string>{"Atlas 300V Pro"});
 }
 
 TEST(Ascend, ReplicasAreNotChips) {

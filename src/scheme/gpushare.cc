@@ -1,11 +1,9 @@
 // Alibaba's gpushare: pods request units of a card's memory, and the scheduler notes the card.
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "base/json.h"
 #include "base/text.h"
-#include "scheme/model_name.h"
 #include "scheme/schemes.h"
 
 namespace xpuview::scheme {
@@ -36,30 +34,28 @@ std::optional<UnitsByCard> ParseRecord(std::string_view text, std::int64_t cards
   return sound ? std::optional(std::move(units)) : std::nullopt;
 }
 
-// Returns how many cards the pod may be on that its records do not name.
-std::int64_t HoldShare(Tally& tally, Pool& pool, const Pod& pod) {
+// What a pod asks for in all, and what its records place on each card.
+struct Reservation {
+  double memory = 0;
+  double cores = 0;
+  UnitsByCard memory_by_card;
+  UnitsByCard cores_by_card;
+};
+
+std::optional<Reservation> ReservationOf(Tally& tally, const Pool& pool, const Pod& pod) {
   const auto cards = static_cast<std::int64_t>(pool.cards.size());
   const StringMap& notes = pod.meta.annotations;
   std::optional<UnitsByCard> memory = ParseRecord(notes.Get(kMemoryRecord), cards);
   std::optional<UnitsByCard> cores = ParseRecord(notes.Get(kCoreRecord), cards);
   const std::optional<std::int64_t> wanted_memory = Units(pod.requests, kGpuShareMemory);
   const std::optional<std::int64_t> wanted_cores = Units(pod.requests, kGpuShareCore);
-  if (!memory || !cores || !wanted_memory || !wanted_cores) {
-    if (!memory || !cores) tally.WarnGarbled(pool, pod.meta, memory ? kCoreRecord : kMemoryRecord);
-    pool.holdings.push_back({.pod = &pod});
-    return 0;
-  }
-  const Card& size = pool.cards.front();
-  const auto hold = [&](std::string card, double some_memory, double some_cores) {
-    const double share =
-        std::max(some_memory / size.memory, size.compute > 0 ? some_cores / size.compute : 0);
-    pool.holdings.push_back({&pod, std::move(card), share, some_memory, some_cores});
-  };
+  if (!memory || !cores) tally.WarnGarbled(pool, pod.meta, memory ? kCoreRecord : kMemoryRecord);
+  if (!memory || !cores || !wanted_memory || !wanted_cores) return std::nullopt;
 
   const auto memory_units = static_cast<double>(*wanted_memory);
   const auto core_units = static_cast<double>(*wanted_cores);
   const std::int64_t index = ParseInt(notes.Get(kIndexRecord)).value_or(-1);
-  if (memory->empty() && index >= 0 && index < cards && memory_units <= size.memory) {
+  if (memory->empty() && index >= 0 && index < cards && memory_units <= pool.cards[0].memory) {
     (*memory)[index] = memory_units;
   }
   if (cores->empty()) {
@@ -68,38 +64,48 @@ std::int64_t HoldShare(Tally& tally, Pool& pool, const Pod& pod) {
     }
   }
   for (const auto& entry : *cores) memory->try_emplace(entry.first, 0);
+  return Reservation{memory_units, core_units, std::move(*memory), std::move(*cores)};
+}
 
+void Hold(Pool& pool, const Pod& pod, Reservation reservation) {
+  const Card& size = pool.cards.front();
+  const auto hold = [&](std::string card, double memory, double cores) -> Holding& {
+    const double share =
+        std::max(memory / size.memory, size.compute > 0 ? cores / size.compute : 0);
+    Holding& holding =
+        pool.holdings.emplace_back(Holding{&pod, std::move(card), share, memory, cores});
+    holding.container = SoleContainer(pod, kGpuShareMemory);
+    return holding;
+  };
   // The scheduler counts the request, so what the records fall short of it is held somewhere.
-  double memory_left = memory_units;
-  double cores_left = core_units;
-  for (const auto& [card, units] : *memory) {
-    hold(std::to_string(card), units, (*cores)[card]);
-    memory_left -= units;
-    cores_left -= (*cores)[card];
+  for (const auto& [card, units] : reservation.memory_by_card) {
+    hold(std::to_string(card), units, reservation.cores_by_card[card]);
+    reservation.memory -= units;
+    reservation.cores -= reservation.cores_by_card[card];
   }
   constexpr double kLeastUnit = 0.5;
-  if (memory_left < kLeastUnit && cores_left < kLeastUnit) return 0;
-  hold("", std::max(0.0, memory_left), std::max(0.0, cores_left));
+  if (reservation.memory < kLeastUnit && reservation.cores < kLeastUnit) return;
+  Holding& rest = hold("", std::max(0.0, reservation.memory), std::max(0.0, reservation.cores));
   // Each container may have a card of its own.
   const std::int64_t containers =
       std::count_if(pod.containers.begin(), pod.containers.end(), [](const Container& container) {
         return container.role != ContainerRole::kInit && container.extended.Has(kGpuShareMemory);
       });
-  const auto filled = static_cast<std::int64_t>(std::ceil(pool.holdings.back().share.value_or(0)));
-  return std::max<std::int64_t>(1, filled + std::max<std::int64_t>(0, containers - 1));
+  rest.spread = std::max<std::int64_t>(1, CardsToHold(rest.share.value_or(0))) +
+                std::max<std::int64_t>(0, containers - 1);
 }
 
 }  // namespace
 
 void CountGpuShare(Tally& tally) {
   if (!tally.IsUnclaimed(kGpuShareMemory)) return;
-  Pool& pool = tally.AddPool(kGpuShare, "nvidia", NvidiaModel(tally.node()));
+  Pool& pool = tally.AddPool(kGpuShare, "nvidia");
   tally.Claim(pool, kGpuShareCore);
   tally.Claim(pool, kGpuShareCount);
   const std::optional<Supply> memory = tally.SupplyOf(kGpuShareMemory);
-  const std::int64_t cards = Units(tally.node().capacity, kGpuShareCount).value_or(0);
+  const std::int64_t cards = tally.Capacity(kGpuShareCount);
   // The same cards may be advertised whole as well.
-  const std::optional<std::int64_t> whole = tally.HoldUnits(pool, kNvidiaGpu, 1);
+  tally.HoldUnits(pool, kNvidiaGpu, 1);
 
   if (!memory || memory->capacity == 0 || cards == 0 || cards > kMostCards) {
     tally.HoldUnits(pool, kGpuShareMemory, std::nullopt);
@@ -109,29 +115,29 @@ void CountGpuShare(Tally& tally) {
   }
   tally.Claim(pool, kGpuShareMemory);
 
-  const auto per_card = [&](std::int64_t units) {
-    return static_cast<double>(units) / static_cast<double>(cards);
-  };
-  const double cores = per_card(Units(tally.node().capacity, kGpuShareCore).value_or(0));
+  const double card_memory = Ratio(memory->capacity, cards);
   for (std::int64_t index = 0; index < cards; ++index) {
-    pool.cards.push_back({std::to_string(index), std::nullopt, per_card(memory->capacity), cores});
+    Card& card = CardAt(pool, index);
+    card.memory = card_memory;
+    card.compute = Ratio(tally.Capacity(kGpuShareCore), cards);
   }
   // The API does not record the unit, but no card has under 1 GiB or as much as 1 TiB.
-  pool.memory_unit_bytes = per_card(memory->capacity) < 1024 ? 1 << 30 : 1 << 20;
+  pool.memory_unit_bytes = card_memory < 1024 ? 1 << 30 : 1 << 20;
+  if (!pool.memory_bytes) {
+    pool.memory_bytes = static_cast<std::int64_t>(card_memory * *pool.memory_unit_bytes);
+  }
   pool.total = cards;
   pool.unhealthy = DivideUp(cards * memory->unhealthy, memory->capacity);
 
-  for (Holding& holding : pool.holdings) {
-    holding.memory = holding.share.value_or(0) * per_card(memory->capacity);
-  }
-  std::int64_t unplaced = whole.value_or(0);
+  for (Holding& holding : pool.holdings) holding.memory = holding.share.value_or(0) * card_memory;
   for (const Pod* pod : tally.pods()) {
-    if (pod->requests.Has(kGpuShareMemory) || pod->requests.Has(kGpuShareCore)) {
-      unplaced += HoldShare(tally, pool, *pod);
+    if (!pod->requests.Has(kGpuShareMemory) && !pod->requests.Has(kGpuShareCore)) continue;
+    if (std::optional<Reservation> reservation = ReservationOf(tally, pool, *pod)) {
+      Hold(pool, *pod, std::move(*reservation));
+    } else {
+      pool.holdings.push_back({.pod = pod});
     }
   }
-  ScaleOversubscribed(pool);
-  CountUnheldCards(pool, unplaced);
 }
 
 bool IsGpuShareAnnotation(std::string_view key) {

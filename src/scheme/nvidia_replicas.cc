@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "scheme/model_name.h"
 #include "scheme/schemes.h"
 
 namespace xpuview::scheme {
@@ -33,10 +32,9 @@ void CountReplicas(Tally& tally) {
   const bool renamed = tally.IsUnclaimed(kRenamed);
   const std::string_view resource = renamed ? kRenamed : kNvidiaGpu;
   if (!tally.IsUnclaimed(resource)) return;
-  const std::optional<Supply> supply = tally.SupplyOf(resource);
-  const std::int64_t capacity = supply ? supply->capacity : 0;
+  const std::int64_t capacity = tally.Capacity(resource);
   // With both names advertised, only some of the labelled cards are shared.
-  const std::int64_t unshared = renamed ? Units(tally.node().capacity, kNvidiaGpu).value_or(0) : 0;
+  const std::int64_t unshared = renamed ? tally.Capacity(kNvidiaGpu) : 0;
   const std::int64_t labelled = tally.CountLabel("nvidia.com/gpu.count").value_or(0) - unshared;
 
   std::int64_t replicas = ReplicasOf(tally.node(), kNvidiaGpu);
@@ -46,26 +44,13 @@ void CountReplicas(Tally& tally) {
   if (inferred) replicas = capacity / labelled;
   if (replicas == 1 && !marked) return;
 
-  Pool& pool =
-      tally.AddPool(UsesMps(tally) ? "mps" : "time-slicing", "nvidia", NvidiaModel(tally.node()));
+  Pool& pool = tally.AddPool(UsesMps(tally) ? "mps" : "time-slicing", "nvidia");
   // Labels lag behind a change of the plugin's settings.
-  if (replicas == 1 || capacity == 0 || capacity % replicas != 0 || capacity == labelled) {
-    tally.HoldUnits(pool, resource, std::nullopt);
-    tally.Warn(
-        "uncounted", pool,
-        fmt::format("its labels (replicas, count) do not explain a capacity of {} {}, so its "
-                    "cards are not counted",
-                    capacity, resource));
-    return;
-  }
-  const std::int64_t cards = capacity / replicas;
-  const auto held = tally.HoldUnits(pool, resource, 1.0 / static_cast<double>(replicas));
-  pool.unheld = 0;
-  AddCut(pool, {cards, DivideUp(supply->unhealthy, replicas), held},
-         /*units_are_whole_cards=*/false);
-  // So many replicas leave no card untouched, wherever they are.
-  if (held > (cards - 1) * replicas) pool.unheld_is_bound = false;
-  pool.total_is_estimate = inferred || (labelled > 0 && labelled != cards);
+  const bool explained = replicas > 1 && capacity != labelled;
+  tally.CountEqualParts(pool, resource, explained ? std::optional(replicas) : std::nullopt,
+                        "the labels (replicas, count) do not explain that capacity");
+  pool.total_is_estimate = pool.total && (inferred || (labelled > 0 && labelled != pool.total));
+  if (labelled > 0 && labelled < pool.total) pool.described = labelled;
 }
 
 }  // namespace xpuview::scheme

@@ -8,39 +8,53 @@
 
 namespace xpuview::scheme {
 
+void CountDra(Tally& tally);
+bool MayClaimAccelerator(const Pod& pod, const ClusterFacts& facts);
+
 void CountGpuShare(Tally& tally);
 bool IsGpuShareAnnotation(std::string_view key);
 
 void CountTopology(Tally& tally);
 bool IsTopologyAnnotation(std::string_view key);
+bool IsTopologyData(std::string_view key);
 
 void CountHami(Tally& tally);
 bool IsHamiAnnotation(std::string_view key);
+bool HasHamiRecord(const Pod& pod);
 std::string_view HamiReservedNode(const Pod& pod);
 
+void CountAscend(Tally& tally);
+bool IsAscendAnnotation(std::string_view key);
+bool IsDeviceInfoData(std::string_view key);
+
 void CountMig(Tally& tally);
-bool IsMigResource(std::string_view name);
 
 void CountReplicas(Tally& tally);
 // How many pods may share one device, from the labels under `prefix` (`nvidia.com/gpu`); 1 if none.
 std::int64_t ReplicasOf(const Node& node, std::string_view prefix);
 
-void CountAscend(Tally& tally);
-bool IsAscendResource(std::string_view name);
+void CountKoordinator(Tally& tally);
+bool IsKoordinatorAnnotation(std::string_view key);
 
+void CountAmdPartitions(Tally& tally);
+void CountIntelShares(Tally& tally);
+void CountCambricon(Tally& tally);
+void CountNeuron(Tally& tally);
 void CountWhole(Tally& tally);
-bool IsWholeResource(std::string_view name);
-std::vector<std::string_view> WholeVendors();
 
-// Sharing that we recognise but cannot turn into cards. The first runs before the schemes that
-// would mistake its units for cards, and the second last.
-void ClaimUncountedUnits(Tally& tally);
+// Divides cards that CountWhole has counted.
+void CountKai(Tally& tally);
+bool IsKaiAnnotation(std::string_view key);
+
+// What the settings declare.
+using Counter = Account (*)(const NodeRecords&, const ClusterFacts&);
+Account CountUnderBuiltInNames(const NodeRecords& records, const ClusterFacts& facts,
+                               Counter count);
+void CountDeclaredParts(Tally& tally);
+void DescribeAsDeclared(Account& account, const Node& node, const Catalog& catalog);
+
+// For accelerator resources that no scheme has claimed.
 void MarkUncountedShares(Tally& tally);
-bool MayUseDra(const Tally& tally);
-bool IsUncountedResource(std::string_view name);
-bool IsUncountedPod(const Pod& pod);
-bool IsUncountedAnnotation(std::string_view key);
-
 // For a node in which no scheme has found anything.
 void MarkSilentCards(Tally& tally);
 

@@ -3,25 +3,66 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "base/text.h"
+#include "scheme/hardware.h"
+#include "scheme/settle.h"
 
 namespace xpuview::scheme {
+namespace {
+
+constexpr std::int64_t kMostUnits = 1'000'000'000;
+
+}  // namespace
+
+std::int64_t CardsToHold(double share) {
+  return static_cast<std::int64_t>(
+      std::ceil(std::clamp<double>(share - kShareNoise, 0, kMostUnits)));
+}
 
 std::optional<std::int64_t> Units(const Resources& resources, std::string_view name) {
-  constexpr std::int64_t kMostUnits = 1'000'000'000;
   const std::optional<std::int64_t> units = resources.Get(name).Whole();
   return units <= kMostUnits ? units : std::nullopt;
 }
 
-Tally::Tally(const NodeRecords& records) : records_(records) {
+std::string SoleContainer(const Pod& pod, std::string_view resource) {
+  const Container* sole = nullptr;
+  for (const Container& container : pod.containers) {
+    if (!container.extended.Has(resource)) continue;
+    if (sole != nullptr) return {};
+    sole = &container;
+  }
+  return sole != nullptr ? sole->name : "";
+}
+
+Holding UnplacedUnits(const Pod& pod, std::string_view resource,
+                      std::optional<double> share_per_unit) {
+  Holding holding{.pod = &pod,
+                  .spread = Units(pod.requests, resource),
+                  .container = SoleContainer(pod, resource)};
+  if (holding.spread && share_per_unit) {
+    holding.share = static_cast<double>(*holding.spread) * *share_per_unit;
+  }
+  return holding;
+}
+
+Card& CardAt(Pool& pool, std::int64_t index) {
+  const auto found = std::find_if(pool.cards.begin(), pool.cards.end(),
+                                  [&](const Card& card) { return card.index == index; });
+  if (found != pool.cards.end()) return *found;
+  return pool.cards.emplace_back(Card{.id = std::to_string(index), .index = index});
+}
+
+Tally::Tally(const NodeRecords& records, const ClusterFacts& facts)
+    : records_(records), facts_(facts) {
   const auto note = [&](const Resources& resources) {
     for (const auto& [name, amount] : resources) {
       if (!amount.IsZero() && IsExtendedResource(name)) AddUnique(unclaimed_, name);
     }
   };
-  note(records.node.capacity);
+  note(node().capacity);
   for (const Pod* pod : records.pods) {
     if (pod->Finished()) continue;
     pods_.push_back(pod);
@@ -47,11 +88,18 @@ std::optional<Supply> Tally::SupplyOf(std::string_view resource) const {
   return Supply{*capacity, std::max<std::int64_t>(0, *capacity - *allocatable)};
 }
 
-Pool& Tally::AddPool(std::string_view scheme, std::string_view vendor, std::string_view model) {
-  Pool& pool = account_.pools.emplace_back(
-      Pool{.scheme = std::string(scheme), .vendor = std::string(vendor)});
-  AddUnique(pool.models, model);
-  return pool;
+Pool& Tally::AddPool(std::string_view scheme, std::string_view vendor) {
+  return account_.pools.emplace_back(Pool{.scheme = std::string(scheme),
+                                          .vendor = std::string(vendor),
+                                          .model = LabelledModel(node(), vendor),
+                                          .memory_bytes = LabelledMemory(node(), vendor)});
+}
+
+Pool* Tally::PoolOf(std::string_view vendor) {
+  for (Pool& pool : account_.pools) {
+    if (pool.vendor == vendor) return &pool;
+  }
+  return nullptr;
 }
 
 void Tally::Claim(Pool& pool, std::string_view resource) {
@@ -59,23 +107,20 @@ void Tally::Claim(Pool& pool, std::string_view resource) {
   std::erase(unclaimed_, std::string(resource));
 }
 
-std::optional<std::int64_t> Tally::HoldUnits(Pool& pool, std::string_view resource,
-                                             std::optional<double> share_per_unit) {
+void Tally::HoldUnits(Pool& pool, std::string_view resource, std::optional<double> share_per_unit) {
   Claim(pool, resource);
-  std::optional<std::int64_t> held = 0;
   for (const Pod* pod : pods_) {
-    const std::optional<std::int64_t> units = Units(pod->requests, resource);
-    if (units == 0) continue;
-    Holding& holding = pool.holdings.emplace_back(Holding{.pod = pod});
-    if (units && share_per_unit) holding.share = static_cast<double>(*units) * *share_per_unit;
-    Accumulate(held, units);
+    if (pod->requests.Has(resource)) {
+      pool.holdings.push_back(UnplacedUnits(*pod, resource, share_per_unit));
+    }
   }
-  return held;
 }
 
 void Tally::Warn(std::string_view code, const Pool& pool, std::string message) {
-  account_.warnings.push_back({std::string(code), pool.scheme, node().meta.name,
-                               fmt::format("node {}: {}", node().meta.name, std::move(message))});
+  const std::string& name = node().meta.name;
+  account_.warnings.push_back(
+      {std::string(code), pool.scheme, name,
+       name.empty() ? std::move(message) : fmt::format("node {}: {}", name, message)});
 }
 
 void Tally::WarnGarbled(const Pool& pool, const Meta& object, std::string_view key) {
@@ -85,79 +130,65 @@ void Tally::WarnGarbled(const Pool& pool, const Meta& object, std::string_view k
                    is_node ? "the node" : object.Key()));
 }
 
-void Tally::CountWholeCards(Pool& pool, std::string_view resource, std::optional<Supply> supply,
-                            std::optional<std::int64_t> held) {
+void Tally::CountWholeCards(Pool& pool, std::string_view resource, std::optional<Supply> supply) {
   if (!supply) return;
-  pool.unheld = 0;
   // A plugin that is down or still starting advertises nothing, though the cards are there.
   if (supply->capacity == 0) {
-    if (resource == kNvidiaGpu) pool.total = CountLabel("nvidia.com/gpu.count");
+    pool.total = CountLabel(fmt::format("{}.count", resource));
     pool.total_is_estimate = true;
+    pool.advertised = false;
     return Warn(
         "estimate", pool,
         fmt::format("it has cards but advertises no {}. Is its device plugin running?", resource));
   }
-  AddCut(pool, {supply->capacity, supply->unhealthy, held}, /*units_are_whole_cards=*/true);
+  pool.total = supply->capacity;
+  pool.unhealthy = supply->unhealthy;
   // A plugin can multiply its devices without leaving a label, which only the size gives away.
-  if (supply->capacity <= kMostPlausibleCards) return;
+  const DeclaredResource* declared = Declared(resource);
+  if (supply->capacity <= kMostPlausibleCards ||
+      (declared != nullptr && declared->units_per_card)) {
+    return;
+  }
   pool.total_is_estimate = true;
   Warn("estimate", pool,
        fmt::format("{} units of {} are counted as cards, but so many are probably shares of fewer "
-                   "cards, and no label says how many",
-                   supply->capacity, resource));
+                   "cards, and no label says how many. To settle it, {}",
+                   supply->capacity, resource, kDeclareUnits));
 }
 
-void AddCut(Pool& pool, const Cut& cut, bool units_are_whole_cards) {
-  pool.total = pool.total.value_or(0) + cut.cards;
-  pool.unhealthy = pool.unhealthy.value_or(0) + cut.unhealthy;
-  if (!cut.held_units) {
-    pool.unheld.reset();
-    return;
+void Tally::CountEqualParts(Pool& pool, std::string_view resource,
+                            std::optional<std::int64_t> per_card, std::string_view advice) {
+  const Supply supply = SupplyOf(resource).value_or(Supply());
+  if (!(per_card > 0) || supply.capacity == 0 || supply.capacity % *per_card != 0) {
+    HoldUnits(pool, resource, std::nullopt);
+    return Warn("uncounted", pool,
+                fmt::format("its {} units of {} cannot be turned into cards: {}", supply.capacity,
+                            resource, advice));
   }
-  const std::int64_t held = *cut.held_units;
-  const std::int64_t healthy = cut.cards - cut.unhealthy;
-  const std::int64_t at_least = std::max<std::int64_t>(0, healthy - held);
-  // At best the units sit on unhealthy cards first, and then on as few others as can be.
-  const std::int64_t fewest_cards = units_are_whole_cards ? held : std::min<std::int64_t>(held, 1);
-  const std::int64_t at_most = healthy - std::max<std::int64_t>(0, fewest_cards - cut.unhealthy);
-  pool.unheld_is_bound |= at_most > at_least;
-  Accumulate(pool.unheld, std::optional(at_least));
+  HoldUnits(pool, resource, Ratio(1, *per_card));
+  pool.total = supply.capacity / *per_card;
+  pool.unhealthy = DivideUp(supply.unhealthy, *per_card);
 }
 
-void CountUnheldCards(Pool& pool, std::int64_t unplaced) {
-  if (std::any_of(pool.holdings.begin(), pool.holdings.end(),
-                  [](const Holding& holding) { return !holding.share; })) {
-    pool.unheld.reset();
-    return;
-  }
-  std::int64_t untouched = 0;
-  std::int64_t known_unhealthy = 0;
-  for (const Card& card : pool.cards) {
-    const bool held = std::any_of(pool.holdings.begin(), pool.holdings.end(),
-                                  [&](const Holding& holding) { return holding.card == card.id; });
-    known_unhealthy += card.healthy == false ? 1 : 0;
-    untouched += !held && card.healthy != false ? 1 : 0;
-  }
-  // Unhealthy cards that no record names may be among the untouched ones, like unplaced holdings.
-  const std::int64_t unnamed =
-      std::max<std::int64_t>(0, pool.unhealthy.value_or(0) - known_unhealthy);
-  const std::int64_t doubtful = unplaced + unnamed;
-  pool.unheld = std::max<std::int64_t>(0, untouched - doubtful);
-  const bool all_untouched = untouched == static_cast<std::int64_t>(pool.cards.size());
-  const bool settled =
-      doubtful == 0 || untouched == 0 || (all_untouched && (unplaced == 0 || doubtful == 1));
-  pool.unheld_is_bound = !settled;
-}
-
-void ScaleOversubscribed(Pool& pool) {
-  std::map<std::string, double> promised;
-  for (const Holding& holding : pool.holdings) {
-    if (!holding.card.empty()) promised[holding.card] += holding.share.value_or(0);
+void Tally::DoubtClashes(Pool& pool) {
+  std::map<std::string, int> holders;
+  for (const Holding& holding : pool.holdings) ++holders[holding.card];
+  for (const auto& [card, count] : holders) {
+    if (card.empty() || count < 2) continue;
+    Warn("bad-object", pool,
+         fmt::format("{} pods each name card {} as their own, so their cards are unknown", count,
+                     Excerpt(card)));
   }
   for (Holding& holding : pool.holdings) {
-    if (holding.card.empty() || !holding.share) continue;
-    *holding.share /= std::max(1.0, promised[holding.card]);
+    if (holding.card.empty() || holders[holding.card] < 2) continue;
+    holding.card.clear();
+    holding.spread = 1;
   }
+}
+
+Account Tally::Finish() && {
+  for (Pool& pool : account_.pools) Settle(pool);
+  return std::move(account_);
 }
 
 }  // namespace xpuview::scheme

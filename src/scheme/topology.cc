@@ -1,9 +1,9 @@
 // Alibaba's topology scheduling: whole cards, with a ConfigMap of their health and links.
 #include <algorithm>
+#include <set>
 
 #include "base/json.h"
 #include "base/text.h"
-#include "scheme/model_name.h"
 #include "scheme/schemes.h"
 
 namespace xpuview::scheme {
@@ -42,10 +42,9 @@ void ReadConfigMap(Tally& tally, Pool& pool) {
   if (!devices.IsObject()) tally.WarnGarbled(pool, map.meta, "devices");
   devices.ForEachMember([&](std::string_view index, Json health) {
     if (pool.cards.size() == kMostCards) return;
-    pool.cards.push_back({std::string(index), health.StringOrEmpty() == "Healthy"});
-  });
-  std::sort(pool.cards.begin(), pool.cards.end(), [](const Card& a, const Card& b) {
-    return std::pair(a.id.size(), a.id) < std::pair(b.id.size(), b.id);
+    pool.cards.push_back({.id = std::string(index),
+                          .healthy = health.StringOrEmpty() == "Healthy",
+                          .index = ParseInt(index)});
   });
   pool.links.types =
       ReadMatrix<std::string>(tally, pool, "linkType", [](Json cell) { return cell.AsString(); });
@@ -53,29 +52,30 @@ void ReadConfigMap(Tally& tally, Pool& pool) {
       ReadMatrix<double>(tally, pool, "bandwidth", [](Json cell) { return cell.AsDouble(); });
 }
 
-void HoldCards(Pool& pool, const Pod& pod) {
-  const std::optional<std::int64_t> requested = Units(pod.requests, kTopologyGpu);
-  std::vector<std::string> named;
-  for (const std::string_view index : Split(pod.meta.annotations.Get(kHeldCards), ',')) {
+void HoldCards(Pool& pool, const Pod& pod, bool cards_are_listed) {
+  Holding request = UnplacedUnits(pod, kTopologyGpu, 1);
+  std::set<std::int64_t> named;
+  for (const std::string_view text : Split(pod.meta.annotations.Get(kHeldCards), ',')) {
+    const std::int64_t index = ParseInt(Trim(text)).value_or(-1);
     const bool exists =
-        pool.cards.empty() || std::any_of(pool.cards.begin(), pool.cards.end(),
-                                          [&](const Card& card) { return card.id == Trim(index); });
-    if (exists && named.size() <= kMostCards) AddUnique(named, Trim(index));
+        cards_are_listed ? pool.FindCard(Trim(text)) != nullptr : index < kMostCards;
+    if (exists && index >= 0) named.insert(index);
   }
   // The scheduler counts the request, so a record that names other than that many is not believed.
-  if (requested == static_cast<std::int64_t>(named.size())) {
-    for (std::string& index : named) pool.holdings.push_back({&pod, std::move(index), 1.0});
-    return;
+  if (request.spread != static_cast<std::int64_t>(named.size())) {
+    return pool.holdings.push_back(std::move(request));
   }
-  Holding& holding = pool.holdings.emplace_back(Holding{.pod = &pod});
-  if (requested) holding.share = static_cast<double>(*requested);
+  for (const std::int64_t index : named) {
+    pool.holdings.push_back(
+        {.pod = &pod, .card = CardAt(pool, index).id, .share = 1, .container = request.container});
+  }
 }
 
 }  // namespace
 
 void CountTopology(Tally& tally) {
   if (!tally.IsUnclaimed(kTopologyGpu)) return;
-  Pool& pool = tally.AddPool(kTopology, "nvidia", NvidiaModel(tally.node()));
+  Pool& pool = tally.AddPool(kTopology, "nvidia");
   tally.Claim(pool, kTopologyGpu);
   if (tally.records().topology != nullptr) {
     ReadConfigMap(tally, pool);
@@ -85,40 +85,35 @@ void CountTopology(Tally& tally) {
   }
 
   // The same cards may be advertised under NVIDIA's name as well.
-  std::optional<std::int64_t> held = tally.HoldUnits(pool, kNvidiaGpu, 1);
+  tally.HoldUnits(pool, kNvidiaGpu, 1);
+  const bool cards_are_listed = !pool.cards.empty();
   for (const Pod* pod : tally.pods()) {
-    if (!pod->requests.Has(kTopologyGpu)) continue;
-    HoldCards(pool, *pod);
-    Accumulate(held, Units(pod->requests, kTopologyGpu));
+    if (pod->requests.Has(kTopologyGpu)) HoldCards(pool, *pod, cards_are_listed);
   }
+  tally.DoubtClashes(pool);
   const std::optional<Supply> supply = tally.SupplyOf(kTopologyGpu);
   if (!supply || supply->capacity == 0) return;
 
   const std::int64_t marked = std::count_if(pool.cards.begin(), pool.cards.end(),
                                             [](const Card& card) { return card.healthy == false; });
-  const std::int64_t unhealthy = std::clamp(marked, supply->unhealthy, supply->capacity);
-  pool.unheld = 0;
-  AddCut(pool, {supply->capacity, unhealthy, held}, /*units_are_whole_cards=*/true);
-  // Knowing which cards are held and which are unhealthy settles whether they are the same ones.
-  const bool all_named =
-      std::all_of(pool.holdings.begin(), pool.holdings.end(), [&](const Holding& holding) {
-        return std::any_of(pool.cards.begin(), pool.cards.end(),
-                           [&](const Card& card) { return card.id == holding.card; });
-      });
-  if (pool.unheld_is_bound && all_named &&
-      pool.total == static_cast<std::int64_t>(pool.cards.size())) {
-    CountUnheldCards(pool, 0);
-  }
+  pool.total = supply->capacity;
+  pool.unhealthy = std::clamp(marked, supply->unhealthy, supply->capacity);
 }
 
-std::string_view NodeOf(const ConfigMap& map) {
-  const bool describes = map.meta.namespace_name == kTopologyNamespace &&
+std::string_view TopologyNodeOf(const ConfigMap& map) {
+  const bool describes = map.meta.namespace_name == kConfigMapNamespace &&
                          map.meta.labels.Get("ack.node.gpu.schedule") == "topology";
   return describes ? map.meta.labels.Get("nodename") : "";
 }
 
+bool ReadsTopology(const Node& node) { return node.capacity.Has(kTopologyGpu); }
+
 bool IsTopologyAnnotation(std::string_view key) {
   return key == kHeldCards || key == kTopologyVisible;
+}
+
+bool IsTopologyData(std::string_view key) {
+  return key == "devices" || key == "linkType" || key == "bandwidth";
 }
 
 }  // namespace xpuview::scheme

@@ -1,74 +1,40 @@
 // Device plugins whose unit is one card.
-#include <algorithm>
-#include <array>
-
-#include "scheme/model_name.h"
 #include "scheme/schemes.h"
+#include "scheme/vendors.h"
 
 namespace xpuview::scheme {
 namespace {
 
-struct PlainResource {
-  std::string_view name;
-  std::string_view vendor;
-  std::string_view model_label;
-};
-
-constexpr auto kPlainResources = std::to_array<PlainResource>({
-    {kNvidiaGpu, "nvidia", ""},
-    {"amd.com/gpu", "amd", "amd.com/gpu.product-name"},
-    {"aws.amazon.com/neuron", "aws", ""},
-    {"birentech.com/gpu", "biren", ""},
-    {"cambricon.com/mlu", "cambricon", "Model"},
-    {"cambricon.com/mlu370", "cambricon", "Model"},
-    {"enflame.com/gcu", "enflame", ""},
-    {"google.com/tpu", "google", "cloud.google.com/gke-tpu-accelerator"},
-    {"gpu.intel.com/i915", "intel", "gpu.intel.com/product"},
-    {"gpu.intel.com/xe", "intel", "gpu.intel.com/product"},
-    {"habana.ai/gaudi", "habana", ""},
-    {"hygon.com/dcu", "hygon", ""},
-    {"iluvatar.ai/gpu", "iluvatar", ""},
-    {"iluvatar.com/gpu", "iluvatar", ""},
-    {"kunlunxin.com/xpu", "kunlunxin", ""},
-    {"metax-tech.com/gpu", "metax", ""},
-    {"mthreads.com/gpu", "mthreads", ""},
-    {"npu.intel.com/accel", "intel", ""},
-    {"vastaitech.com/va", "vastai", ""},
-});
-
-void CountResource(Tally& tally, const PlainResource& resource) {
-  const std::string model = resource.name == kNvidiaGpu
-                                ? NvidiaModel(tally.node())
-                                : ModelName(tally.Label(resource.model_label));
-  Pool& pool = tally.AddPool(kWhole, resource.vendor, model);
-  const std::optional<std::int64_t> held = tally.HoldUnits(pool, resource.name, 1);
-  tally.CountWholeCards(pool, resource.name, tally.SupplyOf(resource.name), held);
+void CountResource(Tally& tally, std::string_view resource, std::string_view vendor) {
+  const bool is_first = tally.PoolOf(vendor) == nullptr;
+  Pool& pool = tally.AddPool(kWhole, vendor);
+  // The vendor's labels are about its GPUs.
+  if (resource == "npu.intel.com/accel") pool.model.clear();
+  tally.HoldUnits(pool, resource, 1);
+  tally.CountWholeCards(pool, resource, tally.SupplyOf(resource));
+  // On a node with two models, the feature labels describe and count only one.
+  const std::optional<std::int64_t> labelled = tally.CountLabel("nvidia.com/gpu.count");
+  if (resource == kNvidiaGpu && is_first && labelled && labelled < pool.total) {
+    pool.described = labelled;
+  }
 }
 
 }  // namespace
 
 void CountWhole(Tally& tally) {
-  const auto& pools = tally.pools();
-  const bool only_labelled = tally.CountLabel("nvidia.com/gpu.count") && !MayUseDra(tally) &&
-                             std::none_of(pools.begin(), pools.end(),
-                                          [](const Pool& pool) { return pool.vendor == "nvidia"; });
-  for (const PlainResource& resource : kPlainResources) {
-    if (tally.IsUnclaimed(resource.name) || (resource.name == kNvidiaGpu && only_labelled)) {
-      CountResource(tally, resource);
+  for (const std::string& resource : tally.Unclaimed()) {
+    if (FindPlainResource(resource) != nullptr || tally.Declared(resource) != nullptr) {
+      const DeclaredResource* declared = tally.Declared(resource);
+      const bool says_whose = declared != nullptr && !declared->vendor.empty();
+      CountResource(tally, resource,
+                    says_whose ? declared->vendor : VendorOfResource(resource, Catalog()));
     }
   }
-}
-
-std::vector<std::string_view> WholeVendors() {
-  std::vector<std::string_view> vendors;
-  vendors.reserve(kPlainResources.size());
-  for (const PlainResource& resource : kPlainResources) vendors.push_back(resource.vendor);
-  return vendors;
-}
-
-bool IsWholeResource(std::string_view name) {
-  return std::any_of(kPlainResources.begin(), kPlainResources.end(),
-                     [&](const PlainResource& resource) { return resource.name == name; });
+  // An unknown vendor's DRA pool may be these very cards.
+  if (tally.PoolOf("nvidia") == nullptr && tally.PoolOf("") == nullptr &&
+      tally.CountLabel("nvidia.com/gpu.count")) {
+    CountResource(tally, kNvidiaGpu, "nvidia");
+  }
 }
 
 }  // namespace xpuview::scheme

@@ -1,4 +1,5 @@
 xpuview_layer(state
-  SOURCES api_source.cc assess.cc cluster.cc demo.cc feed.cc saved_source.cc store.cc
-  USES kube scheme
+  SOURCES aliases.cc anonymize.cc api_source.cc assess.cc cluster.cc demo.cc dra_index.cc feed.cc
+          owners.cc plan.cc saved_source.cc snapshot.cc store.cc
+  USES kube scheme settings
   TESTS store_test.cc)

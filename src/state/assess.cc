@@ -3,37 +3,25 @@
 #include <algorithm>
 #include <utility>
 
-#include "kube/kinds.h"
-
 namespace xpuview::state {
 namespace {
 
 constexpr std::string_view kNamespaceHint = ", or name a namespace of yours with -n";
 
-std::string_view WhatIsLost(Kind kind) {
-  switch (kind) {
-    case Kind::kNode:
-      return "totals, models and shares are unknown";
-    case Kind::kPod:
-      return "what is held and free is unknown";
-    case Kind::kConfigMap:
-      return "the links of topology nodes are unknown";
-    case Kind::kEvent:
-      return "events are unknown";
-    case Kind::kResourceSlice:
-      break;
-  }
-  return "cards under DRA, if any, are not seen";
-}
-
-// Once for all feeds of a kind.
+// Once for all feeds that list the same resource for the same reason.
 void Warn(const Feed& feed, const std::string& code, std::string message, Provenance& provenance) {
-  const std::string resource(kube::InfoOf(feed.kind()).resource);
+  const Request& request = feed.request();
+  const std::string resource = request.query().Resource();
+  Warning warning{code, request.source.empty() ? resource : request.source,
+                  request.source.empty() ? "" : resource, std::move(message)};
   std::vector<Warning>& warnings = provenance.warnings;
-  if (std::none_of(warnings.begin(), warnings.end(), [&](const Warning& known) {
-        return known.code == code && known.source == resource;
+  if (!request.lost.empty() &&
+      std::none_of(warnings.begin(), warnings.end(), [&](const Warning& known) {
+        return known.code == code && known.source == warning.source &&
+               known.object == warning.object &&
+               (feed.kind() != Kind::kConfigMap || known == warning);
       })) {
-    warnings.push_back({code, resource, "", std::move(message)});
+    warnings.push_back(std::move(warning));
   }
 }
 
@@ -46,30 +34,36 @@ void WarnOfFailure(const Feed& feed, const Error& failure, std::string_view lost
 }
 
 // Adds the feed's warnings.
-Coverage Describe(const Feed& feed, Provenance& provenance) {
+Coverage Describe(const Feed& feed, const Needs& needs, Provenance& provenance) {
   const Feed::State& state = feed.state();
+  const std::string resource = feed.request().query().Resource();
   if (state.failure) {
-    // A cluster that does not serve DRA has no slices.
-    if (state.failure->kind == ErrorKind::kNotFound && feed.kind() == Kind::kResourceSlice) {
+    // What a cluster does not serve, it has none of.
+    if (state.failure->kind == ErrorKind::kNotFound && !feed.request().query().Group().empty()) {
       return Coverage::kAll;
     }
     WarnOfFailure(feed, *state.failure,
-                  state.listed ? "changes are not followed" : WhatIsLost(feed.kind()),
+                  state.listed ? "changes are not followed" : feed.request().lost,
                   feed.kind() == Kind::kPod ? kNamespaceHint : "", provenance);
     return state.listed ? Coverage::kPartial : Coverage::kNone;
   }
   if (state.trouble) {
     provenance.as_of = std::min(provenance.as_of, state.current_at);
     Warn(feed, "stale",
-         fmt::format("{} are as of {}, and we keep trying: {}", kube::InfoOf(feed.kind()).resource,
+         fmt::format("{} are as of {}, and we keep trying: {}", resource,
                      FormatTime(state.current_at), state.trouble->message),
          provenance);
   }
   if (!state.refusal || !state.listed) return Coverage::kAll;
-  Warn(feed, "partial",
-       fmt::format("partial answer, from the pods of namespace {} alone: {}",
-                   state.listed->namespace_name, state.refusal->message),
-       provenance);
+  // A namespace's pods have their claims and their owners in it.
+  const bool matters = feed.kind() == Kind::kPod || (needs.subject == Needs::Subject::kNodes &&
+                                                     feed.request().purpose == Purpose::kAnswer);
+  if (matters) {
+    Warn(feed, "partial",
+         fmt::format("partial answer, from the {} of namespace {} alone: {}", resource,
+                     state.listed->namespace_name, state.refusal->message),
+         provenance);
+  }
   return Coverage::kPartial;
 }
 
@@ -79,7 +73,8 @@ Coverage Describe(const Feed& feed, Provenance& provenance) {
 // turn a passing fault into an answer full of unknowns.
 std::optional<Error> FatalError(const Feed& feed, const Needs& needs) {
   const Feed::State& state = feed.state();
-  if (!state.failure || (feed.kind() != Kind::kNode && feed.kind() != Kind::kPod)) {
+  if (!state.failure || feed.request().purpose != Purpose::kAnswer ||
+      (feed.kind() != Kind::kNode && feed.kind() != Kind::kPod)) {
     return std::nullopt;
   }
   if (state.failure->kind != ErrorKind::kForbidden) return state.failure;
@@ -90,29 +85,32 @@ std::optional<Error> FatalError(const Feed& feed, const Needs& needs) {
                state.refusal.value_or(*state.failure).message + std::string(kNamespaceHint)};
 }
 
-Result<Provenance> Assess(const std::list<Feed>& feeds, const std::list<Feed>& neighbours,
-                          const Needs& needs) {
+Result<Provenance> Assess(const std::list<Feed>& feeds, const Needs& needs) {
   Provenance provenance{.as_of = Now()};
   std::array<bool, kKindCount> seen{};
   for (const Feed& feed : feeds) {
     if (const auto error = FatalError(feed, needs)) return Failure(*error);
-    const Coverage coverage = Describe(feed, provenance);
+    const Request& request = feed.request();
+    if (request.purpose == Purpose::kNeighbours) {
+      if (const auto& failure =
+              feed.state().refusal ? feed.state().refusal : feed.state().failure) {
+        WarnOfFailure(feed, *failure, request.lost, "", provenance);
+      }
+      continue;
+    }
+    const Coverage coverage = Describe(feed, needs, provenance);
+    if (request.purpose == Purpose::kDetail) continue;
     const bool is_first = !std::exchange(seen[static_cast<std::size_t>(feed.kind())], true);
     Coverage& overall = provenance.Of(feed.kind());
-    overall = is_first ? coverage : std::min(overall, coverage);
+    // Each queue's list stands by itself.
+    const bool adds_up = feed.kind() == Kind::kWorkload && overall != coverage;
+    overall = is_first ? coverage : adds_up ? Coverage::kPartial : std::min(overall, coverage);
   }
   if (provenance.Of(Kind::kNode) == Coverage::kNone &&
       provenance.Of(Kind::kPod) == Coverage::kNone) {
     const std::optional<Error>& nodes = feeds.front().state().failure;
     return FailAs(ErrorKind::kForbidden, "{}, and for `list pods`{}",
                   nodes.value_or(Error()).message, kNamespaceHint);
-  }
-  for (const Feed& feed : neighbours) {
-    if (const std::optional<Error>& failure = feed.state().failure) {
-      WarnOfFailure(feed, *failure,
-                    "a share is smaller than shown if others oversubscribe its card", "",
-                    provenance);
-    }
   }
   return provenance;
 }

@@ -13,8 +13,6 @@ namespace xpuview::state {
 // The feed's failure, if it spoils the answer.
 std::optional<Error> FatalError(const Feed& feed, const Needs& needs);
 
-// `neighbours` list pods that only bear on the shares of those that were asked for.
-Result<Provenance> Assess(const std::list<Feed>& feeds, const std::list<Feed>& neighbours,
-                          const Needs& needs);
+Result<Provenance> Assess(const std::list<Feed>& feeds, const Needs& needs);
 
 }  // namespace xpuview::state

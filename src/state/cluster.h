@@ -1,57 +1,67 @@
 #pragma once
 
-#include <array>
+#include <list>
 #include <map>
 #include <memory>
 #include <string_view>
 #include <vector>
 
-#include "model/records.h"
-#include "model/warning.h"
+#include "model/provenance.h"
+#include "scheme/records.h"
 
 namespace xpuview::state {
 
 using SharedRecord = std::shared_ptr<const Record>;
 
-// How much of a kind was read. A kind that was not listed is unknown, not empty.
-enum class Coverage : std::uint8_t { kNone, kPartial, kAll };
-
-// The records that concern one node. Its own may be missing: lists are separate snapshots.
-struct NodeIndex {
-  const Node* node = nullptr;
-  std::vector<const Pod*> pods;  // Unbound ones that reserve there included.
-  const ConfigMap* topology = nullptr;
-  std::vector<const ResourceSlice*> slices;
+struct NodeIndex : scheme::NodeRecords {
   std::vector<const Event*> events;
 };
 
-// Where a set of records comes from, and how far it can be trusted.
-struct Provenance {
-  std::array<Coverage, kKindCount> coverage{};
-  std::vector<Warning> warnings;
-  Time as_of = 0;
-
-  Coverage& Of(Kind kind) { return coverage[static_cast<std::size_t>(kind)]; }
-  Coverage Of(Kind kind) const { return coverage[static_cast<std::size_t>(kind)]; }
-};
-
-// An immutable, indexed snapshot. Pointers into it last as long as it does.
+// An immutable, indexed snapshot. Pointers into it last as long as it does, also if it is moved.
 class Cluster {
  public:
   // `records` are in the order of their keys within each kind, without repeats.
-  Cluster(std::vector<SharedRecord> records, Provenance provenance);
+  Cluster(std::vector<SharedRecord> records, Provenance provenance, Catalog catalog = {});
+  Cluster(Cluster&&) = default;
+  Cluster& operator=(Cluster&&) = default;
 
+  const std::vector<SharedRecord>& records() const { return records_; }
   const Provenance& provenance() const { return provenance_; }
+  const scheme::ClusterFacts& facts() const { return facts_; }
   const std::vector<const Pod*>& pods() const { return pods_; }
+  const std::vector<const Workload*>& workloads() const { return workloads_; }
   const std::map<std::string_view, NodeIndex>& nodes() const { return nodes_; }
-  // Null when no record concerns that node.
+  // DRA devices that belong to no one node, and their claims.
+  const NodeIndex& unattached() const { return unattached_; }
+
+  // Each is null when there is no such record. An owner's UID must match, if it has one.
   const NodeIndex* FindNode(std::string_view name) const;
+  const Pod* FindPod(std::string_view namespace_name, std::string_view name) const;
+  const Workload* FindOwner(std::string_view namespace_name, const Owner& owner) const;
+
+  // As scheme::NodeOf, and for an unbound pod also the node of a claim that is reserved for it.
+  std::string_view NodeOf(const Pod& pod) const;
 
  private:
+  NodeIndex& IndexOf(std::string_view node);
+  // These two are in dra_index.cc.
+  void IndexSlices(const std::vector<const ResourceSlice*>& slices);
+  void IndexClaims();
+
   std::vector<SharedRecord> records_;
   Provenance provenance_;
+  scheme::ClusterFacts facts_;
   std::vector<const Pod*> pods_;
+  std::vector<const Workload*> workloads_;
+  std::map<std::string, const Workload*> workloads_by_key_;
+  std::list<scheme::DevicePool> device_pools_;
+  std::map<const Pod*, std::string_view> reserved_nodes_;
   std::map<std::string_view, NodeIndex> nodes_;
+  NodeIndex unattached_;
 };
+
+// Unique among workloads.
+std::string WorkloadKey(std::string_view api_version, std::string_view kind,
+                        std::string_view namespace_name, std::string_view name);
 
 }  // namespace xpuview::state

@@ -32,7 +32,14 @@ struct DemoPod {
   Time age = 0;
   Stage stage = Stage::kRunning;
   std::string_view annotations;
+  std::string_view labels;
+  std::string_view spec;
+  // Its owner, which is named like the pod without its number.
+  std::string_view owner = "apiVersion: batch/v1, kind: Job";
 };
+
+constexpr std::string_view kStatefulSet = "apiVersion: apps/v1, kind: StatefulSet";
+constexpr std::string_view kPyTorchJob = "apiVersion: kubeflow.org/v1, kind: PyTorchJob";
 
 class Writer {
  public:
@@ -60,14 +67,22 @@ class Writer {
   }
 
   void Add(const DemoPod& pod) {
+    const std::string_view job = pod.name.substr(0, pod.name.rfind('-'));
+    const auto and_more = [](std::string_view more) {
+      return more.empty() ? "" : ", " + std::string(more);
+    };
     text_ += fmt::format(
         "---\nkind: Pod\n"
-        "metadata: {{namespace: {}, name: {}, creationTimestamp: '{}', labels: {{app: {}}},\n"
-        "           annotations: {{{}}}}}\n"
-        "spec: {{nodeName: '{}', containers: [{{name: main, resources: {{limits: {{{}}}}}}}]}}\n"
-        "status: {{{}}}\n",
-        pod.team, pod.name, Ago(pod.age), pod.name.substr(0, pod.name.rfind('-')), pod.annotations,
-        pod.node, pod.limits, StatusOf(pod.stage));
+        "metadata: {{namespace: {0}, name: {1}, creationTimestamp: '{2}', labels: {{app: "
+        "{3}{4}}},\n"
+        "           annotations: {{{5}}}, ownerReferences: [{{{6}, name: {3}, controller: "
+        "true}}]}}\n"
+        "spec: {{nodeName: '{7}', containers: [{{name: main, resources: {{limits: "
+        "{{{8}}}}}}}]{9}}}\n"
+        "status: {{{10}}}\n"
+        "---\n{{{6}, metadata: {{namespace: {0}, name: {3}}}}}\n",
+        pod.team, pod.name, Ago(pod.age), job, and_more(pod.labels), pod.annotations, pod.owner,
+        pod.node, pod.limits, and_more(pod.spec), StatusOf(pod.stage));
   }
 
   void AddEvent(std::string_view node, std::string_view type, std::string_view reason,
@@ -124,8 +139,22 @@ void AddTraining(Writer& out) {
       .name = "h100-4", .labels = h100, .capacity = eight, .ready = false, .cordoned = true});
   const std::string_view all_of_one = "cpu: 96, memory: 768Gi, nvidia.com/gpu: 8";
   const std::string_view two = "cpu: 24, memory: 192Gi, nvidia.com/gpu: 2";
-  out.Add(DemoPod{"language", "pretrain-0", "h100-1", all_of_one, 3 * kDay + 4 * kHour});
-  out.Add(DemoPod{"language", "pretrain-1", "", all_of_one, 47 * kMinute, Stage::kWaiting});
+  const std::string_view queue = "kueue.x-k8s.io/local-queue-name: research";
+  const std::string_view selector = "nodeSelector: {pool: training}";
+  out.Add(DemoPod{"language", "pretrain-0", "h100-1", all_of_one, 3 * kDay + 4 * kHour,
+                  Stage::kRunning, "", queue, selector, kPyTorchJob});
+  out.Add(DemoPod{"language", "pretrain-1", "", all_of_one, 47 * kMinute, Stage::kWaiting, "",
+                  queue, selector, kPyTorchJob});
+  out.AddText(R"(apiVersion: batch/v1
+kind: Job
+metadata: {namespace: speech, name: sweep, labels: {kueue.x-k8s.io/queue-name: research}}
+spec:
+  suspend: true
+  parallelism: 4
+  template:
+    spec:
+      nodeSelector: {pool: training}
+      containers: [{name: main, resources: {limits: {nvidia.com/gpu: 4}}}])");
   out.Add(DemoPod{"vision", "segmenter-0", "h100-2", two, 9 * kHour});
   out.Add(DemoPod{"vision", "segmenter-1", "h100-2", two, 9 * kHour, Stage::kCrashing});
   out.Add(DemoPod{"vision", "evaluate-7", "h100-2", two, 26 * kHour, Stage::kCompleted});
@@ -158,8 +187,10 @@ void AddSharing(Writer& out) {
                    "nvidia.com/gpu.replicas: 4, pool: inference",
                    "nvidia.com/gpu: 16"});
   const std::string_view one = "cpu: 2, memory: 8Gi, nvidia.com/gpu: 1";
-  out.Add(DemoPod{"search", "ranker-0", "l4-1", one, 19 * kDay});
-  out.Add(DemoPod{"search", "ranker-1", "l4-1", one, 19 * kDay});
+  out.Add(DemoPod{"search", "ranker-0", "l4-1", one, 19 * kDay, Stage::kRunning, "", "", "",
+                  kStatefulSet});
+  out.Add(DemoPod{"search", "ranker-1", "l4-1", one, 19 * kDay, Stage::kRunning, "", "", "",
+                  kStatefulSet});
 
   out.Add(DemoNode{"a100-1",
                    "nvidia.com/gpu.product: NVIDIA-A100-SXM4-80GB, nvidia.com/gpu.count: 4, "
@@ -167,6 +198,55 @@ void AddSharing(Writer& out) {
                    "nvidia.com/gpu: 3, nvidia.com/mig-3g.40gb: 2"});
   out.Add(DemoPod{"language", "chat-0", "a100-1", "cpu: 8, memory: 64Gi, nvidia.com/mig-3g.40gb: 1",
                   6 * kDay});
+}
+
+void AddNamedCards(Writer& out) {
+  out.Add(DemoNode{.name = "a10-2",
+                   .labels = "pool: notebooks",
+                   .capacity = "nvidia.com/gpu: 20",
+                   .annotations = "hami.io/node-nvidia-register: '"
+                                  "GPU-de300000-0000-4000-8000-0000000000a1,10,23028,100,NVIDIA-"
+                                  "NVIDIA A10,0,true,0,hami-core:"
+                                  "GPU-de300000-0000-4000-8000-0000000000a2,10,23028,100,NVIDIA-"
+                                  "NVIDIA A10,0,true,1,hami-core:'"});
+  for (const std::string_view name : {"captions-0", "captions-1"}) {
+    out.Add(DemoPod{"speech", name, "a10-2",
+                    "cpu: 2, memory: 8Gi, nvidia.com/gpu: 1, nvidia.com/gpumem: 5757", 2 * kDay,
+                    Stage::kRunning,
+                    "hami.io/vgpu-devices-allocated: "
+                    "'GPU-de300000-0000-4000-8000-0000000000a1,NVIDIA,5757,0:;'",
+                    "", "", kStatefulSet});
+  }
+
+  // A pod without cards has taken the CPU that its second card would need.
+  out.Add(DemoNode{"l40s-1", "pool: inference"});
+  out.AddText(R"(kind: ResourceSlice
+metadata: {name: l40s-1-gpu}
+spec:
+  driver: gpu.nvidia.com
+  nodeName: l40s-1
+  pool: {name: l40s-1, generation: 1, resourceSliceCount: 1}
+  devices:
+  - name: gpu-0
+    attributes:
+      productName: {string: NVIDIA L40S}
+      uuid: {string: GPU-de300000-0000-4000-8000-0000000000b1}
+    capacity: {memory: {value: 46068Mi}}
+  - name: gpu-1
+    attributes:
+      productName: {string: NVIDIA L40S}
+      uuid: {string: GPU-de300000-0000-4000-8000-0000000000b2}
+    capacity: {memory: {value: 46068Mi}}
+---
+kind: ResourceClaim
+metadata: {namespace: search, name: embedder}
+status:
+  allocation: {devices: {results: [{driver: gpu.nvidia.com, pool: l40s-1, device: gpu-0}]}}
+  reservedFor: [{resource: pods, name: embedder-0}])");
+  out.Add(DemoPod{"search", "embedder-0", "l40s-1", "cpu: 8, memory: 32Gi", 8 * kDay,
+                  Stage::kRunning, "", "",
+                  "resourceClaims: [{name: gpu, resourceClaimName: embedder}]", kStatefulSet});
+  out.Add(DemoPod{"search", "indexer-0", "l40s-1", "cpu: 24, memory: 64Gi", 3 * kHour});
 }
 
 void AddAscend(Writer& out) {
@@ -193,6 +273,7 @@ std::string DemoObjects(Time now) {
   AddTraining(out);
   AddSharing(out);
   AddAscend(out);
+  AddNamedCards(out);
   return std::move(out).Finish();
 }
 

@@ -2,15 +2,20 @@
 
 namespace xpuview::state {
 
-Feed::Feed(FeedContext& context, std::vector<kube::Query> choices, kube::Sink& sink)
-    : context_(context), choices_(std::move(choices)), sink_(sink), thread_([this] { Run(); }) {}
+Feed::Feed(FeedContext& context, Request request, kube::Sink& sink)
+    : context_(context), request_(std::move(request)), sink_(sink), thread_([this] { Run(); }) {}
 
 void Feed::Run() {
   kube::Client client(context_.credentials, context_.stop, context_.count);
   State first{.settled = true};
   std::string version;
-  const kube::Query* tried = &choices_.front();
-  for (const kube::Query& query : choices_) {
+  const kube::Query* tried = nullptr;
+  for (const kube::Query& query : request_.choices) {
+    // A narrower namespace may help against a refusal, and an older version against a 404.
+    if (tried != nullptr) {
+      const bool same_scope = query.namespace_name == tried->namespace_name;
+      if (same_scope != (first.failure->kind == ErrorKind::kNotFound)) continue;
+    }
     tried = &query;
     Result<std::string> listed = kube::List(client, query, context_.freshness, sink_);
     if (listed) {
@@ -22,10 +27,7 @@ void Feed::Run() {
     const ErrorKind kind = listed.error().kind;
     if (kind == ErrorKind::kForbidden && !first.refusal) first.refusal = listed.error();
     first.failure = listed.error();
-    // A narrower namespace may help against a refusal, and an older version against a 404.
-    const bool may_narrow =
-        kind == ErrorKind::kForbidden && choices_.back().version == query.version;
-    if (!may_narrow && kind != ErrorKind::kNotFound) break;
+    if (kind != ErrorKind::kForbidden && kind != ErrorKind::kNotFound) break;
   }
   first.current_at = Now();
   Update([&](State& state) { state = first; });

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kube/api/list_watch.h"
+#include "state/plan.h"
 
 namespace xpuview::state {
 
@@ -33,14 +34,14 @@ class Feed {
     Time current_at = 0;           // When the list or the latest watch began.
   };
 
-  // Each of `choices` is tried when the one before is forbidden or not served.
-  Feed(FeedContext& context, std::vector<kube::Query> choices, kube::Sink& sink);
+  Feed(FeedContext& context, Request request, kube::Sink& sink);
   // Blocks until the thread ends, so request the context's stop first.
   ~Feed() { thread_.join(); }
   Feed(const Feed&) = delete;
   Feed& operator=(const Feed&) = delete;
 
-  Kind kind() const { return choices_.front().kind; }
+  const Request& request() const { return request_; }
+  Kind kind() const { return request_.query().kind; }
   // Hold the context's mutex.
   const State& state() const { return state_; }
 
@@ -49,7 +50,7 @@ class Feed {
   void Update(FunctionRef<void(State&)> change);
 
   FeedContext& context_;
-  const std::vector<kube::Query> choices_;
+  const Request request_;
   kube::Sink& sink_;
   State state_;
   std::thread thread_;  // Last, as it uses the rest.

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/catalog.h"
+#include "model/meta.h"
 #include "model/selector.h"
 
 namespace xpuview::state {
@@ -19,12 +21,22 @@ struct Needs {
   Selector selector;               // On the subject's labels.
   std::string namespace_name;      // Of the pods that are the subject; empty for all.
   bool every_pod = false;          // Not only those that ask for accelerators.
+  bool finished = false;           // With nodes as the subject, the pods that have ended too.
+  bool lone_claims = false;        // With pods as the subject, the DRA claims that have none too.
   bool holders = true;             // False when only the subject's names are wanted.
   bool events = false;
+  bool jobs = false;    // The pods' owners and queues.
+  bool demand = false;  // Work that waits without having pods.
   bool follow = false;
+  Catalog catalog;
 
   bool AdmitsName(std::string_view name) const {
     return names.empty() || std::find(names.begin(), names.end(), name) != names.end();
+  }
+  // With pods as the subject.
+  bool AdmitsPod(const Meta& pod) const {
+    return (namespace_name.empty() || namespace_name == pod.namespace_name) &&
+           AdmitsName(pod.name) && selector.Matches(pod.labels);
   }
 };
 

@@ -1,45 +1,78 @@
 // Sources that never change: files, and the demo, which is read as one.
+#include <algorithm>
+
 #include "base/text.h"
 #include "kube/file/file_reader.h"
+#include "kube/kinds.h"
+#include "scheme/scheme.h"
+#include "settings/settings.h"
 #include "state/demo.h"
+#include "state/snapshot.h"
 #include "state/source.h"
 
 namespace xpuview::state {
 namespace {
 
-Provenance ProvenanceOf(const kube::SavedObjects& saved, const Needs& needs) {
-  Provenance provenance{.as_of = saved.oldest_file.value_or(Now())};
+// Of a kind that the input lacks and the answer would use, unless a snapshot has said why.
+void WarnOfMissingKinds(const Needs& needs, bool has_devices, Provenance& provenance) {
+  const auto warn = [&](Kind kind, std::string_view lost, std::string_view scope) {
+    const std::string resource(kube::InfoOf(kind).resource);
+    const bool is_explained =
+        std::any_of(provenance.warnings.begin(), provenance.warnings.end(),
+                    [&](const Warning& warning) { return warning.source == resource; });
+    if (provenance.Of(kind) != Coverage::kNone || is_explained) return;
+    provenance.warnings.push_back(
+        {"not-listed", resource, "",
+         fmt::format("the input has no {0}{1}. To add them: kubectl get {0}{2} -o json", resource,
+                     lost, scope)});
+  };
+  warn(Kind::kNode, ", so totals, models and shares are unknown", "");
+  warn(Kind::kPod, ", so what is held and free is unknown", " -A");
+  if (needs.events) warn(Kind::kEvent, "", " -A");
+  if (has_devices) warn(Kind::kResourceClaim, ", so what is held under DRA is unknown", " -A");
+}
+
+Provenance ProvenanceOf(const kube::SavedObjects& saved, const Needs& needs, bool has_devices) {
+  Provenance provenance{.as_of = saved.oldest_file.value_or(kLatestTime)};
   for (std::size_t i = 0; i < kKindCount; ++i) {
     provenance.coverage[i] = saved.listed[i] ? Coverage::kAll : Coverage::kNone;
   }
-  const auto warn = [&](const char* code, const char* source, std::string message) {
-    provenance.warnings.push_back({code, source, "", std::move(message)});
-  };
-  if (provenance.Of(Kind::kNode) == Coverage::kNone) {
-    warn("not-listed", "nodes",
-         "the input has no nodes, so totals, models and shares are unknown. To add them: "
-         "kubectl get nodes -o json");
-  }
-  if (provenance.Of(Kind::kPod) == Coverage::kNone) {
-    warn("not-listed", "pods",
-         "the input has no pods, so what is held and free is unknown. To add them: "
-         "kubectl get pods -A -o json");
-  } else if (saved.some_namespaces_only) {
+  if (saved.some_namespaces_only) {
     provenance.Of(Kind::kPod) = Coverage::kPartial;
-    warn("partial", "pods",
+    provenance.warnings.push_back(
+        {"partial", "pods", "",
          "partial answer: the dump has the pods of some namespaces only. For all of them: "
-         "kubectl cluster-info dump --all-namespaces");
+         "kubectl cluster-info dump --all-namespaces"});
   }
-  if (needs.events && provenance.Of(Kind::kEvent) == Coverage::kNone) {
-    warn("not-listed", "events",
-         "the input has no events. To add them: kubectl get events -A -o json");
-  }
+  for (const SnapshotHeader& header : saved.snapshots) AddProvenance(header, needs, provenance);
+  if (provenance.as_of == kLatestTime) provenance.as_of = Now();
+  WarnOfMissingKinds(needs, has_devices, provenance);
   for (const auto& [file, count] : saved.unidentified) {
     provenance.warnings.push_back(
         {"bad-object", "file", file,
          fmt::format("{}: left out {} without a kind or a name", file, Plural(count, "item"))});
   }
   return provenance;
+}
+
+// The user's own declarations go before those that a snapshot was made with.
+Result<Catalog> CatalogOf(const kube::SavedObjects& saved, Catalog catalog) {
+  for (const SnapshotHeader& header : saved.snapshots) {
+    const Result<settings::Settings> stored = settings::ParseSettings(header.settings);
+    if (!stored) return Within("the snapshot's settings", stored.error());
+    for (const DeclaredResource& resource : stored->catalog.resources) {
+      const auto covers = [&](const DeclaredResource& own) {
+        return own.name == resource.name &&
+               (own.nodes.empty() || own.nodes.text() == resource.nodes.text());
+      };
+      if (std::none_of(catalog.resources.begin(), catalog.resources.end(), covers)) {
+        catalog.resources.push_back(resource);
+      }
+    }
+    catalog.drivers.insert(catalog.drivers.end(), stored->catalog.drivers.begin(),
+                           stored->catalog.drivers.end());
+  }
+  return catalog;
 }
 
 class FileSource final : public Source {
@@ -53,7 +86,15 @@ class FileSource final : public Source {
     ASSIGN_OR_RETURN(const kube::SavedObjects saved,
                      kube::ReadFiles(paths_, store.AddSink(SetKind::kSaved),
                                      [&](std::size_t bytes) { progress_.bytes += bytes; }));
-    return Reading{Cluster(store.Take().records, ProvenanceOf(saved, needs_))};
+    ASSIGN_OR_RETURN(Catalog catalog, CatalogOf(saved, needs_.catalog));
+    std::vector<SharedRecord> records = store.Take().records;
+    const bool has_devices =
+        std::any_of(records.begin(), records.end(), [&](const SharedRecord& record) {
+          const auto* slice = std::get_if<ResourceSlice>(record.get());
+          return slice != nullptr && !scheme::VendorOfDriver(slice->driver, catalog).empty();
+        });
+    return Reading{
+        Cluster(std::move(records), ProvenanceOf(saved, needs_, has_devices), std::move(catalog))};
   }
 
  private:
@@ -79,7 +120,7 @@ class DemoSource final : public Source {
     sink.BeginSync();
     RETURN_IF_ERROR(kube::ReadDocuments(kube::OpenMemory(objects), reader));
     sink.CommitSync();
-    return Reading{Cluster(store.Take().records, std::move(provenance))};
+    return Reading{Cluster(store.Take().records, std::move(provenance), needs_.catalog)};
   }
 
  private:

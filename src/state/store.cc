@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "scheme/scheme.h"
+#include "state/owners.h"
 
 namespace xpuview::state {
 namespace {
@@ -12,7 +13,12 @@ namespace {
 using Records = std::map<std::string, SharedRecord>;
 
 std::string KeyOf(const Record& record) {
-  return static_cast<char>(record.index()) + MetaOf(record).Key();
+  const Meta& meta = MetaOf(record);
+  const auto* workload = std::get_if<Workload>(&record);
+  return static_cast<char>(record.index()) +
+         (workload != nullptr
+              ? WorkloadKey(workload->api_version, workload->kind, meta.namespace_name, meta.name)
+              : meta.Key());
 }
 
 // Versions of one kind are decimal numbers of any length. They only break ties between copies.
@@ -36,6 +42,8 @@ class Store::Partition final : public kube::Sink {
 
   void Upsert(Record record) override {
     if (!Wants(record)) return Remove(std::move(record), /*deleted=*/false);
+    if (auto* map = std::get_if<ConfigMap>(&record))
+      *map = scheme::WithoutUnreadData(std::move(*map));
     std::string key = KeyOf(record);
     auto shared = std::make_shared<const Record>(std::move(record));
     if (staged_) {
@@ -63,16 +71,21 @@ class Store::Partition final : public kube::Sink {
     dropped_ = {};
   }
 
-  bool WantsAnnotation(std::string_view key) const override { return scheme::ReadsAnnotation(key); }
+  bool WantsAnnotation(std::string_view key) const override {
+    return scheme::ReadsAnnotation(key) ||
+           ((store_.needs_.jobs || store_.needs_.demand) && IsQueueAnnotation(key));
+  }
+
+  bool WantsAttribute(std::string_view name) const override { return scheme::ReadsAttribute(name); }
 
   bool WantsPlainPods() const override { return store_.needs_.every_pod; }
 
   bool Wants(const Record& record) const override {
     if (const auto* pod = std::get_if<Pod>(&record)) return WantsPod(*pod);
-    if (const auto* map = std::get_if<ConfigMap>(&record)) return !scheme::NodeOf(*map).empty();
-    if (const auto* slice = std::get_if<ResourceSlice>(&record)) {
-      return scheme::IsAcceleratorSlice(*slice);
+    if (const auto* map = std::get_if<ConfigMap>(&record)) {
+      return !scheme::TopologyNodeOf(*map).empty() || !scheme::DeviceInfoNodeOf(*map).empty();
     }
+    if (KindOf(record) == Kind::kWorkload) return store_.needs_.jobs || store_.needs_.demand;
     if (const auto* event = std::get_if<Event>(&record)) {
       return store_.needs_.events && event->subject_kind == "Node";
     }
@@ -82,7 +95,7 @@ class Store::Partition final : public kube::Sink {
  private:
   bool WantsPod(const Pod& pod) const {
     const Needs& needs = store_.needs_;
-    if (pod.meta.unreadable || scheme::IsAcceleratorPod(pod)) return true;
+    if (pod.meta.unreadable || scheme::MayBeAcceleratorPod(pod)) return true;
     if (!needs.every_pod) return false;
     return needs.subject == Needs::Subject::kPods || needs.AdmitsName(pod.node_name);
   }

@@ -1,3 +1,4 @@
 xpuview_layer(view
-  SOURCES node_detail.cc nodes.cc pods.cc top_node.cc
+  SOURCES card_state.cc cards.cc demand.cc free.cc job.cc node_detail.cc nodes.cc pods.cc rollup.cc
+          top_node.cc waiting.cc
   USES state)

@@ -8,8 +8,6 @@
 namespace xpuview::view {
 namespace {
 
-using state::Coverage;
-
 // Truncated. Where kubectl gives a percentage too, ours has its rounding: 29 of 100 is 28%.
 std::optional<std::int64_t> Percent(std::string_view name, const Quantity& part,
                                     const Quantity& whole) {
@@ -28,7 +26,8 @@ std::optional<std::int64_t> Percent(std::string_view name, const Quantity& part,
 }
 
 // kubectl's rows, and then accelerator resources that pods hold though the node no longer has them.
-std::vector<std::string> ResourceNames(const Node& node, const Resources& requests) {
+std::vector<std::string> ResourceNames(const Node& node, const Resources& requests,
+                                       const scheme::ClusterFacts& facts) {
   std::vector<std::string> names = {"cpu", "memory", "ephemeral-storage"};
   for (const auto& [name, amount] : node.allocatable) {
     if (name.starts_with("hugepages-")) names.push_back(name);
@@ -37,13 +36,13 @@ std::vector<std::string> ResourceNames(const Node& node, const Resources& reques
     if (IsExtendedResource(name)) names.push_back(name);
   }
   for (const auto& [name, amount] : requests) {
-    if (!amount.IsZero() && scheme::IsAcceleratorResource(name)) AddUnique(names, name);
+    if (!amount.IsZero() && scheme::IsAcceleratorResource(name, facts)) AddUnique(names, name);
   }
   return names;
 }
 
 std::vector<ResourceRow> ResourceRows(const Node& node, const std::vector<const Pod*>& pods,
-                                      Coverage coverage) {
+                                      Coverage coverage, const scheme::ClusterFacts& facts) {
   Resources requests;
   Resources limits;
   bool known = coverage != Coverage::kNone;
@@ -54,7 +53,7 @@ std::vector<ResourceRow> ResourceRows(const Node& node, const std::vector<const 
     limits.Add(pod->limits);
   }
   std::vector<ResourceRow> rows;
-  for (const std::string& name : ResourceNames(node, requests)) {
+  for (const std::string& name : ResourceNames(node, requests, facts)) {
     const Quantity allocatable = node.allocatable.Get(name);
     const auto allocated = [&](const Resources& sums) {
       // In a partial answer, seeing none says nothing.
@@ -63,7 +62,7 @@ std::vector<ResourceRow> ResourceRows(const Node& node, const std::vector<const 
       return Allocated{amount, Percent(name, amount, allocatable)};
     };
     rows.push_back({name, allocatable, allocated(requests), allocated(limits),
-                    IsExtendedResource(name) && !scheme::IsAcceleratorResource(name)});
+                    IsExtendedResource(name) && !scheme::IsAcceleratorResource(name, facts)});
   }
   return rows;
 }
@@ -88,8 +87,9 @@ Answer<NodeDetail> NodeDetails(const state::Cluster& cluster, const state::Needs
   for (NodeRow& row : nodes.rows) {
     if (row.node == nullptr) continue;
     const state::NodeIndex& index = *cluster.FindNode(row.name);
-    NodeDetail& detail = answer.rows.emplace_back(NodeDetail{
-        std::move(row), ResourceRows(*index.node, index.pods, pods), pods == Coverage::kPartial});
+    NodeDetail& detail = answer.rows.emplace_back(
+        NodeDetail{std::move(row), ResourceRows(*index.node, index.pods, pods, cluster.facts()),
+                   pods == Coverage::kPartial});
     if (cluster.provenance().Of(Kind::kEvent) != Coverage::kNone) {
       detail.events = EventsOf(*index.node, index.events);
     }

@@ -11,8 +11,6 @@
 namespace xpuview::view {
 namespace {
 
-using state::Coverage;
-
 std::string StatusOf(const Node& node) {
   const std::string status = !node.ready ? "Unknown" : *node.ready ? "Ready" : "NotReady";
   return node.cordoned ? status + ",SchedulingDisabled" : status;
@@ -28,53 +26,77 @@ std::vector<std::string> RolesOf(const Node& node) {
   return roles;
 }
 
-bool HoldsSomething(const Pod* pod) { return !pod->Finished() && scheme::IsAcceleratorPod(*pod); }
+bool HoldsSomething(const Pod& pod, const state::Cluster& cluster) {
+  return !pod.Finished() && scheme::IsAcceleratorPod(pod, cluster.facts());
+}
 
-std::vector<Holder> HoldersOf(const std::vector<const Pod*>& pods, const std::vector<Pool>& pools) {
-  std::map<const Pod*, Holder> by_pod;
+// Under DRA, claims hold the cards, unless a device plugin offers them too.
+Coverage HoldersRead(const Pool& pool, const Node* node, const Provenance& provenance,
+                     bool pods_readable) {
+  const Coverage pods = pods_readable ? provenance.Of(Kind::kPod) : Coverage::kNone;
+  if (pool.scheme != scheme::kDra) return pods;
+  const bool by_plugin =
+      node != nullptr &&
+      std::any_of(pool.resources.begin(), pool.resources.end(),
+                  [&](const std::string& name) { return node->capacity.Has(name); });
+  return std::min(provenance.Of(Kind::kResourceClaim), by_plugin ? pods : Coverage::kAll);
+}
+
+std::vector<Holder> HoldersOf(const state::NodeIndex& index, const std::vector<CountedPool>& pools,
+                              const state::Cluster& cluster) {
+  // By the pod's key, or by the claim's after all of those.
+  std::map<std::pair<bool, std::string>, Holder> by_key;
+  const auto add = [&](const Holding& holding) -> Holder& {
+    const bool is_claim = holding.PodName().empty();
+    const auto [entry, is_new] =
+        by_key.try_emplace({is_claim, is_claim ? holding.claim->meta.Key()
+                                               : holding.Namespace() + '/' + holding.PodName()});
+    if (is_new) entry->second = {holding.pod, holding.Namespace(), holding.PodName(), 0.0};
+    if (is_new && holding.pod != nullptr)
+      entry->second.requests = AcceleratorRequests(*holding.pod, cluster.facts());
+    return entry->second;
+  };
   for (const Pool& pool : pools) {
     for (const Holding& holding : pool.holdings) {
-      Holder& holder = by_pod.try_emplace(holding.pod, Holder{holding.pod, 0.0}).first->second;
+      Holder& holder = add(holding);
       Accumulate(holder.share, holding.share);
       holder.holdings.push_back(holding);
-      if (holding.pod->meta.unreadable) holder.share.reset();
+      if (holding.pod != nullptr && holding.pod->meta.unreadable) holder.share.reset();
     }
+  }
+  // Without the node, one unit of a resource could be a card or any part of one.
+  for (const Pod* pod : index.pods) {
+    if (index.node != nullptr || !HoldsSomething(*pod, cluster)) continue;
+    const bool by_claims_alone = !pools.empty() && !pod->claims.empty();
+    if (!by_claims_alone && !by_key.contains({false, pod->meta.Key()}))
+      add({.pod = pod}).share.reset();
   }
   std::vector<Holder> holders;
-  holders.reserve(by_pod.size());
-  for (const Pod* pod : pods) {
-    if (const auto found = by_pod.find(pod); found != by_pod.end()) {
-      holders.push_back(std::move(found->second));
-    }
-  }
+  holders.reserve(by_key.size());
+  for (auto& entry : by_key) holders.push_back(std::move(entry.second));
   return holders;
 }
 
-CardCounts CountCards(const NodeRow& row, const Node& node, Coverage pod_coverage,
-                      bool pods_readable) {
+CardCounts CountCards(const NodeRow& row) {
   CardCounts cards{.total = 0, .held = 0, .free = 0, .unhealthy = 0};
-  if (row.pools.empty()) return node.meta.unreadable ? CardCounts() : cards;
-  for (const Pool& pool : row.pools) {
+  bool any_unread = false;
+  for (const CountedPool& pool : row.pools) {
     Accumulate(cards.total, pool.total);
     Accumulate(cards.free, pool.unheld);
     Accumulate(cards.unhealthy, pool.unhealthy);
     cards.total_is_estimate |= pool.total_is_estimate;
     cards.free_is_bound |= pool.unheld_is_bound;
-    // A claim holds cards without any pod.
-    if (pool.scheme == "dra") cards.held.reset();
+    cards.partial |= pool.holders_read == Coverage::kPartial;
+    any_unread |= pool.holders_read == Coverage::kNone;
   }
   for (const Holder& holder : row.holders) Accumulate(cards.held, holder.share);
-  if (cards.total && (node.ready != true || node.cordoned)) {
+  if (cards.total && row.node != nullptr && (row.node->ready != true || row.node->cordoned)) {
     cards.free = 0;
     cards.free_is_bound = false;
   }
-
-  cards.partial = pod_coverage == Coverage::kPartial;
-  if (!row.holders_known) cards.free.reset();
+  if (any_unread || cards.partial || row.node == nullptr) cards.free.reset();
   // In a partial answer, seeing no holder says nothing.
-  if (pod_coverage == Coverage::kNone || !pods_readable || (cards.partial && row.holders.empty())) {
-    cards.held.reset();
-  }
+  if (any_unread || (cards.partial && row.holders.empty())) cards.held.reset();
   return cards;
 }
 
@@ -97,7 +119,7 @@ void WarnOfAbsentees(const state::Needs& needs, bool listed, const std::vector<s
   if (strays.empty()) return;
   answer.warnings.push_back(
       {"not-found", "nodes", strays.size() == 1 ? strays[0] : "",
-       fmt::format("left out the accelerator pods of {} not among the nodes read: {}",
+       fmt::format("left out the accelerator pods and devices of {} not among the nodes read: {}",
                    Plural(strays.size(), "node"), Excerpt(Join(strays, ", ")))});
 }
 
@@ -109,6 +131,14 @@ std::vector<std::string> Holder::Cards() const {
   return cards;
 }
 
+std::vector<std::string> Holder::Claims() const {
+  std::vector<std::string> claims;
+  for (const Holding& holding : holdings) {
+    if (holding.claim != nullptr) AddUnique(claims, holding.claim->meta.name);
+  }
+  return claims;
+}
+
 void WarnOfFlaw(std::string_view kind, const Meta& meta, std::vector<Warning>& warnings) {
   if (meta.flaw.empty()) return;
   warnings.push_back(
@@ -116,58 +146,74 @@ void WarnOfFlaw(std::string_view kind, const Meta& meta, std::vector<Warning>& w
        fmt::format("{} {}: {}; figures that rest on it are unknown", kind, meta.Key(), meta.flaw)});
 }
 
-NodeRow RowOfNode(std::string_view name, const state::NodeIndex& index,
-                  const state::Provenance& provenance, std::vector<Warning>& warnings) {
-  NodeRow row{.name = std::string(name), .node = index.node};
-  const Coverage pod_coverage = provenance.Of(Kind::kPod);
+Resources AcceleratorRequests(const Pod& pod, const scheme::ClusterFacts& facts) {
+  Resources requests;
+  for (const auto& [name, amount] : pod.requests) {
+    if (!amount.IsZero() && scheme::IsAcceleratorResource(name, facts)) requests.Set(name, amount);
+  }
+  return requests;
+}
+
+NodeRow RowOfNode(const state::NodeIndex& index, const state::Cluster& cluster,
+                  std::vector<Warning>& warnings) {
+  const Provenance& provenance = cluster.provenance();
+  NodeRow row{.name = std::string(index.name), .node = index.node};
   bool pods_readable = true;
   for (const Pod* pod : index.pods) {
     if (pod->Finished()) continue;
     WarnOfFlaw("pod", pod->meta, warnings);
     pods_readable &= !pod->meta.unreadable;
   }
-  row.holders_known = pod_coverage == Coverage::kAll && pods_readable;
-  if (index.node == nullptr) {
-    // Without the node, one unit of a resource could be a card or any part of one.
-    for (const Pod* pod : index.pods) {
-      if (HoldsSomething(pod)) row.holders.push_back({.pod = pod});
-    }
-    row.cards.partial = pod_coverage == Coverage::kPartial;
-    return row;
+  if (row.node != nullptr) {
+    WarnOfFlaw("node", row.node->meta, warnings);
+    row.status = StatusOf(*row.node);
+    row.roles = RolesOf(*row.node);
   }
-
-  const Node& node = *index.node;
-  WarnOfFlaw("node", node.meta, warnings);
-  Account account = scheme::AccountFor({node, index.pods, index.topology, index.slices,
-                                        provenance.Of(Kind::kResourceSlice) == Coverage::kAll});
+  Account account = scheme::AccountFor(index, cluster.facts());
   warnings.insert(warnings.end(), account.warnings.begin(), account.warnings.end());
-  row.pools = std::move(account.pools);
-  row.status = StatusOf(node);
-  row.roles = RolesOf(node);
-  for (const Pool& pool : row.pools) {
+  row.holders_known =
+      !account.pools.empty() || (provenance.Of(Kind::kPod) == Coverage::kAll && pods_readable);
+  row.pools.reserve(account.pools.size());
+  for (Pool& pool : account.pools) {
     AddUnique(row.schemes, pool.scheme);
-    for (const std::string& model : pool.models) AddUnique(row.models, model);
+    for (const std::string& model : pool.Models()) AddUnique(row.models, model);
+    const Coverage read = HoldersRead(pool, row.node, provenance, pods_readable);
+    if (read != Coverage::kAll) pool.unheld.reset();
+    row.holders_known &= read == Coverage::kAll;
+    row.pools.push_back({std::move(pool), read});
   }
-  row.holders = HoldersOf(index.pods, row.pools);
-  row.cards = CountCards(row, node, pod_coverage, pods_readable);
+  row.holders = HoldersOf(index, row.pools, cluster);
+  if (!row.pools.empty() || (row.node != nullptr && !row.node->meta.unreadable)) {
+    row.cards = CountCards(row);
+  } else if (row.node == nullptr) {
+    row.cards.partial = provenance.Of(Kind::kPod) == Coverage::kPartial;
+  }
   return row;
 }
 
 Answer<NodeRow> Nodes(const state::Cluster& cluster, const state::Needs& needs) {
-  const state::Provenance& provenance = cluster.provenance();
+  const Provenance& provenance = cluster.provenance();
   Answer<NodeRow> answer{.warnings = provenance.warnings, .as_of = provenance.as_of};
   std::vector<std::string> strays;
   for (const auto& [name, index] : cluster.nodes()) {
     if (!Selects(needs, name, index.node)) continue;
-    if (index.node == nullptr &&
-        std::none_of(index.pods.begin(), index.pods.end(), HoldsSomething)) {
+    if (index.node == nullptr && index.devices.empty() && index.claimed.empty() &&
+        std::none_of(index.pods.begin(), index.pods.end(),
+                     [&](const Pod* pod) { return HoldsSomething(*pod, cluster); })) {
       continue;
     }
     if (index.node == nullptr && provenance.Of(Kind::kNode) == Coverage::kAll) {
       strays.emplace_back(name);
     } else {
-      answer.rows.push_back(RowOfNode(name, index, provenance, answer.warnings));
+      answer.rows.push_back(RowOfNode(index, cluster, answer.warnings));
     }
+  }
+  if (const std::size_t devices = cluster.unattached().devices.size(); devices > 0) {
+    answer.warnings.push_back(
+        {"unattached", "resourceslices", "",
+         fmt::format(
+             "no node has the {} that several nodes can use; `xpuview cards` lists such cards",
+             Plural(devices, "DRA device"))});
   }
   for (const Pod* pod : cluster.pods()) {
     if (pod->meta.unreadable && scheme::NodeOf(*pod).empty()) {

@@ -25,37 +25,49 @@ struct CardCounts {
   }
 };
 
-// All that one pod holds on a node.
+// A scheme counts what it is given. This adds how much of it was read.
+struct CountedPool : Pool {
+  Coverage holders_read = Coverage::kNone;
+};
+
+// All that one pod holds on a node, or one claim that has no pod.
 struct Holder {
-  const Pod* pod = nullptr;
+  const Pod* pod = nullptr;  // Null too for a claim's pod that was not read.
+  std::string namespace_name;
+  std::string pod_name;  // Empty for a claim alone.
   std::optional<double> share;
+  Resources requests;  // Of accelerators.
   std::vector<Holding> holdings;
 
   // Those that a record names.
   std::vector<std::string> Cards() const;
+  std::vector<std::string> Claims() const;
 };
 
 struct NodeRow {
   std::string name;
-  const Node* node = nullptr;  // Null when only its pods could be read.
+  const Node* node = nullptr;  // Null when only its pods or slices could be read.
   std::optional<std::string> status;
   std::vector<std::string> roles;
   std::vector<std::string> models;
   std::vector<std::string> schemes;
   CardCounts cards;
-  std::vector<Pool> pools;
-  std::vector<Holder> holders;  // In the order of the pods' keys.
-  bool holders_known = false;   // All pods were read, and all could be understood.
+  std::vector<CountedPool> pools;
+  std::vector<Holder> holders;  // By namespace and name.
+  bool holders_known = false;   // All were read, and all could be understood.
 };
 
 // The nodes that `needs` selects, by name.
 Answer<NodeRow> Nodes(const state::Cluster& cluster, const state::Needs& needs);
 
 // The row of one node, whose warnings are added to `warnings`.
-NodeRow RowOfNode(std::string_view name, const state::NodeIndex& index,
-                  const state::Provenance& provenance, std::vector<Warning>& warnings);
+NodeRow RowOfNode(const state::NodeIndex& index, const state::Cluster& cluster,
+                  std::vector<Warning>& warnings);
 
 // Adds a warning if part of the object could not be read.
 void WarnOfFlaw(std::string_view kind, const Meta& meta, std::vector<Warning>& warnings);
+
+// The pod's requests of accelerator resources.
+Resources AcceleratorRequests(const Pod& pod, const scheme::ClusterFacts& facts);
 
 }  // namespace xpuview::view

@@ -7,71 +7,108 @@
 
 #include "base/text.h"
 #include "scheme/scheme.h"
-#include "view/nodes.h"
 
 namespace xpuview::view {
 namespace {
 
-bool Selects(const state::Needs& needs, const Pod& pod) {
-  const Meta& meta = pod.meta;
-  return (needs.namespace_name.empty() || needs.namespace_name == meta.namespace_name) &&
-         needs.AdmitsName(meta.name) && needs.selector.Matches(meta.labels) &&
-         (needs.every_pod || meta.unreadable || scheme::IsAcceleratorPod(pod));
+bool Selects(const state::Needs& needs, const Pod& pod, const state::Cluster& cluster) {
+  return needs.AdmitsPod(pod.meta) &&
+         (needs.every_pod || pod.meta.unreadable || scheme::IsAcceleratorPod(pod, cluster.facts()));
 }
 
-bool DrawsOn(const Pod& pod, const Pool& pool) {
-  return std::any_of(pool.resources.begin(), pool.resources.end(),
-                     [&](const std::string& resource) { return pod.requests.Has(resource); }) ||
-         std::any_of(pool.holdings.begin(), pool.holdings.end(),
-                     [&](const Holding& holding) { return holding.pod == &pod; });
-}
-
-PodRow StartRow(const Pod& pod, std::vector<Warning>& warnings) {
+PodRow StartRow(const Pod& pod, const state::Cluster& cluster, std::vector<Warning>& warnings) {
   WarnOfFlaw("pod", pod.meta, warnings);
   PodRow row{.pod = &pod,
-             .node = std::string(scheme::NodeOf(pod)),
-             .wants_accelerator = scheme::IsAcceleratorPod(pod)};
+             .node = std::string(cluster.NodeOf(pod)),
+             .wants_accelerator = scheme::IsAcceleratorPod(pod, cluster.facts()),
+             .requests = AcceleratorRequests(pod, cluster.facts()),
+             .job = JobOf(cluster, pod)};
   if (!pod.meta.unreadable) row.share = 0;
   return row;
 }
 
-void FillFromNode(PodRow& row, const NodeRow& node) {
+// A watch has its own copy of a pod, so they are compared by name.
+bool IsSame(const Pod* known, const Pod& pod) {
+  return known != nullptr && known->meta.name == pod.meta.name &&
+         known->meta.namespace_name == pod.meta.namespace_name;
+}
+
+void AddFromNode(PodRow& row, const NodeRow& node) {
+  const Pod& pod = *row.pod;
   for (const Pool& pool : node.pools) {
-    if (!DrawsOn(*row.pod, pool)) continue;
-    for (const std::string& model : pool.models) AddUnique(row.models, model);
+    bool holds = false;
+    for (const Holding& holding : pool.holdings) {
+      if (!IsSame(holding.pod, pod)) continue;
+      holds = true;
+      for (const std::string& model : ModelsUnder(holding, pool)) AddUnique(row.models, model);
+    }
+    // One that has ended drew on the pool that offers what it requested.
+    if (!holds && std::any_of(pool.resources.begin(), pool.resources.end(),
+                              [&](const std::string& name) { return pod.requests.Has(name); })) {
+      for (const std::string& model : ModelsUnder({}, pool)) AddUnique(row.models, model);
+    }
   }
   for (const Holder& holder : node.holders) {
-    if (holder.pod != row.pod) continue;
-    row.share = holder.share;
-    row.cards = holder.Cards();
+    if (!IsSame(holder.pod, pod) || pod.Finished()) continue;
+    Accumulate(row.share, holder.share);
+    for (const std::string& card : holder.Cards()) AddUnique(row.cards, card);
   }
 }
 
-// The node's row, with only those of its warnings that bear on a pod's share.
-NodeRow AccountOf(std::string_view name, const state::NodeIndex& index,
-                  const state::Provenance& provenance, std::vector<Warning>& warnings) {
+// Each node is counted once, however many pods it has.
+class Accounts {
+ public:
+  Accounts(const state::Cluster& cluster, std::vector<Warning>& warnings)
+      : cluster_(cluster), warnings_(warnings) {}
+
+  void AddTo(PodRow& row, const state::NodeIndex* index) {
+    if (index == nullptr || !row.wants_accelerator) return;
+    const auto [account, is_new] = rows_.try_emplace(index);
+    if (is_new) account->second = SharesOn(*index, cluster_, warnings_);
+    AddFromNode(row, account->second);
+  }
+  void AddUnattachedTo(PodRow& row) {
+    if (!row.pod->claims.empty() && !cluster_.unattached().claimed.empty())
+      AddTo(row, &cluster_.unattached());
+  }
+
+ private:
+  const state::Cluster& cluster_;
+  std::vector<Warning>& warnings_;
+  std::map<const state::NodeIndex*, NodeRow> rows_;
+};
+
+}  // namespace
+
+NodeRow SharesOn(const state::NodeIndex& index, const state::Cluster& cluster,
+                 std::vector<Warning>& warnings) {
   std::vector<Warning> all;
-  NodeRow row = RowOfNode(name, index, provenance, all);
+  NodeRow row = RowOfNode(index, cluster, all);
   std::copy_if(all.begin(), all.end(), std::back_inserter(warnings), [](const Warning& warning) {
-    return warning.source != "pods" && warning.code != "not-listed";
+    return warning.source != "pods" &&
+           (warning.code != "not-listed" || warning.source == scheme::kDra);
   });
   return row;
 }
 
-}  // namespace
+std::vector<std::string> ModelsUnder(const Holding& holding, const Pool& pool) {
+  std::vector<std::string> models;
+  const Card* card = pool.FindCard(holding.card);
+  if (pool.described && (card == nullptr || card->model.empty())) return models;
+  if (card == nullptr) return pool.Models();
+  AddUnique(models, pool.ModelOf(*card));
+  return models;
+}
 
 Answer<PodRow> Pods(const state::Cluster& cluster, const state::Needs& needs) {
-  const state::Provenance& provenance = cluster.provenance();
+  const Provenance& provenance = cluster.provenance();
   Answer<PodRow> answer{.warnings = provenance.warnings, .as_of = provenance.as_of};
-  std::map<std::string_view, NodeRow> accounts;
+  Accounts accounts(cluster, answer.warnings);
   for (const Pod* pod : cluster.pods()) {
-    if (!Selects(needs, *pod)) continue;
-    PodRow& row = answer.rows.emplace_back(StartRow(*pod, answer.warnings));
-    const state::NodeIndex* index = cluster.FindNode(row.node);
-    if (!row.wants_accelerator || index == nullptr) continue;
-    const auto [account, is_new] = accounts.try_emplace(scheme::NodeOf(*pod));
-    if (is_new) account->second = AccountOf(row.node, *index, provenance, answer.warnings);
-    FillFromNode(row, account->second);
+    if (!Selects(needs, *pod, cluster)) continue;
+    PodRow& row = answer.rows.emplace_back(StartRow(*pod, cluster, answer.warnings));
+    accounts.AddTo(row, cluster.FindNode(row.node));
+    accounts.AddUnattachedTo(row);
   }
   for (const std::string& name : needs.names) {
     if (std::none_of(answer.rows.begin(), answer.rows.end(),
@@ -85,12 +122,13 @@ Answer<PodRow> Pods(const state::Cluster& cluster, const state::Needs& needs) {
 
 Answer<PodRow> ChangedPods(const state::Cluster& cluster, const state::Needs& needs,
                            const std::vector<state::PodChange>& changes) {
-  const state::Provenance& provenance = cluster.provenance();
+  const Provenance& provenance = cluster.provenance();
   Answer<PodRow> answer{.warnings = provenance.warnings, .as_of = provenance.as_of};
+  Accounts accounts(cluster, answer.warnings);
   for (const state::PodChange& change : changes) {
     const Pod& pod = change.pod();
-    if (!Selects(needs, pod)) continue;
-    PodRow& row = answer.rows.emplace_back(StartRow(pod, answer.warnings));
+    if (!Selects(needs, pod, cluster)) continue;
+    PodRow& row = answer.rows.emplace_back(StartRow(pod, cluster, answer.warnings));
     // A pod that loses its label arrives as deleted too, but was never marked for deletion.
     row.unselected = change.deleted && !needs.selector.empty() && !pod.meta.deleting;
     row.deleted = change.deleted && !row.unselected;
@@ -98,23 +136,21 @@ Answer<PodRow> ChangedPods(const state::Cluster& cluster, const state::Needs& ne
       // The cluster has a later state of this pod, or none.
       const state::NodeIndex* current = cluster.FindNode(row.node);
       state::NodeIndex index = current != nullptr ? *current : state::NodeIndex();
-      std::erase_if(index.pods,
-                    [&](const Pod* other) { return other->meta.Key() == pod.meta.Key(); });
+      index.name = row.node;
+      std::erase_if(index.pods, [&](const Pod* other) { return IsSame(other, pod); });
       index.pods.push_back(&pod);
-      FillFromNode(row, AccountOf(row.node, index, provenance, answer.warnings));
+      for (scheme::ClaimedDevice& claimed : index.claimed) {
+        for (scheme::ClaimUser& user : claimed.users) {
+          if (IsSame(user.pod, pod)) user.pod = &pod;
+        }
+      }
+      AddFromNode(row, SharesOn(index, cluster, answer.warnings));
     }
+    accounts.AddUnattachedTo(row);
     if (row.deleted) row.share = 0;
     if (row.unselected) row.share.reset();
   }
   return answer;
-}
-
-Resources AcceleratorRequests(const Pod& pod) {
-  Resources requests;
-  for (const auto& [name, amount] : pod.requests) {
-    if (!amount.IsZero() && scheme::IsAcceleratorResource(name)) requests.Set(name, amount);
-  }
-  return requests;
 }
 
 }  // namespace xpuview::view

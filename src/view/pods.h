@@ -8,6 +8,8 @@
 #include "state/needs.h"
 #include "state/store.h"
 #include "view/answer.h"
+#include "view/job.h"
+#include "view/nodes.h"
 
 namespace xpuview::view {
 
@@ -15,9 +17,11 @@ struct PodRow {
   const Pod* pod = nullptr;
   std::string node;  // Where it holds or held; empty while it waits.
   bool wants_accelerator = false;
+  Resources requests;               // Of accelerators.
   std::vector<std::string> models;  // Of the cards that it holds or held.
   std::optional<double> share;      // What it holds now: 0 before it is placed and after it ends.
   std::vector<std::string> cards;   // Those that a record names.
+  Job job;
   // Why it is a watch's last row for the pod, if it is.
   bool deleted = false;
   bool unselected = false;
@@ -30,7 +34,11 @@ Answer<PodRow> Pods(const state::Cluster& cluster, const state::Needs& needs);
 Answer<PodRow> ChangedPods(const state::Cluster& cluster, const state::Needs& needs,
                            const std::vector<state::PodChange>& changes);
 
-// The pod's requests of accelerator resources.
-Resources AcceleratorRequests(const Pod& pod);
+// The node's row, with only those of its warnings that bear on a share.
+NodeRow SharesOn(const state::NodeIndex& index, const state::Cluster& cluster,
+                 std::vector<Warning>& warnings);
+
+// The models of the cards that a holding is on, or may be on if it names none.
+std::vector<std::string> ModelsUnder(const Holding& holding, const Pool& pool);
 
 }  // namespace xpuview::view

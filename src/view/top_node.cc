@@ -39,6 +39,8 @@ void DescribeCards(TopNode& top) {
   const bool all_placed = std::none_of(pool.holdings.begin(), pool.holdings.end(),
                                        [](const Holding& holding) { return holding.card.empty(); });
   for (const Card& card : pool.cards) {
+    // Without its ConfigMap, a topology node has only the cards that pods name.
+    if (top.mode == Mode::kTopology && !card.healthy) continue;
     double memory = 0;
     double cores = 0;
     bool in_use = false;
@@ -91,14 +93,17 @@ void Fill::Add(const Fill& other) {
 const std::vector<std::string>& ModeNames() {
   static const std::vector<std::string> kNames = [] {
     std::vector<std::string> names = {"none", "exclusive", "topology", "share"};
-    for (const std::string_view name : scheme::SchemeAndVendorNames()) AddUnique(names, name);
+    for (const std::string& name : scheme::SchemeNames()) AddUnique(names, name);
+    for (const std::string& name : scheme::VendorNames()) {
+      if (name != "nvidia") AddUnique(names, name);
+    }
     names.emplace_back("unknown");
     return names;
   }();
   return kNames;
 }
 
-std::optional<std::string> ParseModeName(std::string_view text) {
+std::optional<std::string> ParseModeName(std::string_view text, const Catalog& catalog) {
   const std::string lower = Lowercase(text);
   constexpr std::size_t kArenaModes = 4;
   for (std::size_t i = 0; i < ModeNames().size(); ++i) {
@@ -107,6 +112,9 @@ std::optional<std::string> ParseModeName(std::string_view text) {
         (i < kArenaModes && (lower == name.substr(0, 1) || lower == "gpu" + name))) {
       return name;
     }
+  }
+  for (const DeclaredResource& declared : catalog.resources) {
+    if (declared.vendor == lower) return lower;
   }
   return lower == "normal" ? std::optional<std::string>("none") : std::nullopt;
 }
@@ -131,6 +139,7 @@ Answer<TopNode> TopNodes(const state::Cluster& cluster, const state::Needs& need
 }
 
 TopInstance InstanceOf(const Holder& holder) {
+  if (holder.pod == nullptr) return {};
   const Pod& pod = *holder.pod;
   TopInstance instance{pod.requests.Get(scheme::kGpuShareMemory).Whole(),
                        pod.requests.Get(scheme::kGpuShareCore).Whole()};

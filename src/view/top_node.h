@@ -61,8 +61,9 @@ struct TopTotals {
   std::vector<std::string> estimated;
 };
 
-// Accepts arena's spellings (e, exclusive, GPUExclusive) and the names of our own modes.
-std::optional<std::string> ParseModeName(std::string_view text);
+// Accepts arena's spellings (e, exclusive, GPUExclusive) and the names of our own modes and of
+// vendors.
+std::optional<std::string> ParseModeName(std::string_view text, const Catalog& catalog);
 const std::vector<std::string>& ModeNames();
 
 // Grouped by mode. A `mode_name` that is not empty keeps only the nodes in that mode.

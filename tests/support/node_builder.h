@@ -42,9 +42,9 @@ class NodeBuilder {
   }
 
   Account Count() const {
-    NodeRecords records{.node = node_, .topology = topology_.data.empty() ? nullptr : &topology_};
+    NodeRecords records{.node = &node_, .topology = topology_.data.empty() ? nullptr : &topology_};
     for (const Pod& pod : pods_) records.pods.push_back(&pod);
-    return AccountFor(records);
+    return AccountFor(records, {});
   }
 
  private:

@@ -18,6 +18,7 @@ class RecordingSink final : public Sink {
   void Erase(Record last_seen) override { erased.push_back(std::move(last_seen)); }
   void CommitSync() override {}
   bool WantsAnnotation(std::string_view /*key*/) const override { return true; }
+  bool WantsAttribute(std::string_view /*name*/) const override { return true; }
   bool Wants(const Record& /*record*/) const override { return true; }
   bool WantsPlainPods() const override { return true; }
 

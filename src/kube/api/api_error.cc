@@ -38,11 +38,11 @@ Failure Forbidden(const Attempt& attempt, const std::string& message) {
         "impersonation was refused (403): {}. Drop --as, or ask for the right to `impersonate`",
         message);
   }
-  const KindInfo& info = InfoOf(attempt.query.kind);
+  const std::string group = attempt.query.Group();
   const bool anonymous = Contains(message, "\"system:anonymous\"");
   const std::string& name = attempt.query.namespace_name;
   return FailAs(ErrorKind::kForbidden, "the right to `{} {}{}{}` {} is missing (403: {}). {}",
-                attempt.verb, info.resource, info.group.empty() ? "" : ".", info.group,
+                attempt.verb, attempt.query.Resource(), group.empty() ? "" : ".", group,
                 name.empty() ? "across the cluster" : fmt::format("in namespace {}", name), message,
                 anonymous ? "No credentials were sent: give the kubeconfig's user some, or ask an "
                             "administrator for it"
@@ -55,7 +55,7 @@ Failure Explain(const Attempt& attempt, const net::TransportError& error) {
   const Connection& connection = attempt.connection;
   const std::string server =
       fmt::format("{} ({})", connection.server.ToString(), connection.origin);
-  const std::string_view resource = InfoOf(attempt.query.kind).resource;
+  const std::string resource = attempt.query.Resource();
   const std::string& detail = error.cause.message;
   switch (error.fault) {
     case net::Fault::kResolve:
@@ -109,7 +109,7 @@ Failure Explain(const Attempt& attempt, const net::TransportError& error) {
 
 Failure Explain(const Attempt& attempt, const net::Response& response, std::string_view body) {
   const std::string server = attempt.connection.server.ToString();
-  const std::string_view resource = InfoOf(attempt.query.kind).resource;
+  const std::string resource = attempt.query.Resource();
   const std::string message = ServerMessage(body);
   switch (response.status) {
     case 401:

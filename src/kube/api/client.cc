@@ -46,6 +46,42 @@ class JsonReply final : public StreamDecoder {
   JsonStream stream_;
 };
 
+// Metadata alone does not say what it is the metadata of.
+class KindStamper final : public Sink {
+ public:
+  KindStamper(const Query& query, Sink& next) : query_(query), next_(next) {}
+
+  void BeginSync() override { next_.BeginSync(); }
+  void Upsert(Record record) override { next_.Upsert(Stamped(std::move(record))); }
+  void Erase(Record last_seen) override { next_.Erase(Stamped(std::move(last_seen))); }
+  void CommitSync() override { next_.CommitSync(); }
+  bool WantsAnnotation(std::string_view key) const override { return next_.WantsAnnotation(key); }
+  bool WantsAttribute(std::string_view name) const override { return next_.WantsAttribute(name); }
+  bool Wants(const Record& record) const override { return next_.Wants(record); }
+  bool WantsPlainPods() const override { return next_.WantsPlainPods(); }
+
+ private:
+  Record Stamped(Record record) const {
+    if (auto* workload = std::get_if<Workload>(&record)) {
+      const std::string& group = query_.workload_group;
+      workload->api_version = group.empty() ? query_.version : group + '/' + query_.version;
+      workload->kind = query_.workload_kind;
+    }
+    return record;
+  }
+
+  const Query& query_;
+  Sink& next_;
+};
+
+std::string Accepted(const Query& query, bool is_watch) {
+  const std::string whole = "application/vnd.kubernetes.protobuf, application/json";
+  if (!query.metadata_only) return whole;
+  return fmt::format(
+      "application/vnd.kubernetes.protobuf;as=PartialObjectMetadata{};g=meta.k8s.io;v=v1, {}",
+      is_watch ? "" : "List", whole);
+}
+
 void AddImpersonation(const Impersonation& as, net::Request& request) {
   if (as.user.empty()) return;
   request.headers.emplace_back("Impersonate-User", as.user);
@@ -73,13 +109,14 @@ struct Client::Call {
   Position& position;
   FunctionRef<void()> on_open;
 
-  Result<std::unique_ptr<StreamDecoder>> NewDecoder(const std::string& content_type) const {
+  Result<std::unique_ptr<StreamDecoder>> NewDecoder(const std::string& content_type,
+                                                    Sink& receiver) const {
     if (content_type.starts_with("application/vnd.kubernetes.protobuf")) {
-      return (is_watch ? NewProtobufWatch : NewProtobufList)(query.kind, sink, position);
+      return (is_watch ? NewProtobufWatch : NewProtobufList)(query.kind, receiver, position);
     }
     if (content_type.starts_with("application/json")) {
-      return std::make_unique<JsonReply>(is_watch ? std::nullopt : std::optional(query.kind), sink,
-                                         position);
+      return std::make_unique<JsonReply>(is_watch ? std::nullopt : std::optional(query.kind),
+                                         receiver, position);
     }
     return Fail("the reply is '{}', not Kubernetes objects. Is this an API server's address?",
                 Excerpt(content_type));
@@ -117,25 +154,24 @@ Status Client::Watch(const Query& query, Position& position, Sink& sink,
 
 net::Request Client::NewRequest(const Query& query, const std::string& parameters) const {
   const Connection& connection = credentials_.connection();
-  const KindInfo& info = InfoOf(query.kind);
-  std::string target = info.group.empty() ? "/api/" : fmt::format("/apis/{}/", info.group);
+  const std::string group = query.Group();
+  std::string target = group.empty() ? "/api/" : fmt::format("/apis/{}/", group);
   target += query.version;
   if (!query.namespace_name.empty()) {
     target += "/namespaces/" + net::PercentEncode(query.namespace_name);
   }
-  target += fmt::format("/{}?{}", info.resource, parameters);
+  target += fmt::format("/{}?{}", query.Resource(), parameters);
   if (!query.field_selector.empty()) {
     target += "&fieldSelector=" + net::PercentEncode(query.field_selector);
   }
   if (!query.label_selector.empty()) {
     target += "&labelSelector=" + net::PercentEncode(query.label_selector);
   }
-  net::Request request{
-      .server = connection.server,
-      .target = std::move(target),
-      .headers = {{"Accept", "application/vnd.kubernetes.protobuf, application/json"},
-                  {"User-Agent", "xpuview/" XPUVIEW_VERSION}},
-      .proxy = connection.proxy};
+  net::Request request{.server = connection.server,
+                       .target = std::move(target),
+                       .headers = {{"Accept", Accepted(query, parameters.starts_with("watch="))},
+                                   {"User-Agent", "xpuview/" XPUVIEW_VERSION}},
+                       .proxy = connection.proxy};
   AddImpersonation(connection.user.impersonation, request);
   return request;
 }
@@ -146,6 +182,7 @@ Status Client::Run(const Call& call, net::Request request) {
   const std::size_t fixed_headers = request.headers.size();
   Milliseconds patience =
       connection.request_timeout > 0 ? connection.request_timeout : kMostWaiting;
+  KindStamper stamper(call.query, call.sink);
   bool renewed = false;
   for (int retries = 0;; ++retries) {
     ASSIGN_OR_RETURN(const Identity identity, credentials_.Current());
@@ -164,7 +201,9 @@ Status Client::Run(const Call& call, net::Request request) {
             return {};
           }
           if (!decoder) {
-            ASSIGN_OR_RETURN(decoder, call.NewDecoder(head.content_type));
+            ASSIGN_OR_RETURN(
+                decoder,
+                call.NewDecoder(head.content_type, call.query.metadata_only ? stamper : call.sink));
             call.on_open();
           }
           if (count_) count_(chunk.size());

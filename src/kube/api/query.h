@@ -13,6 +13,16 @@ struct Query {
   std::string namespace_name;  // Empty for all of them, and for kinds that have none.
   std::string field_selector;
   std::string label_selector;
+
+  // For Kind::kWorkload: which of the many.
+  std::string workload_group;
+  std::string workload_kind;
+  bool metadata_only = false;
+
+  std::string Group() const;
+  // As in URLs and RBAC rules.
+  std::string Resource() const;
+  bool operator==(const Query&) const = default;
 };
 
 }  // namespace xpuview::kube

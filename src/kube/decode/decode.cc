@@ -68,17 +68,6 @@ Event DecodeEvent(const Field& object, const Sink& sink) {
   return event;
 }
 
-ResourceSlice DecodeResourceSlice(const Field& object, const Sink& sink) {
-  ResourceSlice slice;
-  object.ForEachField([&](const Field& field) {
-    if (field.Is(1, "metadata")) slice.meta = DecodeMeta(field, sink);
-    if (!field.Is(2, "spec")) return;
-    slice.driver = field.TextOf(1, "driver");
-    slice.node_name = field.TextOf(3, "nodeName");
-  });
-  return slice;
-}
-
 Record DecodeByKind(Kind kind, const Field& object, const Sink& sink) {
   switch (kind) {
     case Kind::kNode:
@@ -90,19 +79,31 @@ Record DecodeByKind(Kind kind, const Field& object, const Sink& sink) {
     case Kind::kEvent:
       return DecodeEvent(object, sink);
     case Kind::kResourceSlice:
+      return DecodeResourceSlice(object, sink);
+    case Kind::kResourceClaim:
+      return DecodeResourceClaim(object, sink);
+    case Kind::kDeviceClass:
+      return DecodeDeviceClass(object, sink);
+    case Kind::kDeviceTaintRule:
+      return DecodeDeviceTaintRule(object, sink);
+    case Kind::kInventory:
+      return DecodeInventory(object, sink);
+    case Kind::kWorkload:
       break;
   }
-  return DecodeResourceSlice(object, sink);
+  return DecodeWorkload(object, sink);
 }
 
 }  // namespace
 
 Record DecodeRecord(Kind kind, const Field& object, const Sink& sink) {
   Record record = DecodeByKind(kind, object, sink);
-  Meta& meta = std::visit([](auto& decoded) -> Meta& { return decoded.meta; }, record);
+  Meta& meta = MetaOf(record);
   meta.flaw = std::move(object.notes().flaw);
   // The API server fills this in; a manifest leaves it out.
-  if (kind == Kind::kPod && meta.namespace_name.empty()) meta.namespace_name = "default";
+  if ((kind == Kind::kPod || kind == Kind::kResourceClaim) && meta.namespace_name.empty()) {
+    meta.namespace_name = "default";
+  }
   if (kind == Kind::kNode) meta.namespace_name.clear();
   return record;
 }
@@ -138,6 +139,31 @@ Meta DecodeMeta(const Field& metadata, const Sink& sink) {
   meta.labels = StringMap(std::move(labels));
   meta.annotations = StringMap(std::move(annotations));
   return meta;
+}
+
+Owner DecodeOwner(const Field& metadata, bool or_first) {
+  Owner owner;
+  metadata.ForEachField([&](const Field& field) {
+    if (!field.Is(13, "ownerReferences")) return;
+    field.ForEachElement([&](const Field& reference) {
+      Owner named;
+      bool controls = false;
+      reference.ForEachField([&](const Field& part) {
+        if (part.Is(1, "kind")) named.kind = part.Text();
+        if (part.Is(3, "name")) named.name = part.Text();
+        if (part.Is(4, "uid")) named.uid = part.Text();
+        if (part.Is(5, "apiVersion")) named.api_version = part.Text();
+        if (part.Is(6, "controller")) controls = part.Bool();
+      });
+      if (controls || (or_first && owner.name.empty())) owner = std::move(named);
+    });
+  });
+  return owner;
+}
+
+Taint DecodeTaint(const Field& taint) {
+  return {std::string(taint.TextOf(1, "key")), std::string(taint.TextOf(2, "value")),
+          std::string(taint.TextOf(3, "effect"))};
 }
 
 Condition DecodeCondition(const Field& condition) {

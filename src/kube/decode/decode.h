@@ -1,4 +1,4 @@
-// Reduces a Kubernetes object to its record. Field numbers are those of core/v1's generated.proto.
+// Reduces a Kubernetes object to its record. Field numbers are those of generated.proto.
 #pragma once
 
 #include <string>
@@ -36,6 +36,21 @@ void ApplyWatchEvent(std::string_view type, Record record, Sink& sink, Position&
 Meta DecodeMeta(const Field& metadata, const Sink& sink);
 Node DecodeNode(const Field& object, const Sink& sink);
 Pod DecodePod(const Field& object, const Sink& sink);
+ResourceSlice DecodeResourceSlice(const Field& object, const Sink& sink);
+ResourceClaim DecodeResourceClaim(const Field& object, const Sink& sink);
+DeviceClass DecodeDeviceClass(const Field& object, const Sink& sink);
+DeviceTaintRule DecodeDeviceTaintRule(const Field& object, const Sink& sink);
+Inventory DecodeInventory(const Field& object, const Sink& sink);
+Workload DecodeWorkload(const Field& object, const Sink& sink);
+
+// The reference marked as controller; failing that the first, if `or_first`.
+Owner DecodeOwner(const Field& metadata, bool or_first);
+Taint DecodeTaint(const Field& taint);
+// Of a pod's spec, and of a bare NodeSelector.
+NodeChoice DecodeNodeChoice(const Field& pod_spec);
+NodeChoice DecodeNodeSelector(const Field& selector);
+// One pod of a PodTemplateSpec.
+PodSet DecodePodTemplate(const Field& pod_template, const Sink& sink);
 
 struct Condition {
   std::string_view type;

@@ -7,11 +7,7 @@ void DecodeSpec(const Field& spec, Node& node) {
   spec.ForEachField([&](const Field& field) {
     if (field.Is(4, "unschedulable")) node.cordoned = field.Bool();
     if (!field.Is(5, "taints")) return;
-    field.ForEachElement([&](const Field& taint) {
-      node.taints.push_back({std::string(taint.TextOf(1, "key")),
-                             std::string(taint.TextOf(2, "value")),
-                             std::string(taint.TextOf(3, "effect"))});
-    });
+    field.ForEachElement([&](const Field& taint) { node.taints.push_back(DecodeTaint(taint)); });
   });
 }
 

@@ -12,6 +12,9 @@ Requirements DecodeRequirements(const Field& message) {
   message.ForEachField([&](const Field& field) {
     if (field.Is(1, "limits")) field.ReadResources(requirements.limits);
     if (field.Is(2, "requests")) field.ReadResources(requirements.requests);
+    if (!field.Is(3, "claims")) return;
+    field.ForEachElement(
+        [&](const Field& claim) { requirements.claims.push_back(claim.TextOf(1, "name")); });
   });
   return requirements;
 }
@@ -56,7 +59,9 @@ void DecodeSpec(const Field& spec, PodDraft& draft, Pod& pod) {
     } else if (field.Is(32, "overhead")) {
       field.ReadResources(draft.overhead);
     } else if (field.Is(39, "resourceClaims")) {
-      field.ForEachElement([&](const Field& /*claim*/) { pod.has_claims = true; });
+      AppendEach(field, draft.claims, [](const Field& entry) {
+        return ClaimAlias{entry.TextOf(1, "name"), entry.TextOf(3, "resourceClaimName")};
+      });
     } else if (field.Is(40, "resources")) {
       draft.pod_level = DecodeRequirements(field);
     }
@@ -106,6 +111,20 @@ void ApplyCondition(const Field& message, PodDraft& draft) {
   if (type == "PodResizePending") draft.resize_infeasible = reason == "Infeasible";
 }
 
+PodClaim DecodeExtendedClaim(const Field& message) {
+  PodClaim claim{.name = std::string(message.TextOf(2, "resourceClaimName"))};
+  std::vector<std::string> containers;
+  message.ForEachField([&](const Field& field) {
+    if (!field.Is(1, "requestMappings")) return;
+    field.ForEachElement([&](const Field& mapping) {
+      AddUnique(containers, mapping.TextOf(1, "containerName"));
+      AddUnique(claim.resources, mapping.TextOf(2, "resourceName"));
+    });
+  });
+  if (containers.size() == 1) claim.container = containers[0];
+  return claim;
+}
+
 void DecodePodStatus(const Field& status, PodDraft& draft, Pod& pod) {
   status.ForEachField([&](const Field& field) {
     if (field.Is(1, "phase")) {
@@ -120,6 +139,12 @@ void DecodePodStatus(const Field& status, PodDraft& draft, Pod& pod) {
       AppendEach(field, draft.statuses, DecodeContainerStatus);
     } else if (field.Is(10, "initContainerStatuses")) {
       AppendEach(field, draft.init_statuses, DecodeContainerStatus);
+    } else if (field.Is(15, "resourceClaimStatuses")) {
+      AppendEach(field, draft.made_claims, [](const Field& entry) {
+        return ClaimAlias{entry.TextOf(1, "name"), entry.TextOf(2, "resourceClaimName")};
+      });
+    } else if (field.Is(18, "extendedResourceClaimStatus")) {
+      draft.extended_claim = DecodeExtendedClaim(field);
     } else if (field.Is(19, "allocatedResources")) {
       field.ReadResources(draft.pod_level_resize.allocated);
     } else if (field.Is(20, "resources")) {
@@ -151,7 +176,7 @@ bool IsPlain(const Pod& pod, const PodDraft& draft) {
   const auto extended = [](const ContainerSpec& container) {
     return AnyExtended(container.resources.requests);
   };
-  return !pod.has_claims && pod.meta.annotations.empty() && !draft.containers.empty() &&
+  return draft.claims.empty() && pod.meta.annotations.empty() && !draft.containers.empty() &&
          !AnyExtended(draft.overhead) &&
          std::none_of(draft.containers.begin(), draft.containers.end(), extended) &&
          std::none_of(draft.init_containers.begin(), draft.init_containers.end(), extended);
@@ -168,14 +193,18 @@ Pod DecodePod(const Field& object, const Sink& sink) {
   Pod pod;
   PodDraft draft;
   DecodeNotes& notes = object.notes();
+  std::optional<Field> metadata;
+  std::optional<Field> spec;
   std::optional<Field> status;
   object.ForEachField([&](const Field& field) {
-    if (field.Is(1, "metadata")) pod.meta = DecodeMeta(field, sink);
-    if (field.Is(2, "spec")) DecodeSpec(field, draft, pod);
+    if (field.Is(1, "metadata")) pod.meta = DecodeMeta(metadata.emplace(field), sink);
+    if (field.Is(2, "spec")) DecodeSpec(spec.emplace(field), draft, pod);
     if (field.Is(3, "status")) status = field;
   });
   // Most pods of a cluster are plain, and half the work on a pod is still to come.
   if (!sink.WantsPlainPods() && notes.flaw.empty() && IsPlain(pod, draft)) return pod;
+  if (metadata) pod.owner = DecodeOwner(*metadata, /*or_first=*/false);
+  if (spec && pod.node_name.empty()) pod.nodes = DecodeNodeChoice(*spec);
   if (status) DecodePodStatus(*status, draft, pod);
   if (draft.phase.empty()) draft.phase = "Pending";
   if (draft.containers.empty()) notes.Flag("it has no containers");
@@ -190,7 +219,22 @@ Pod DecodePod(const Field& object, const Sink& sink) {
   pod.requests = std::move(effective.requests);
   pod.limits = std::move(effective.limits);
   if (AnyExtended(pod.requests)) pod.containers = KeepContainers(draft);
+  pod.claims = ClaimsOf(draft);
   return pod;
+}
+
+PodSet DecodePodTemplate(const Field& pod_template, const Sink& sink) {
+  PodSet set{.count = 1};
+  pod_template.ForEachField([&](const Field& field) {
+    if (field.Is(1, "metadata")) set.annotations = DecodeMeta(field, sink).annotations;
+    if (!field.Is(2, "spec")) return;
+    Pod pod;
+    PodDraft draft;
+    DecodeSpec(field, draft, pod);
+    set.requests = EffectiveRequirements(draft).requests;
+    set.nodes = DecodeNodeChoice(field);
+  });
+  return set;
 }
 
 }  // namespace xpuview::kube

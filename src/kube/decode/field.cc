@@ -29,6 +29,13 @@ std::int32_t Field::Int() const {
   return 0;
 }
 
+std::int64_t Field::Int64() const {
+  if (wire_ == Wire::kVarint) return static_cast<std::int64_t>(varint_);
+  const std::optional<std::int64_t> value = json_.AsInt();
+  if (!value) FlagShape("a whole number");
+  return value.value_or(0);
+}
+
 bool Field::Bool() const {
   if (wire_ == Wire::kVarint) return varint_ != 0;
   const std::optional<bool> value = json_.AsBool();
@@ -59,16 +66,20 @@ std::string_view Field::TextOf(std::uint32_t number, std::string_view name) cons
   return text;
 }
 
+Quantity Field::Amount(std::string_view name) const {
+  if (IsJson() && json_.IsNull()) return {};
+  const std::string_view text = IsJson() ? Trim(Text()) : TextOf(1, "string");
+  const std::optional<Quantity> amount = Quantity::Parse(text);
+  if (amount && !amount->IsNegative()) return *amount;
+  notes_->Flag(
+      fmt::format("{} of {} is '{}', which is not an amount", name_, Excerpt(name), Excerpt(text)));
+  return Quantity::Unknown();
+}
+
 void Field::ReadResources(Resources& resources) const {
   ForEachEntry([&](std::string_view name, const Field& value) {
-    const bool is_json = value.wire_ == Wire::kJson;
-    if (is_json && value.json_.IsNull()) return resources.Set(name, Quantity());
-    const std::string_view text = is_json ? Trim(value.Text()) : value.TextOf(1, "string");
-    const std::optional<Quantity> amount = Quantity::Parse(text);
-    if (amount && !amount->IsNegative()) return resources.Set(name, *amount);
-    notes_->Flag(fmt::format("{} of {} is '{}', which is not an amount", name_, Excerpt(name),
-                             Excerpt(text)));
-    resources.Set(name, Quantity::Unknown());
+    value.name_ = name_;
+    resources.Set(name, value.Amount(name));
   });
 }
 

@@ -16,6 +16,10 @@ namespace xpuview::kube {
 
 // What the fields of one object share while it is decoded.
 struct DecodeNotes {
+  // What the object is said to be. Versions differ in their field numbers.
+  std::string_view api_version;
+  std::string_view kind;
+
   std::string flaw;                             // The first value that could not be read.
   int shape_flaws = 0;                          // How many values had the wrong type.
   int entries = 0;                              // Of the lists and maps that were read.
@@ -47,7 +51,10 @@ class Field {
 
   std::string_view Text() const { return wire_ == Wire::kBytes ? bytes_ : ConvertToText(); }
   std::int32_t Int() const;
+  std::int64_t Int64() const;
   bool Bool() const;
+  // Unknown, and flagged, unless it is a quantity of zero or more. `name` is what it is of.
+  Quantity Amount(std::string_view name) const;
   std::optional<Time> Timestamp() const;
 
   // Visits the fields of a message. JSON's nulls are left out, as if absent.
@@ -65,6 +72,7 @@ class Field {
   // Adds this occurrence of a map of quantities. An amount that cannot be read becomes unknown.
   void ReadResources(Resources& resources) const;
 
+  bool IsJson() const { return wire_ == Wire::kJson; }
   DecodeNotes& notes() const { return *notes_; }
 
  private:

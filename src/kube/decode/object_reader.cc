@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "kube/decode/snapshot_reader.h"
 #include "kube/kinds.h"
 
 namespace xpuview::kube {
@@ -15,6 +16,7 @@ std::optional<Kind> KindByShape(Json object) {
   if (status["nodeInfo"].IsObject() || status["allocatable"].IsObject()) return Kind::kNode;
   if (object["involvedObject"].IsObject() || object["regarding"].IsObject()) return Kind::kEvent;
   if (spec["pool"].IsObject() && !spec["driver"].IsNull()) return Kind::kResourceSlice;
+  if (spec["devices"]["requests"].IsArray()) return Kind::kResourceClaim;
   return std::nullopt;
 }
 
@@ -33,8 +35,9 @@ bool IsBuiltIn(Json object) {
 // A pod whose kind is missing or misspelt still holds its cards.
 std::optional<Kind> KindOfObject(Json object) {
   const std::string_view kind = object["kind"].StringOrEmpty();
-  if (const auto declared = FindKind(object["apiVersion"].StringOrEmpty(), kind)) return declared;
-  return kind.empty() || IsBuiltIn(object) ? KindByShape(object) : std::nullopt;
+  const std::optional<Kind> declared = FindKind(object["apiVersion"].StringOrEmpty(), kind);
+  if (declared || (!kind.empty() && !IsBuiltIn(object))) return declared;
+  return KindByShape(object);
 }
 
 // Read as they are, its pods would all seem unbound.
@@ -55,6 +58,14 @@ bool IsList(Json object) {
 
 std::size_t Bit(Kind kind) { return static_cast<std::size_t>(kind); }
 
+// Workloads count as listed only by the kinds that show what waits in a queue.
+void NoteListed(Kind kind, std::string_view name, Contents& contents) {
+  ConsumeSuffix(name, "List");
+  if (kind != Kind::kWorkload || name == "Job" || name == "Workload" || name == "PodGroup") {
+    contents.listed.set(Bit(kind));
+  }
+}
+
 }  // namespace
 
 Failure NotObjects(std::string_view what) {
@@ -70,6 +81,7 @@ Status ObjectReader::Document(Json document) {
   ++contents_.documents;
   const std::string_view kind = document["kind"].StringOrEmpty();
   const std::string_view built_in = IsBuiltIn(document) ? kind : "";
+  if (IsFromSnapshot(document)) return SnapshotItem(document);
   if (built_in == "Table") return NotObjects("a table as the API server prints it");
   if (built_in == "Config") return Fail("this is a kubeconfig; give it with --kubeconfig, not -f");
   if (built_in == "Status") {
@@ -136,12 +148,12 @@ Status ObjectReader::EndList(bool closed) {
         .insert(list.kind + list.position.version);
   }
   if (!kind) return {};
-  contents_.listed.set(Bit(*kind));
+  NoteListed(*kind, list.kind, contents_);
   ++contents_.typed_lists[Bit(*kind)];
   for (Record& guess : list.guessed) {
     if (KindOf(guess) == kind) {
       Emit(std::move(guess));
-    } else {
+    } else if (kind != Kind::kWorkload) {
       ++contents_.unidentified;
     }
   }
@@ -168,25 +180,42 @@ Status ObjectReader::WatchEvent(std::string_view type, Json object) {
     return DecodeStatus(Field(object, notes)).AsFailure();
   }
   if (const std::optional<Kind> kind = KindOfObject(object)) {
-    contents_.listed.set(Bit(*kind));
+    NoteListed(*kind, object["kind"].StringOrEmpty(), contents_);
     ApplyWatchEvent(type, Decode(*kind, object), sink_, contents_.position);
   }
   return {};
 }
 
+// A snapshot says itself what was listed.
+Status ObjectReader::SnapshotItem(Json item) {
+  ASSIGN_OR_RETURN(SnapshotPart part, ReadSnapshotItem(item));
+  if (auto* header = std::get_if<SnapshotHeader>(&part)) {
+    contents_.snapshots.push_back(std::move(*header));
+  } else {
+    ++contents_.snapshot_records;
+    sink_.Upsert(std::move(std::get<Record>(part)));
+  }
+  return {};
+}
+
 Record ObjectReader::Decode(Kind kind, Json object) const {
-  DecodeNotes notes;
+  DecodeNotes notes{object["apiVersion"].StringOrEmpty(), object["kind"].StringOrEmpty()};
+  if (notes.kind.empty()) {
+    notes = {list_.api_version, list_.kind};
+    ConsumeSuffix(notes.kind, "List");
+  }
   return DecodeRecord(kind, Field(object, notes), sink_);
 }
 
 void ObjectReader::Emit(Record record) {
-  contents_.listed.set(Bit(KindOf(record)));
+  const auto* workload = std::get_if<Workload>(&record);
+  NoteListed(KindOf(record), workload != nullptr ? workload->kind : "", contents_);
   if (auto* pod = std::get_if<Pod>(&record);
       pod != nullptr && pod->meta.name.empty() && !pod->node_name.empty()) {
     pod->meta.name = fmt::format("<unnamed-{}>", ++contents_.unnamed_pods);
   }
   if (MetaOf(record).name.empty()) {
-    ++contents_.unidentified;
+    contents_.unidentified += workload == nullptr ? 1 : 0;
   } else {
     sink_.Upsert(std::move(record));
   }

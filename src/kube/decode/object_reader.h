@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "kube/decode/decode.h"
 #include "kube/sink.h"
+#include "model/snapshot.h"
 
 namespace xpuview::kube {
 
@@ -36,6 +37,8 @@ struct Contents {
   std::size_t unnamed_pods = 0;      // Those that are on a node, and so were kept.
   std::size_t controller_lists = 0;  // Which only `kubectl cluster-info dump` is likely to save.
   Position position;                 // Of the last list or watch event.
+  std::vector<SnapshotHeader> snapshots;
+  std::size_t snapshot_records = 0;
 };
 
 // Turns documents into records: objects, Lists, typed lists, arrays and watch events.
@@ -62,6 +65,7 @@ class ObjectReader final : public DocumentHandler {
 
   Status WholeList(Json list);
   Status WatchEvent(std::string_view type, Json object);
+  Status SnapshotItem(Json item);
   Record Decode(Kind kind, Json object) const;
   void Emit(Record record);
 

@@ -13,6 +13,13 @@ namespace xpuview::kube {
 struct Requirements {
   Resources requests;
   Resources limits;
+  std::vector<std::string_view> claims;  // By the pod's own names for them.
+};
+
+// A pod's own name for a DRA claim, and the claim's.
+struct ClaimAlias {
+  std::string_view alias;
+  std::string_view claim;
 };
 
 struct ContainerSpec {
@@ -51,6 +58,7 @@ struct PodDraft {
   std::vector<ContainerSpec> containers;
   Resources overhead;
   Requirements pod_level;
+  std::vector<ClaimAlias> claims;
 
   std::string_view phase;
   std::string_view reason;
@@ -62,10 +70,14 @@ struct PodDraft {
   std::vector<ContainerStatus> init_statuses;
   std::vector<ContainerStatus> statuses;
   ResizeStatus pod_level_resize;
+  std::vector<ClaimAlias> made_claims;  // From templates. An empty name: none was needed.
+  std::optional<PodClaim> extended_claim;
 };
 
 // What the scheduler reserves for the pod, and its limits added up the same way.
 Requirements EffectiveRequirements(const PodDraft& pod);
+
+std::vector<PodClaim> ClaimsOf(const PodDraft& pod);
 
 // The pod's line in `kubectl get pods`, as a 1.34 server prints it.
 PodSummary Summarize(const PodDraft& pod);

@@ -93,6 +93,18 @@ Resources Effective(const PodDraft& pod, Side side) {
   return total;
 }
 
+// Empty unless just one container uses the claim.
+std::string_view SoleUser(const PodDraft& pod, std::string_view alias) {
+  std::vector<std::string_view> users;
+  for (const auto* group : {&pod.init_containers, &pod.containers}) {
+    for (const ContainerSpec& container : *group) {
+      const std::vector<std::string_view>& used = container.resources.claims;
+      if (std::count(used.begin(), used.end(), alias) > 0) users.push_back(container.name);
+    }
+  }
+  return users.size() == 1 ? users[0] : "";
+}
+
 }  // namespace
 
 Requirements EffectiveRequirements(const PodDraft& pod) {
@@ -110,6 +122,19 @@ Requirements EffectiveRequirements(const PodDraft& pod) {
     }
   }
   return effective;
+}
+
+std::vector<PodClaim> ClaimsOf(const PodDraft& pod) {
+  std::vector<PodClaim> claims;
+  for (const ClaimAlias& entry : pod.claims) {
+    const auto made = std::find_if(pod.made_claims.begin(), pod.made_claims.end(),
+                                   [&](const ClaimAlias& one) { return one.alias == entry.alias; });
+    if (made != pod.made_claims.end() && made->claim.empty()) continue;
+    claims.push_back({std::string(made != pod.made_claims.end() ? made->claim : entry.claim),
+                      std::string(SoleUser(pod, entry.alias))});
+  }
+  if (pod.extended_claim) claims.push_back(*pod.extended_claim);
+  return claims;
 }
 
 }  // namespace xpuview::kube

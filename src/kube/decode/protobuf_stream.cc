@@ -10,11 +10,14 @@ namespace {
 
 constexpr std::string_view kMagic{"k8s\0", 4};
 
-// The message inside a whole `k8s\0` envelope; absent without one.
-std::optional<std::string_view> Unwrap(std::string_view bytes) {
+// The message inside a whole `k8s\0` envelope; absent without one. Its type goes in `notes`.
+std::optional<std::string_view> Unwrap(std::string_view bytes, DecodeNotes& notes) {
   if (!ConsumePrefix(bytes, kMagic)) return std::nullopt;
-  DecodeNotes notes;
-  return Field(bytes, notes).TextOf(2, "raw");
+  const Field envelope(bytes, notes);
+  const Field type(envelope.TextOf(1, "typeMeta"), notes);
+  notes.api_version = type.TextOf(1, "apiVersion");
+  notes.kind = type.TextOf(2, "kind");
+  return envelope.TextOf(2, "raw");
 }
 
 // Holds what has arrived but cannot be decoded yet, and stops the library's exceptions.
@@ -98,18 +101,26 @@ class ListDecoder final : public BufferedDecoder {
   }
 
   Status Take(std::uint64_t number, std::string_view content, std::size_t size) {
-    DecodeNotes notes;
+    DecodeNotes notes{.api_version = api_version_, .kind = item_kind_};
     const Field field(content, notes);
-    if (place_ != Place::kInList) {
-      const std::string expected = fmt::format("{}List", InfoOf(kind_).name);
-      if (number != 1 || field.TextOf(2, "kind") == expected) return {};
-      return Fail("the reply is a {}, not a {}", Excerpt(field.TextOf(2, "kind")), expected);
-    }
+    if (place_ != Place::kInList) return number == 1 ? TakeType(field) : Status();
     if (size > left_in_list_) return Fail("an item of the reply runs past the end of its list");
     left_in_list_ -= size;
     if (left_in_list_ == 0) place_ = Place::kAfterList;
     if (number == 1) position_ = DecodeListMeta(field);
     if (number == 2) sink_.Upsert(DecodeRecord(kind_, field, sink_));
+    return {};
+  }
+
+  Status TakeType(const Field& type) {
+    const std::string_view list_kind = type.TextOf(2, "kind");
+    std::string_view item_kind = list_kind;
+    if (!ConsumeSuffix(item_kind, "List") ||
+        (kind_ != Kind::kWorkload && item_kind != InfoOf(kind_).name)) {
+      return Fail("the reply is a {}, not a {}List", Excerpt(list_kind), InfoOf(kind_).name);
+    }
+    api_version_ = type.TextOf(1, "apiVersion");
+    item_kind_ = item_kind;
     return {};
   }
 
@@ -120,6 +131,8 @@ class ListDecoder final : public BufferedDecoder {
   Position& position_;
   Place place_ = Place::kStart;
   std::uint64_t left_in_list_ = 0;
+  std::string api_version_;
+  std::string item_kind_;
 };
 
 class WatchDecoder final : public BufferedDecoder {
@@ -143,7 +156,7 @@ class WatchDecoder final : public BufferedDecoder {
     DecodeNotes notes;
     const Field event(frame, notes);
     const std::string_view type = event.TextOf(1, "type");
-    const auto message = Unwrap(Field(event.TextOf(2, "object"), notes).TextOf(1, "raw"));
+    const auto message = Unwrap(Field(event.TextOf(2, "object"), notes).TextOf(1, "raw"), notes);
     if (!message) return Fail("a watch event carries no object");
     const Field object(*message, notes);
     if (type == "ERROR") return DecodeStatus(object).AsFailure();
@@ -171,7 +184,7 @@ std::unique_ptr<StreamDecoder> NewProtobufWatch(Kind kind, Sink& sink, Position&
 std::optional<ApiStatus> DecodeProtobufStatus(std::string_view body) {
   try {
     DecodeNotes notes;
-    if (const auto message = Unwrap(body)) return DecodeStatus(Field(*message, notes));
+    if (const auto message = Unwrap(body, notes)) return DecodeStatus(Field(*message, notes));
     return std::nullopt;
   } catch (const protozero::exception&) {
     return std::nullopt;

@@ -68,6 +68,13 @@ class Session {
           "Save it without `limit`, or add the other pages",
           file);
     }
+    std::int64_t promised = 0;
+    for (const SnapshotHeader& header : contents_.snapshots) promised += header.records;
+    if (promised != static_cast<std::int64_t>(contents_.snapshot_records)) {
+      return Fail("a snapshot is not whole: it was written with {} records, and has {}", promised,
+                  contents_.snapshot_records);
+    }
+    saved_.snapshots = std::move(contents_.snapshots);
     saved_.listed = contents_.listed;
     // A dump has a list of each kind for each namespace, with the pods last.
     const std::size_t dumped = contents_.controller_lists;
@@ -83,6 +90,7 @@ class Session {
     const std::string name = path == "-" ? "standard input" : path;
     const std::size_t documents = contents_.documents;
     const std::size_t controller_lists = contents_.controller_lists;
+    const std::size_t snapshots = contents_.snapshots.size();
     ObjectReader reader(sink_, contents_);
     const Status status = OpenFile(path, count_).and_then([&](std::unique_ptr<ByteSource> source) {
       return ReadDocuments(std::move(source), reader);
@@ -102,8 +110,8 @@ class Session {
       ++dump_folders_;
       saw_kube_public_ |= fs::path(path).parent_path().filename() == "kube-public";
     }
-    if (struct stat info{};
-        path != "-" && stat(path.c_str(), &info) == 0 && S_ISREG(info.st_mode)) {
+    if (struct stat info{}; path != "-" && contents_.snapshots.size() == snapshots &&
+                            stat(path.c_str(), &info) == 0 && S_ISREG(info.st_mode)) {
       saved_.oldest_file =
           std::min<Time>(saved_.oldest_file.value_or(info.st_mtime), info.st_mtime);
     }

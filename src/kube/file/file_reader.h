@@ -18,7 +18,8 @@ struct SavedObjects {
   std::bitset<kKindCount> listed;
   // The pods come from a `kubectl cluster-info dump` made without --all-namespaces.
   bool some_namespaces_only = false;
-  std::optional<Time> oldest_file;  // When it was last changed; absent for pipes.
+  std::optional<Time> oldest_file;  // When it was last changed; absent for pipes and snapshots.
+  std::vector<SnapshotHeader> snapshots;
   // The files with items that had to be left out, and how many each.
   std::vector<std::pair<std::string, std::size_t>> unidentified;
 };

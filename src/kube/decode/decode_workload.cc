@@ -1,0 +1,125 @@
+// Owners of pods, of which the metadata is enough, and the three kinds that show work in a queue.
+#include <algorithm>
+
+#include "base/text.h"
+#include "kube/decode/decode.h"
+
+namespace xpuview::kube {
+namespace {
+
+// Whether a condition of one of those types holds.
+bool AnyHolds(const Field& conditions, std::initializer_list<std::string_view> types) {
+  bool any = false;
+  conditions.ForEachElement([&](const Field& entry) {
+    const Condition condition = DecodeCondition(entry);
+    any |= condition.holds && std::count(types.begin(), types.end(), condition.type) > 0;
+  });
+  return any;
+}
+
+void DecodeJob(const Field& object, const Sink& sink, Workload& job) {
+  std::optional<Field> pod_template;
+  std::int64_t parallelism = 1;
+  std::optional<std::int64_t> completions;
+  bool suspended = false;
+  bool ended = false;
+  object.ForEachField([&](const Field& part) {
+    if (part.Is(2, "spec")) {
+      part.ForEachField([&](const Field& field) {
+        if (field.Is(1, "parallelism")) parallelism = field.Int();
+        if (field.Is(2, "completions")) completions = field.Int();
+        if (field.Is(6, "template")) pod_template = field;
+        if (field.Is(10, "suspend")) suspended = field.Bool();
+      });
+    } else if (part.Is(3, "status")) {
+      part.ForEachField([&](const Field& field) {
+        if (field.Is(1, "conditions")) ended |= AnyHolds(field, {"Complete", "Failed"});
+      });
+    }
+  });
+  if (!suspended || ended || !pod_template) return;
+  job.queued.push_back(DecodePodTemplate(*pod_template, sink));
+  job.queued.back().count = std::min(parallelism, completions.value_or(parallelism));
+}
+
+PodSet DecodeKueuePodSet(const Field& entry, const Sink& sink) {
+  PodSet set;
+  std::int64_t count = 1;
+  entry.ForEachField([&](const Field& field) {
+    if (field.IsJsonOnly("template")) set = DecodePodTemplate(field, sink);
+    if (field.IsJsonOnly("count")) count = field.Int();
+  });
+  set.count = count;
+  return set;
+}
+
+void DecodeKueueWorkload(const Field& object, const Sink& sink, Workload& workload) {
+  bool waiting = true;
+  object.ForEachField([&](const Field& part) {
+    if (!part.IsJsonOnly("spec") && !part.IsJsonOnly("status")) return;
+    part.ForEachField([&](const Field& field) {
+      if (field.IsJsonOnly("queueName")) workload.queue = field.Text();
+      if (field.IsJsonOnly("active")) waiting &= field.Bool();
+      if (field.IsJsonOnly("conditions")) waiting &= !AnyHolds(field, {"Admitted", "Finished"});
+      if (!field.IsJsonOnly("podSets")) return;
+      field.ForEachElement(
+          [&](const Field& set) { workload.queued.push_back(DecodeKueuePodSet(set, sink)); });
+    });
+  });
+  if (!waiting) workload.queued.clear();
+}
+
+// A PodGroup has only the sum over its members. They are taken to be alike where that divides.
+PodSet MembersOf(const Resources& sum, std::int64_t members) {
+  PodSet each{.count = members};
+  PodSet together{.count = 1};
+  for (const auto& [listed, amount] : sum) {
+    std::string_view name = listed;
+    ConsumePrefix(name, "requests.");
+    if (!Contains(name, "/") || name.starts_with("limits.") || name.starts_with("count/")) continue;
+    together.requests.Set(name, amount);
+    const std::optional<std::int64_t> units = amount.Whole();
+    if (!units || members < 1 || *units % members != 0) each.count = 0;
+    if (each.count > 0) each.requests.Set(name, Quantity(*units / members));
+  }
+  return each.count > 0 ? each : together;
+}
+
+void DecodePodGroup(const Field& object, Workload& group) {
+  Resources sum;
+  std::int64_t members = 1;
+  std::string_view phase;
+  object.ForEachField([&](const Field& part) {
+    if (part.IsJsonOnly("status")) phase = part.TextOf(0, "phase");
+    if (!part.IsJsonOnly("spec")) return;
+    part.ForEachField([&](const Field& field) {
+      if (field.IsJsonOnly("queue")) group.queue = field.Text();
+      if (field.IsJsonOnly("minMember")) members = field.Int();
+      if (field.IsJsonOnly("minResources")) field.ReadResources(sum);
+    });
+  });
+  if (phase.empty() || phase == "Pending" || phase == "Inqueue") {
+    group.queued.push_back(MembersOf(sum, members));
+  }
+}
+
+}  // namespace
+
+Workload DecodeWorkload(const Field& object, const Sink& sink) {
+  Workload workload{.api_version = std::string(object.notes().api_version),
+                    .kind = std::string(object.notes().kind)};
+  object.ForEachField([&](const Field& field) {
+    if (!field.Is(1, "metadata")) return;
+    workload.meta = DecodeMeta(field, sink);
+    // The pods of a Kueue pod group own their Workload together, and none controls it.
+    workload.owner = DecodeOwner(field, /*or_first=*/workload.Is(kKueueGroup, "Workload"));
+  });
+  if (workload.Is("batch", "Job")) DecodeJob(object, sink, workload);
+  if (workload.Is(kKueueGroup, "Workload")) DecodeKueueWorkload(object, sink, workload);
+  if (workload.Is(kVolcanoGroup, "PodGroup")) DecodePodGroup(object, workload);
+  std::erase_if(workload.queued, [](const PodSet& set) { return set.count < 1; });
+  workload.meta.unreadable = object.notes().shape_flaws > 0;
+  return workload;
+}
+
+}  // namespace xpuview::kube

@@ -1,0 +1,35 @@
+// The snapshot format: a List whose items are a header and then records.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/records.h"
+#include "model/warning.h"
+
+namespace xpuview {
+
+// Each item's apiVersion is this group and the format's version, such as xpuview/v1.
+inline constexpr std::string_view kSnapshotGroup = "xpuview";
+inline constexpr std::string_view kSnapshotVersion = "xpuview/v1";
+inline constexpr std::string_view kSnapshotHeaderKind = "Snapshot";
+// In the order of Kind.
+inline constexpr std::array<std::string_view, kKindCount> kSnapshotKinds = {
+    "Node",          "Pod",         "ConfigMap",       "Event",     "ResourceSlice",
+    "ResourceClaim", "DeviceClass", "DeviceTaintRule", "Inventory", "Workload"};
+
+struct SnapshotHeader {
+  std::string written_by;
+  std::optional<Time> as_of;
+  bool anonymized = false;
+  std::int64_t records = 0;
+  std::vector<std::string> listed;         // The kinds that were read whole,
+  std::vector<std::string> partly_listed;  // and from some namespaces only.
+  std::vector<Warning> warnings;
+  std::string settings;  // The declarations in force, as the text of a settings file.
+};
+
+}  // namespace xpuview

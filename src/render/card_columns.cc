@@ -1,0 +1,113 @@
+#include "render/card_columns.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "render/cells.h"
+
+namespace xpuview::render {
+namespace {
+
+using Row = view::CardRow;
+using Unplaced = view::UnplacedRow;
+
+Datum HolderDatum(const view::CardHolder& holder) {
+  return Datum::Object{{"namespace", holder.namespace_name},
+                       {"pod", NullIfEmpty(holder.pod)},
+                       {"container", NullIfEmpty(holder.container)},
+                       {"share", holder.share},
+                       {"claim", NullIfEmpty(holder.claim)}};
+}
+
+std::string NameOf(const view::CardHolder& holder) {
+  return holder.pod.empty() ? "resourceclaim/" + holder.claim : holder.pod;
+}
+
+// With a share where there are several, and `?` where there may be more.
+Datum HolderNames(const Row& row) {
+  if (row.holders.empty() && !row.holders_known) return {};
+  std::vector<std::string> names;
+  for (const view::CardHolder& holder : row.holders) {
+    const bool is_alone = row.holders.size() == 1 && row.holders_known;
+    names.push_back(fmt::format("{}/{}{}", holder.namespace_name, NameOf(holder),
+                                is_alone ? "" : '(' + ShareCell(holder.share).text + ')'));
+  }
+  if (!row.holders_known) names.emplace_back("?");
+  return names;
+}
+
+Cell HealthCell(const Row& row, Time /*now*/) {
+  if (!row.healthy) return PlainCell({});
+  if (!*row.healthy) return {"Unhealthy", Tone::kBad};
+  const std::string node = row.place.node_status.value_or("Ready");
+  if (!node.starts_with("Ready")) return {"Healthy,NodeNotReady", Tone::kWarning};
+  if (row.cordoned || node != "Ready") return {"Healthy,Cordoned", Tone::kWarning};
+  return {"Healthy", Tone::kGood};
+}
+
+}  // namespace
+
+const std::vector<Column<Row>>& CardColumns() {
+  static const std::vector<Column<Row>> kColumns = {
+      {{"NODE", "node"},
+       [](const Row& row) { return NullIfEmpty(row.place.node); },
+       [](const Row& row, Time) { return PlainCell(row.place.node); }},
+      {{"INDEX", "index"}, [](const Row& row) { return Datum(row.index); }},
+      {{"UUID", "uuid"}, [](const Row& row) { return NullIfEmpty(row.uuid); }},
+      {{"VENDOR", "vendor", Shown::kWide},
+       [](const Row& row) { return NullIfEmpty(row.place.vendor); }},
+      {{"MODEL", "model"}, [](const Row& row) { return NullIfEmpty(row.model); }},
+      {{"MEMORY", "memoryTotalBytes", Shown::kWide},
+       [](const Row& row) { return Datum(row.memory_bytes); },
+       [](const Row& row, Time) { return GibibytesCell(Datum(row.memory_bytes)); }},
+      {{"SCHEME", "scheme", Shown::kWide}, [](const Row& row) { return Datum(row.place.scheme); }},
+      {{"HEALTH", "healthy"}, [](const Row& row) { return Datum(row.healthy); }, HealthCell},
+      {{"CORDONED", "cordoned", Shown::kNever}, [](const Row& row) { return Datum(row.cordoned); }},
+      {{"NODE_STATUS", "nodeStatus", Shown::kNever},
+       [](const Row& row) { return Datum(row.place.node_status); }},
+      {{"ESTIMATE", "estimate", Shown::kNever},
+       [](const Row& row) { return Datum(row.is_estimate); }},
+      {{"HELD", "held"},
+       [](const Row& row) { return Datum(row.held); },
+       [](const Row& row, Time) { return ShareCell(row.held); }},
+      {{"LEFT", "left", Shown::kWide},
+       [](const Row& row) { return Datum(row.left); },
+       [](const Row& row, Time) { return ShareCell(row.left); }},
+      {{"HOLDERS", "", Shown::kAlways, "", /*in_csv=*/true}, HolderNames},
+      {{"", "holders", Shown::kNever},
+       [](const Row& row) {
+         return row.holders_known ? Datum::Each(row.holders, HolderDatum) : Datum();
+       }},
+      {{"", "knownHolders", Shown::kNever},
+       [](const Row& row) { return Datum::Each(row.holders, HolderDatum); }},
+  };
+  return kColumns;
+}
+
+const std::vector<Column<Unplaced>>& UnplacedColumns() {
+  static const std::vector<Column<Unplaced>> kColumns = {
+      {{"NODE", "node"},
+       [](const Unplaced& row) { return NullIfEmpty(row.place.node); },
+       [](const Unplaced& row, Time) { return PlainCell(row.place.node); }},
+      {{"NAMESPACE", "namespace"},
+       [](const Unplaced& row) { return Datum(row.holder.namespace_name); }},
+      {{"POD", "pod"},
+       [](const Unplaced& row) { return NullIfEmpty(row.holder.pod); },
+       [](const Unplaced& row, Time) { return Cell(NameOf(row.holder)); }},
+      {{"CONTAINER", "container", Shown::kWide},
+       [](const Unplaced& row) { return NullIfEmpty(row.holder.container); }},
+      {{"", "claim", Shown::kNever},
+       [](const Unplaced& row) { return NullIfEmpty(row.holder.claim); }},
+      {{"VENDOR", "vendor", Shown::kWide},
+       [](const Unplaced& row) { return NullIfEmpty(row.place.vendor); }},
+      {{"MODEL", "models"},
+       [](const Unplaced& row) { return NamesDatum(row.models, /*has_cards=*/true); }},
+      {{"SCHEME", "scheme"}, [](const Unplaced& row) { return NullIfEmpty(row.place.scheme); }},
+      {{"SHARE", "share"},
+       [](const Unplaced& row) { return Datum(row.holder.share); },
+       [](const Unplaced& row, Time) { return ShareCell(row.holder.share); }},
+  };
+  return kColumns;
+}
+
+}  // namespace xpuview::render

@@ -1,0 +1,98 @@
+#include "render/snapshot.h"
+
+#include "model/snapshot_fields.h"
+#include "render/document.h"
+#include "settings/settings.h"
+
+namespace xpuview::render {
+namespace {
+
+// A member at its default is null here, and is left out.
+struct Writer {
+  static Datum Of(const std::string& text) { return NullIfEmpty(text); }
+  static Datum Of(bool truth) { return truth ? Datum(truth) : Datum(); }
+  static Datum Of(std::int64_t number) { return number; }
+  static Datum Of(const std::optional<bool>& truth) { return truth; }
+  static Datum Of(const std::optional<std::int64_t>& number) { return number; }
+  static Datum Of(ContainerRole role) { return kStoredRoles[static_cast<std::size_t>(role)]; }
+
+  static Datum Of(const StringMap& map) {
+    Datum::Object members;
+    for (const auto& [key, value] : map.Entries()) members.push_back({std::string(key), value});
+    return members.empty() ? Datum() : Datum(std::move(members));
+  }
+
+  static Datum Of(const Resources& resources) {
+    Datum::Object members;
+    for (const auto& [name, amount] : resources) {
+      members.push_back({name, amount.known() ? amount.ToString() : std::string(kStoredUnknown)});
+    }
+    return members.empty() ? Datum() : Datum(std::move(members));
+  }
+
+  static Datum Of(const std::vector<std::string>& texts) {
+    return texts.empty() ? Datum() : Datum(texts);
+  }
+
+  template <typename Element>
+  static Datum Of(const std::vector<Element>& elements) {
+    if (elements.empty()) return {};
+    return Datum::Each(elements, [](const Element& element) {
+      const Datum datum = Of(element);
+      return datum.IsNull() ? Datum(Datum::Object()) : datum;
+    });
+  }
+
+  template <typename Part>
+  static Datum Of(const Part& part, Datum::Object members = {}) {
+    ForEachStoredField(part, [&](std::string_view key, const auto& member) {
+      Datum value = Of(member);
+      if (!value.IsNull()) members.push_back({std::string(key), std::move(value)});
+    });
+    return members.empty() ? Datum() : Datum(std::move(members));
+  }
+};
+
+template <typename Part>
+std::string Item(std::string_view kind, const Part& part) {
+  return ToJson(Writer::Of(part, {{"apiVersion", kSnapshotVersion}, {"kind", kind}}), 0);
+}
+
+std::string SettingsText(const Catalog& catalog) {
+  if (catalog.resources.empty() && catalog.drivers.empty()) return {};
+  const auto resource = [](const DeclaredResource& declared) {
+    return Datum::Object{{"name", declared.name},
+                         {"nodes", NullIfEmpty(declared.nodes.text())},
+                         {"sameAs", NullIfEmpty(declared.same_as)},
+                         {"vendor", NullIfEmpty(declared.vendor)},
+                         {"model", NullIfEmpty(declared.model)},
+                         {"modelLabel", NullIfEmpty(declared.model_label)},
+                         {"memory", declared.memory_bytes},
+                         {"unitsPerCard", declared.units_per_card}};
+  };
+  const auto driver = [](const DeclaredDriver& declared) {
+    return Datum::Object{{"name", declared.name}, {"vendor", declared.vendor}};
+  };
+  return ToYaml(Datum::Object{{"version", std::int64_t{settings::kVersion}},
+                              {"resources", Datum::Each(catalog.resources, resource)},
+                              {"drivers", Datum::Each(catalog.drivers, driver)}});
+}
+
+}  // namespace
+
+Status WriteSnapshot(const state::Snapshot& snapshot, FunctionRef<Status(std::string_view)> write) {
+  constexpr std::size_t kPieceBytes = std::size_t{1} << 16;
+  SnapshotHeader header = snapshot.header;
+  header.settings = SettingsText(snapshot.catalog);
+  std::string text = R"({"apiVersion":"v1","kind":"List","items":[)";
+  text += '\n' + Item(kSnapshotHeaderKind, header);
+  for (const state::SharedRecord& record : snapshot.records) {
+    text += ",\n";
+    text += std::visit(
+        [&](const auto& object) { return Item(kSnapshotKinds[record->index()], object); }, *record);
+    if (text.size() >= kPieceBytes) RETURN_IF_ERROR(write(std::exchange(text, {})));
+  }
+  return write(text + "\n]}\n");
+}
+
+}  // namespace xpuview::render

@@ -1,0 +1,158 @@
+#include "scheme/hardware.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "scheme/model_name.h"
+#include "scheme/tally.h"
+#include "scheme/vendors.h"
+
+namespace xpuview::scheme {
+namespace {
+
+// `46068`, `46068MiB`, `64G` or `64GB`. A bare number is MiB, or in old releases bytes.
+std::optional<std::int64_t> ParseMemory(std::string_view text) {
+  constexpr std::int64_t kMostMebibytes = std::int64_t{1} << 24;
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  const std::int64_t number = ParseInt(text.substr(0, digits)).value_or(0);
+  const std::string_view unit = text.substr(digits);
+  if (number <= 0 || number > kMostMebibytes * kMebibyte) return std::nullopt;
+  if (number > kMostMebibytes) return unit.empty() ? std::optional(number) : std::nullopt;
+  if (unit.empty() || unit == "MiB" || unit == "Mi" || unit == "MB") return number * kMebibyte;
+  if (unit == "G" || unit == "GB" || unit == "Gi" || unit == "GiB") return number * kMebibyte << 10;
+  return std::nullopt;
+}
+
+std::string NvidiaModel(const StringMap& labels) {
+  for (const std::string_view key : {"nvidia.com/gpu.product", "aliyun.accelerator/nvidia_name"}) {
+    if (!labels.Get(key).empty()) return ModelName(labels.Get(key));
+  }
+  if (const std::string_view vendor = labels.Get("node.koordinator.sh/gpu-vendor");
+      (vendor.empty() || vendor == "nvidia") && labels.Find("node.koordinator.sh/gpu-model")) {
+    return ModelName(labels.Get("node.koordinator.sh/gpu-model"));
+  }
+  for (const std::string_view key :
+       {"karpenter.k8s.aws/instance-gpu-", "eks.amazonaws.com/instance-gpu-",
+        "karpenter.azure.com/sku-gpu-"}) {
+    const std::string_view name = labels.Get(fmt::format("{}name", key));
+    if (name.empty()) continue;
+    const std::string_view maker = labels.Get(fmt::format("{}manufacturer", key));
+    if (maker.empty() || maker == "nvidia") return CloudModelName(name);
+  }
+  for (const std::string_view key :
+       {"cloud.google.com/gke-accelerator", "k8s.amazonaws.com/accelerator"}) {
+    if (labels.Get(key).starts_with("nvidia-")) return CloudModelName(labels.Get(key));
+  }
+  return {};
+}
+
+std::optional<std::int64_t> NvidiaMemory(const StringMap& labels) {
+  for (const std::string_view key :
+       {"nvidia.com/gpu.memory", "aliyun.accelerator/nvidia_mem",
+        "karpenter.k8s.aws/instance-gpu-memory", "eks.amazonaws.com/instance-gpu-memory"}) {
+    // Under MIG `single`, the feature labels describe an instance.
+    if (key.starts_with("nvidia") && Contains(labels.Get("nvidia.com/gpu.product"), "-MIG-")) {
+      continue;
+    }
+    if (const auto bytes = ParseMemory(labels.Get(key))) return bytes;
+  }
+  return std::nullopt;
+}
+
+std::string_view TableLabel(const Node& node, std::string_view vendor,
+                            std::string_view PlainResource::*which) {
+  for (const PlainResource& resource : PlainResources()) {
+    if (resource.vendor != vendor || (resource.*which).empty()) continue;
+    return vendor == "amd" ? AmdLabel(node, resource.*which).value
+                           : node.meta.labels.Get(resource.*which);
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string LabelledModel(const Node& node, std::string_view vendor) {
+  const StringMap& labels = node.meta.labels;
+  if (vendor == "nvidia") return NvidiaModel(labels);
+  if (vendor == "aws") return NeuronModel(labels.Get("node.kubernetes.io/instance-type"));
+  if (vendor == "ascend") return AscendModel(labels.Get("node.kubernetes.io/npu.chip.name"));
+  return ModelName(TableLabel(node, vendor, &PlainResource::model_label));
+}
+
+std::optional<std::int64_t> LabelledMemory(const Node& node, std::string_view vendor) {
+  if (vendor == "nvidia") return NvidiaMemory(node.meta.labels);
+  if (vendor == "ascend") return ParseMemory(node.meta.labels.Get("mind-cluster/npu-chip-memory"));
+  return ParseMemory(TableLabel(node, vendor, &PlainResource::memory_label));
+}
+
+CountedLabel AmdLabel(const Node& node, std::string_view key) {
+  CountedLabel label;
+  bool several = false;
+  for (auto [name, value] : node.meta.labels.Entries()) {
+    ConsumePrefix(name, "beta.");
+    if (!ConsumePrefix(name, key) || (!name.empty() && !ConsumePrefix(name, "."))) continue;
+    const std::string_view said = name.empty() ? value : name;
+    several |= !label.value.empty() && label.value != said;
+    label.value = said;
+    if (!name.empty()) label.count = ParseInt(value);
+  }
+  return several ? CountedLabel() : label;
+}
+
+std::string NeuronModel(std::string_view instance_type) {
+  const std::string_view family = instance_type.substr(0, 4);
+  const bool trains = family.starts_with("trn");
+  if (family.size() < 4 || !IsDigit(family[3]) || (!trains && !family.starts_with("inf")))
+    return {};
+  return fmt::format("AWS {}{}", trains ? "Trainium" : "Inferentia",
+                     family[3] == '1' ? "" : family.substr(3));
+}
+
+std::string AscendModel(std::string_view chip) {
+  ConsumePrefix(chip, "Ascend");
+  return chip.empty() ? "" : ModelName(fmt::format("Ascend{}", chip));
+}
+
+bool ReadsLabel(std::string_view key) {
+  const auto whole_keys = {"type",
+                           "Model",
+                           "servertype",
+                           "accelerator",
+                           "accelerator-type",
+                           "ack.node.gpu.schedule",
+                           "mx-consumer-cim",
+                           "k8s.amazonaws.com/accelerator",
+                           "nvidia.com/mig.strategy",
+                           "node.kubernetes.io/instance-type",
+                           "node.kubernetes.io/npu.chip.name",
+                           "mind-cluster/npu-chip-memory",
+                           "huawei.com/scheduler.chip1softsharedev.enable",
+                           "cloud.google.com/gke-accelerator",
+                           "cloud.google.com/gke-max-shared-clients-per-gpu",
+                           "cloud.google.com/gke-tpu-accelerator"};
+  const auto prefixes = {"nvidia.com/gpu.",
+                         "nvidia.com/mig-",
+                         "amd.com/",
+                         "beta.amd.com/",
+                         "gpu.intel.com/",
+                         "aliyun.accelerator/",
+                         "node.koordinator.sh/gpu-",
+                         "cloud.google.com/gke-gpu-",
+                         "karpenter.k8s.aws/instance-gpu-",
+                         "eks.amazonaws.com/instance-gpu-",
+                         "karpenter.azure.com/sku-gpu-"};
+  // It holds the UUID of an NVLink domain.
+  if (key == "nvidia.com/gpu.clique") return false;
+  const auto plain = PlainResources();
+  return std::count(whole_keys.begin(), whole_keys.end(), key) > 0 ||
+         std::any_of(prefixes.begin(), prefixes.end(),
+                     [&](std::string_view prefix) { return key.starts_with(prefix); }) ||
+         std::any_of(plain.begin(), plain.end(), [&](const PlainResource& resource) {
+           return key == resource.model_label || key == resource.memory_label ||
+                  key == fmt::format("{}.count", resource.name);
+         });
+}
+
+}  // namespace xpuview::scheme

@@ -1,0 +1,3 @@
+xpuview_layer(settings
+  SOURCES settings.cc
+  USES kube scheme)

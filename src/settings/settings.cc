@@ -1,0 +1,187 @@
+#include "settings/settings.h"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <set>
+
+#include "base/text.h"
+#include "kube/file/joined_text.h"
+#include "kube/file/yaml_stream.h"
+#include "scheme/scheme.h"
+
+namespace xpuview::settings {
+namespace {
+
+constexpr std::size_t kMostEntries = 1000;
+
+using Readers = std::map<std::string_view, std::function<Status(Json)>>;
+
+// A key that we do not know is more likely misspelt than meant to be ignored.
+Status ReadMapping(Json mapping, const Readers& readers) {
+  std::vector<std::string> keys;
+  for (const auto& entry : readers) keys.emplace_back(entry.first);
+  if (!mapping.IsObject()) return Fail("it should be a mapping with the keys {}", Join(keys, ", "));
+  Status status;
+  std::set<std::string_view> seen;
+  mapping.ForEachMember([&](std::string_view key, Json value) {
+    const auto reader = readers.find(key);
+    if (!status) return;
+    if (reader == readers.end()) {
+      status = Fail("there is no key '{}'. The keys are: {}", Excerpt(key), Join(keys, ", "));
+    } else if (!seen.insert(key).second) {
+      status = Fail("{} is given twice", key);
+    } else if (!value.IsNull()) {
+      if (const Status read = reader->second(value); !read) status = Within(key, read.error());
+    }
+  });
+  return status;
+}
+
+std::function<Status(Json)> Text(std::string& text) {
+  return [&text](Json value) -> Status {
+    if (value.IsArray() || value.IsObject()) return Fail("it should be text");
+    text = value.AsString() ? std::string(Trim(value.StringOrEmpty())) : value.Serialize();
+    return {};
+  };
+}
+
+template <typename Entry>
+std::function<Status(Json)> List(std::vector<Entry>& entries, Result<Entry> (*read)(Json)) {
+  return [&entries, read](Json list) -> Status {
+    if (!list.IsArray()) return Fail("it should be a list, with a dash before each entry");
+    Status status;
+    list.ForEachElement([&](Json element) {
+      if (!status) return;
+      Result<Entry> entry =
+          entries.size() < kMostEntries ? read(element) : Fail("the limit is {}", kMostEntries);
+      if (entry) return entries.push_back(std::move(*entry));
+      status = Within(fmt::format("entry {}", entries.size() + 1), entry.error());
+    });
+    return status;
+  };
+}
+
+Status CheckName(const std::string& name, std::string_view example) {
+  const bool sound = !name.empty() && std::all_of(name.begin(), name.end(), [](char c) {
+    return IsLetter(c) || IsDigit(c) || c == '-' || c == '_' || c == '.' || c == '/';
+  });
+  return sound ? Status() : Fail("it needs a name such as {}, not '{}'", example, Excerpt(name));
+}
+
+Status Check(const DeclaredResource& resource) {
+  RETURN_IF_ERROR(CheckName(resource.name, "example.com/npu"));
+  if (!IsExtendedResource(resource.name)) return Fail("{} is no accelerator", resource.name);
+  const auto is_built_in = [](const std::string& name) {
+    return !scheme::VendorOfResource(name, Catalog()).empty();
+  };
+  if (resource.same_as.empty()) {
+    if (!resource.vendor.empty() || is_built_in(resource.name)) return {};
+    return Fail("{} is not built in, so it needs a vendor, or sameAs", resource.name);
+  }
+  if (!is_built_in(resource.same_as) || resource.same_as == resource.name) {
+    return Fail("sameAs: '{}' is not another resource that is built in, such as nvidia.com/gpu",
+                Excerpt(resource.same_as));
+  }
+  if (resource.vendor.empty() && !resource.units_per_card) return {};
+  return Fail("with sameAs, vendor and unitsPerCard follow from {}", resource.same_as);
+}
+
+Result<DeclaredResource> ReadResource(Json entry) {
+  constexpr std::int64_t kLeastMemory = std::int64_t{1} << 26;
+  constexpr std::int64_t kMostUnits = 1'000'000;
+  DeclaredResource resource;
+  std::string nodes;
+  std::string memory;
+  std::string units;
+  RETURN_IF_ERROR(ReadMapping(entry, {{"name", Text(resource.name)},
+                                      {"nodes", Text(nodes)},
+                                      {"sameAs", Text(resource.same_as)},
+                                      {"vendor", Text(resource.vendor)},
+                                      {"model", Text(resource.model)},
+                                      {"modelLabel", Text(resource.model_label)},
+                                      {"memory", Text(memory)},
+                                      {"unitsPerCard", Text(units)}}));
+  resource.vendor = Lowercase(resource.vendor);
+  Result<Selector> selector = Selector::Parse(nodes);
+  if (!selector) return Fail("nodes: {}", selector.error().message);
+  resource.nodes = std::move(*selector);
+  if (!memory.empty()) {
+    resource.memory_bytes = Quantity::Parse(memory).value_or(Quantity()).Whole();
+    if (!(resource.memory_bytes >= kLeastMemory)) {
+      return Fail("memory: '{}' is not the size of a card, such as 80Gi", Excerpt(memory));
+    }
+  }
+  if (!units.empty()) {
+    resource.units_per_card = ParseInt(units);
+    if (!(resource.units_per_card >= 1) || resource.units_per_card > kMostUnits) {
+      return Fail("unitsPerCard: '{}' is not a whole number from 1 to {}", Excerpt(units),
+                  kMostUnits);
+    }
+  }
+  RETURN_IF_ERROR(Check(resource));
+  return resource;
+}
+
+Result<DeclaredDriver> ReadDriver(Json entry) {
+  DeclaredDriver driver;
+  RETURN_IF_ERROR(
+      ReadMapping(entry, {{"name", Text(driver.name)}, {"vendor", Text(driver.vendor)}}));
+  RETURN_IF_ERROR(CheckName(driver.name, "accel.example.com"));
+  if (driver.vendor.empty()) return Fail("{} needs a vendor", driver.name);
+  driver.vendor = Lowercase(driver.vendor);
+  return driver;
+}
+
+class Parser final : public kube::DocumentHandler {
+ public:
+  Status Document(Json document) override {
+    if (document.IsNull()) return {};
+    if (!document["kind"].IsNull()) return NotSettings();
+    // First, as a later version may have other keys.
+    if (const Json version = document["version"];
+        !version.IsNull() && version.AsInt() != kVersion) {
+      return Fail("version: this xpuview reads {}, not {}", kVersion, Excerpt(version.Serialize()));
+    }
+    Catalog& catalog = settings.catalog;
+    return ReadMapping(document, {{"version", [](Json) { return Status(); }},
+                                  {"resources", List(catalog.resources, ReadResource)},
+                                  {"drivers", List(catalog.drivers, ReadDriver)}});
+  }
+  void ListFields(Json /*fields*/) override {}
+  Status Item(Json /*item*/) override { return NotSettings(); }
+  Status EndList(bool /*closed*/) override { return NotSettings(); }
+
+  Settings settings;
+
+ private:
+  static Failure NotSettings() {
+    return Fail("this is not a settings file, whose keys are version, resources and drivers");
+  }
+};
+
+}  // namespace
+
+Result<Settings> ParseSettings(std::string_view text) {
+  Parser parser;
+  RETURN_IF_ERROR(kube::ReadYaml(*kube::WithoutJoints(kube::OpenMemory(text)), parser));
+  const std::vector<DeclaredResource>& resources = parser.settings.catalog.resources;
+  for (auto entry = resources.begin(); entry != resources.end(); ++entry) {
+    if (std::any_of(resources.begin(), entry, [&](const DeclaredResource& earlier) {
+          return earlier.name == entry->name &&
+                 (earlier.nodes.empty() || earlier.nodes.text() == entry->nodes.text());
+        })) {
+      return Fail("resources: entry {}: an earlier entry for {} already covers its nodes",
+                  entry - resources.begin() + 1, entry->name);
+    }
+  }
+  return std::move(parser.settings);
+}
+
+Result<Settings> LoadSettings(const std::string& path) {
+  ASSIGN_OR_RETURN(const std::string text, kube::ReadTextFile(path));
+  Result<Settings> settings = ParseSettings(text);
+  return settings ? settings : Within(path, settings.error());
+}
+
+}  // namespace xpuview::settings

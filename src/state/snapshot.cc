@@ -1,0 +1,96 @@
+#include "state/snapshot.h"
+
+#include <algorithm>
+#include <set>
+
+#include "kube/kinds.h"
+#include "scheme/scheme.h"
+#include "state/owners.h"
+#include "state/plan.h"
+
+namespace xpuview::state {
+namespace {
+
+std::set<const Workload*> WorkloadsInUse(const Cluster& cluster) {
+  std::set<const Workload*> used;
+  const auto add_ancestors = [&](const Meta& child, const Owner& owner) {
+    for (const Ancestor& ancestor : AncestorsOf(cluster, child, owner))
+      used.insert(ancestor.workload);
+  };
+  for (const Pod* pod : cluster.pods()) {
+    add_ancestors(pod->meta, pod->owner);
+    used.insert(FindPodGroup(cluster, *pod));
+  }
+  for (const Workload* workload : cluster.workloads()) {
+    if (workload->queued.empty() && !workload->meta.unreadable) continue;
+    used.insert(workload);
+    add_ancestors(workload->meta, workload->owner);
+  }
+  return used;
+}
+
+bool Concerns(const Warning& warning, const Needs& needs) {
+  if (warning.source == "events") return needs.events;
+  if (warning.source == kOwnersSource) return needs.jobs;
+  return warning.source != kQueuesSource || needs.demand;
+}
+
+}  // namespace
+
+Needs SnapshotNeeds() {
+  return {.every_pod = true, .finished = true, .events = true, .jobs = true, .demand = true};
+}
+
+Snapshot SnapshotOf(const Cluster& cluster) {
+  const Provenance& provenance = cluster.provenance();
+  Snapshot snapshot{{.written_by = "xpuview " XPUVIEW_VERSION, .as_of = provenance.as_of},
+                    cluster.facts().catalog};
+  SnapshotHeader& header = snapshot.header;
+  for (std::size_t kind = 0; kind < kKindCount; ++kind) {
+    if (provenance.coverage[kind] == Coverage::kNone) continue;
+    (provenance.coverage[kind] == Coverage::kAll ? header.listed : header.partly_listed)
+        .emplace_back(kSnapshotKinds[kind]);
+  }
+  // The others follow from the records, and will again.
+  std::copy_if(provenance.warnings.begin(), provenance.warnings.end(),
+               std::back_inserter(header.warnings), [](const Warning& warning) {
+                 return warning.code != "not-listed" &&
+                        (warning.code != "bad-object" || warning.source == "file");
+               });
+  const std::set<const Workload*> used = WorkloadsInUse(cluster);
+  for (const SharedRecord& record : cluster.records()) {
+    const auto* workload = std::get_if<Workload>(record.get());
+    const auto* slice = std::get_if<ResourceSlice>(record.get());
+    const bool is_other_device = slice != nullptr && !slice->driver.empty() &&
+                                 scheme::VendorOfDriver(slice->driver, snapshot.catalog).empty();
+    if (!is_other_device && (workload == nullptr || used.contains(workload))) {
+      snapshot.records.push_back(record);
+    }
+  }
+  header.records = static_cast<std::int64_t>(snapshot.records.size());
+  return snapshot;
+}
+
+void AddProvenance(const SnapshotHeader& header, const Needs& needs, Provenance& provenance) {
+  std::set<std::string_view> supplied;  // By other inputs, so that its own troubles do not matter.
+  for (std::size_t kind = 0; kind < kKindCount; ++kind) {
+    const auto has = [&](const std::vector<std::string>& kinds) {
+      return std::count(kinds.begin(), kinds.end(), kSnapshotKinds[kind]) > 0;
+    };
+    Coverage& coverage = provenance.coverage[kind];
+    if (coverage == Coverage::kAll) supplied.insert(kube::kKinds[kind].resource);
+    if (has(header.partly_listed)) coverage = std::max(coverage, Coverage::kPartial);
+    if (has(header.listed)) coverage = Coverage::kAll;
+  }
+  for (const Warning& warning : header.warnings) {
+    if (Concerns(warning, needs) && !supplied.contains(warning.source))
+      provenance.warnings.push_back(warning);
+  }
+  if (header.anonymized) {
+    provenance.warnings.push_back(
+        {"anonymized", "file", "", "the snapshot's names, addresses and UUIDs are made up"});
+  }
+  provenance.as_of = std::min(provenance.as_of, header.as_of.value_or(provenance.as_of));
+}
+
+}  // namespace xpuview::state

@@ -1,0 +1,37 @@
+// Work that waits for cards.
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "view/nodes.h"
+
+namespace xpuview::view {
+
+// Either may be empty, for unknown.
+struct Model {
+  std::string vendor;
+  std::string name;
+  auto operator<=>(const Model&) const = default;
+};
+
+// Waiting work that asks for the same resources and could have the same models.
+struct DemandRow {
+  bool queued = false;             // Held back by a queue, so that its pods do not exist yet.
+  std::vector<std::string> wants;  // Resources and device classes.
+  // On the nodes that offer those and that its selectors allow. Absent when that cannot be told.
+  std::optional<std::vector<Model>> models;
+  std::int64_t pods = 0;
+  std::optional<double> cards = 0;
+  std::optional<double> largest_pod = 0;  // In cards.
+  bool is_estimate = false;  // A unit is more of a card on some nodes, and the most is taken.
+  std::optional<Time> oldest;
+};
+
+// Pods first, then queued work. `nodes` are those that may serve it.
+std::vector<DemandRow> DemandOn(const std::vector<NodeRow>& nodes, const state::Cluster& cluster,
+                                std::vector<Warning>& warnings);
+
+}  // namespace xpuview::view

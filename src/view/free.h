@@ -1,0 +1,80 @@
+// Supply and demand by model.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "view/card_state.h"
+#include "view/demand.h"
+
+namespace xpuview::view {
+
+// A sum over nodes. One unknown term makes it a lower bound, and only all of them unknown.
+class Sum {
+ public:
+  void Add(std::optional<double> term, bool is_bound = false);
+  void RaiseTo(std::optional<double> term);
+
+  std::optional<double> value() const {
+    return any_known_ || !is_bound_ ? std::optional(value_) : std::nullopt;
+  }
+  bool is_bound() const { return is_bound_; }
+
+ private:
+  double value_ = 0;
+  bool any_known_ = false;
+  bool is_bound_ = false;
+};
+
+// Why a card that nobody holds is of no use. The first that applies is given.
+enum class Obstacle {
+  kUnhealthy,
+  kNotReady,
+  kCordoned,
+  kNotAdvertised,
+  kNoCpu,
+  kNoMemory,
+  kNoPodSlots
+};
+inline constexpr std::size_t kObstacleCount = 7;
+
+struct Waiting {
+  Sum pods;  // That no other model could serve.
+  Sum cards;
+  Sum flexible_cards;  // That this model or another could, and so in several rows.
+};
+
+struct FreeRow {
+  Model model;
+  std::int64_t nodes = 0;
+  Sum total;
+  Sum held;
+  Sum free;    // As the nodes have it.
+  Sum usable;  // Less those on nodes that are out of CPU, memory or pod slots.
+  Sum most_on_one_node;
+  std::string best_node;
+  Sum left_on_held;  // On usable cards that are partly held.
+  std::array<Sum, kObstacleCount> unusable;
+  Waiting pending;
+  Waiting queued;
+  bool is_estimate = false;
+  std::vector<std::string> unknown_nodes;  // Whose free cards are not in the sums.
+
+  bool Exact() const {
+    return !is_estimate && !total.is_bound() && !held.is_bound() && !free.is_bound() &&
+           !usable.is_bound();
+  }
+};
+
+struct FreeAnswer : Answer<FreeRow> {
+  std::vector<DemandRow> demand;
+};
+
+// Over the nodes that `needs` selects, by vendor and model. It takes every pod, not only those
+// with accelerators.
+FreeAnswer Free(const state::Cluster& cluster, const state::Needs& needs,
+                const HardwareFilter& filter);
+
+}  // namespace xpuview::view

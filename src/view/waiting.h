@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "state/cluster.h"
+
+namespace xpuview::view {
+
+// A pod without a node, or pods of one shape that a queue has yet to let be created.
+struct Waiter {
+  Pod pod;
+  std::int64_t count = 1;
+  bool queued = false;
+};
+
+// Each piece of work once, though a Job, its Kueue Workload, its PodGroup and its pods may all
+// speak of it.
+std::vector<Waiter> Waiters(const state::Cluster& cluster, std::vector<Warning>& warnings);
+
+}  // namespace xpuview::view
