@@ -1,7 +1,9 @@
 xpuview_layer(cli
-  SOURCES commands.cc completion.cc describe_node.cc flags.cc help.cc inquiry.cc nodes.cc
-          offers.cc parse.cc pods.cc progress_line.cc terminal.cc top_node.cc
+  SOURCES cards.cc commands.cc completion.cc describe_node.cc flags.cc free.cc help.cc inquiry.cc
+          nodes.cc offers.cc output_file.cc parse.cc pods.cc progress_line.cc snapshot.cc
+          terminal.cc top_node.cc
   USES render
+  LIBRARIES ZLIB::ZLIB
   TESTS parse_test.cc)
 
 add_executable(xpuview main.cc)

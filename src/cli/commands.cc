@@ -8,8 +8,9 @@ namespace xpuview::cli {
 
 const std::vector<Command>& Commands() {
   static const std::vector<Command> kCommands = {
-      TopNodeCommand(),    NodesCommand(), PodsCommand(),   DescribeNodeCommand(),
-      CompletionCommand(), HelpCommand(),  VersionCommand()};
+      TopNodeCommand(), NodesCommand(),        CardsCommand(),    FreeCommand(),
+      PodsCommand(),    DescribeNodeCommand(), SnapshotCommand(), CompletionCommand(),
+      HelpCommand(),    VersionCommand()};
   return kCommands;
 }
 

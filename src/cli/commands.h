@@ -30,8 +30,11 @@ const std::vector<Command>& Commands();
 // One file each.
 Command TopNodeCommand();
 Command NodesCommand();
+Command CardsCommand();
+Command FreeCommand();
 Command PodsCommand();
 Command DescribeNodeCommand();
+Command SnapshotCommand();
 Command CompletionCommand();
 Command HelpCommand();
 Command VersionCommand();
