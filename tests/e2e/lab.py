@@ -1,22 +1,30 @@
 """A real control plane, as tests drive it."""
 
+import copy
 import json
 import os
 import subprocess
 import uuid
 from pathlib import Path
 
-from api import Api
+from api import CLUSTER_SCOPED, Api
 from harness import ROOT, eventually
 
-COLLECTIONS = [f"/api/v1/{name}" for name in ("nodes", "pods", "events", "configmaps")] + [
-    f"/apis/resource.k8s.io/v1/{name}" for name in ("resourceslices", "resourceclaims")
+DRA = "/apis/resource.k8s.io"
+COLLECTIONS = [
+    *(f"/api/v1/{name}" for name in ("nodes", "pods", "events", "configmaps")),
+    *(f"{DRA}/v1beta1/{name}" for name in ("resourceslices", "resourceclaims", "deviceclasses")),
+    f"{DRA}/v1alpha3/devicetaintrules",
+    "/apis/batch/v1/jobs",
+    "/apis/apps/v1/replicasets",
+    "/apis/apps/v1/deployments",
 ]
 
 
 class Lab:
     def __init__(self, folder):
         self.folder = Path(folder)
+        self.collections = list(COLLECTIONS)
         self.kubeconfig = self.folder / "kubeconfig"
         self.authority = self.folder / "certs/apiserver.crt"
 
@@ -29,9 +37,9 @@ class Lab:
             self.port = int((self.folder / "apiserver.port").read_text())
             self.server = f"https://127.0.0.1:{self.port}"
 
-    def kubectl(self, *words):
+    def kubectl_command(self, *words):
         program = Path(os.environ.get("KUBE_BIN", ""), "kubectl")
-        command = [
+        return [
             program,
             "--kubeconfig",
             self.kubeconfig,
@@ -39,6 +47,9 @@ class Lab:
             self.folder / "cache",
             *words,
         ]
+
+    def kubectl(self, *words):
+        command = self.kubectl_command(*words)
         return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
     def protobuf(self, path):
@@ -49,9 +60,54 @@ class Lab:
         self.api.connection.request("GET", path, headers=headers)
         return self.api.connection.getresponse().read()
 
+    def define(self, api_version, kind):
+        """Serves a custom resource, whose objects may have any fields."""
+        group, version = api_version.split("/")
+        plural = f"{kind.lower()}s"
+        path = f"/apis/{api_version}/{plural}"
+        if path in self.collections:
+            return
+        schema = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+        served = {"name": version, "served": True, "storage": True, "subresources": {"status": {}}}
+        self.api.create(
+            {
+                "apiVersion": "apiextensions.k8s.io/v1",
+                "kind": "CustomResourceDefinition",
+                "metadata": {
+                    "name": f"{plural}.{group}",
+                    "annotations": {"api-approved.kubernetes.io": "unapproved"},
+                },
+                "spec": {
+                    "group": group,
+                    "scope": "Cluster" if kind in CLUSTER_SCOPED else "Namespaced",
+                    "names": {"kind": kind, "plural": plural},
+                    "versions": [{**served, "schema": {"openAPIV3Schema": schema}}],
+                },
+            }
+        )
+        eventually(
+            lambda: (
+                subprocess.run(
+                    self.kubectl_command("get", "--raw", path), capture_output=True
+                ).returncode
+                == 0
+            )
+        )
+        self.collections.append(path)
+
     def load(self, objects):
-        for item in objects:
-            self.api.create(item)
+        """In order. References to earlier objects get the UIDs that the server gave those."""
+        uids = {}
+        for item in map(copy.deepcopy, objects):
+            meta = item["metadata"]
+            group = item["apiVersion"].split("/")[0]
+            if "." in group and not group.endswith(".k8s.io"):
+                self.define(item["apiVersion"], item["kind"])
+            for reference in meta.get("ownerReferences", []) + item.get("status", {}).get(
+                "reservedFor", []
+            ):
+                reference["uid"] = uids.get(reference["uid"], reference["uid"])
+            uids[meta.get("uid")] = self.api.create(item)["metadata"]["uid"]
         self.settle()
 
     def settle(self):
@@ -64,20 +120,21 @@ class Lab:
 
         eventually(
             lambda: all(
-                versions(path) == versions(f"{path}?resourceVersion=0") for path in COLLECTIONS
+                versions(path) == versions(f"{path}?resourceVersion=0") for path in self.collections
             )
         )
 
     def clear(self):
         self.api.connection.close()  # The server may have dropped it while it was idle.
-        for collection in COLLECTIONS:
+        for collection in self.collections:
             group, resource = collection.rsplit("/", 1)
             for item in self.api.call("GET", collection)["items"]:
                 meta = item["metadata"]
                 scope = f"/namespaces/{meta['namespace']}" if "namespace" in meta else ""
                 self.api.call(
                     "DELETE",
-                    f"{group}{scope}/{resource}/{meta['name']}?gracePeriodSeconds=0",
+                    f"{group}{scope}/{resource}/{meta['name']}"
+                    "?gracePeriodSeconds=0&propagationPolicy=Background",
                     allow=404,
                 )
         self.settle()
@@ -90,7 +147,7 @@ class Lab:
             kind = "Role" if namespace else "ClusterRole"
             meta = {"name": f"{name}-{index}", **({"namespace": namespace} if namespace else {})}
             common = {"apiVersion": f"{group}/v1", "metadata": meta}
-            rule = {"apiGroups": ["", "resource.k8s.io"], "resources": resources, "verbs": verbs}
+            rule = {"apiGroups": ["*"], "resources": resources, "verbs": verbs}
             self.api.create({**common, "kind": kind, "rules": [rule]})
             self.api.create(
                 {
