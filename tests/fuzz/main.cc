@@ -8,6 +8,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace xpuview::fuzz;
   static const auto kTarget = [] {
     Targets targets = ObjectTargets();
+    targets.merge(AnswerTargets());
     targets.merge(TextTargets());
     const auto found = targets.find(xpuview::net::ProcessEnvironment("FUZZ_TARGET"));
     Require(found != targets.end(), "FUZZ_TARGET names a folder of tests/fuzz/seeds");

@@ -11,6 +11,8 @@ using Targets = std::map<std::string_view, void (*)(std::string_view input)>;
 
 // The decoders of objects and of what they carry.
 Targets ObjectTargets();
+// The schemes' records, and the views and snapshots that follow from them.
+Targets AnswerTargets();
 // The parsers of settings and of the command line.
 Targets TextTargets();
 

@@ -1,0 +1,209 @@
+#include <array>
+#include <cmath>
+
+#include "base/display.h"
+#include "base/text.h"
+#include "fuzz/targets.h"
+#include "kube/file/file_reader.h"
+#include "render/card_columns.h"
+#include "render/describe.h"
+#include "render/free_columns.h"
+#include "render/job_columns.h"
+#include "render/node_columns.h"
+#include "render/pod_columns.h"
+#include "render/snapshot.h"
+#include "render/top.h"
+#include "settings/settings.h"
+#include "state/store.h"
+
+namespace xpuview::fuzz {
+namespace {
+
+void RequireHarmless(std::string_view text) {
+  Require(IsUtf8(text), "output is UTF-8");
+  while (!text.empty()) {
+    const char32_t character = TakeCharacter(text);
+    Require(character == '\n' || !IsControl(character), "output has no control character");
+  }
+}
+
+void RequireJson(const std::string& text) {
+  RequireHarmless(text);
+  Require(JsonParser().Parse(text).has_value(), "JSON output parses");
+}
+
+bool IsAmount(std::optional<double> amount) {
+  return !amount || (std::isfinite(*amount) && *amount >= 0);
+}
+
+void RequireSane(const state::Cluster& cluster, const state::Needs& needs) {
+  for (const view::NodeRow& row : view::Nodes(cluster, needs).rows) {
+    const view::CardCounts& cards = row.cards;
+    Require(IsAmount(cards.held), "held is an amount");
+    Require(cards.free.value_or(0) >= 0 && cards.unhealthy.value_or(0) >= 0,
+            "counts are not negative");
+    Require(!cards.total || cards.free.value_or(0) + cards.unhealthy.value_or(0) <= cards.total,
+            "free and unhealthy cards are among the total");
+    Require(!(cards.free > 0) || !cards.held ||
+                *cards.held + static_cast<double>(*cards.free) <=
+                    static_cast<double>(cards.total.value_or(0)) + 1e-6 ||
+                row.pools.size() > 1,
+            "no card is both held and free");
+  }
+  for (const view::CardRow& card : view::Cards(cluster, needs, {}).rows) {
+    Require(IsAmount(card.held) && IsAmount(card.left), "a card's figures are amounts");
+    Require(card.held.value_or(0) <= 1 + 1e-6, "a card is held once at most");
+  }
+  for (const view::FreeRow& row : view::Free(cluster, needs, {}).rows) {
+    Require(IsAmount(row.left_on_held.value()) && IsAmount(row.pending.cards.value()),
+            "sums are amounts");
+  }
+}
+
+std::optional<state::Cluster> ClusterOf(std::string_view text, Coverage coverage) {
+  state::Store store(state::SnapshotNeeds());
+  kube::Contents contents;
+  kube::ObjectReader reader(store.AddSink(), contents);
+  if (!ReadDocuments(kube::OpenMemory(text), reader)) return std::nullopt;
+  Provenance provenance;
+  provenance.coverage.fill(coverage);
+  return state::Cluster(store.Take().records, provenance);
+}
+
+std::string TextOf(const state::Snapshot& snapshot) {
+  std::string text;
+  const Status written = render::WriteSnapshot(snapshot, [&](std::string_view piece) {
+    text += piece;
+    return Status();
+  });
+  Require(written.has_value(), "a snapshot is written");
+  return text;
+}
+
+// Any objects, and then every view in every format.
+void FuzzAnswers(std::string_view input) {
+  const state::Needs needs = state::SnapshotNeeds();
+  const auto cluster =
+      ClusterOf(input, input.size() % 4 == 0 ? Coverage::kPartial : Coverage::kAll);
+  if (!cluster) return;
+  RequireSane(*cluster, needs);
+  const auto nodes = view::Nodes(*cluster, needs);
+  const auto pods = view::Pods(*cluster, needs);
+  const auto cards = view::Cards(*cluster, needs, {});
+  const auto free = view::Free(*cluster, needs, {});
+  const auto jobs = view::Rollup(*cluster, needs, view::Grouping::kJob);
+  const auto job_columns = render::RollupColumns(view::Grouping::kJob);
+  const std::array sheets = {SheetOf(render::NodeColumns(), nodes.rows, 0),
+                             SheetOf(render::PodColumns(), pods.rows, 0),
+                             SheetOf(render::CardColumns(), cards.rows, 0),
+                             SheetOf(render::UnplacedColumns(), cards.unplaced, 0),
+                             SheetOf(render::FreeColumns(), free.rows, 0),
+                             SheetOf(render::DemandColumns(), free.demand, 0),
+                             SheetOf(job_columns, jobs.rows, 0)};
+  // One of them for each input, as writing is the slow part.
+  const render::Sheet& sheet = sheets[input.size() % sheets.size()];
+  for (const render::Format format :
+       {render::Format::kWide, render::Format::kYaml, render::Format::kCsv}) {
+    RequireHarmless(RenderList(sheet, nodes.warnings, 0, {format}));
+  }
+  RequireJson(RenderList(sheet, pods.warnings, 0, {render::Format::kJson}));
+  const auto details = view::NodeDetails(*cluster, needs);
+  const auto top = view::TopNodes(*cluster, needs, "");
+  RequireHarmless(render::RenderNodeDetails(details, {}, 0) +
+                  render::TopSummary(top.rows, false, {}) + render::TopDetails(top.rows, false));
+  RequireJson(render::RenderNodeDetails(details, {render::Format::kJson}, 0));
+  RequireJson(TopDocument(top.rows, render::Format::kJson));
+}
+
+void FuzzSnapshot(std::string_view input) {
+  const auto cluster = ClusterOf(input, Coverage::kAll);
+  if (!cluster) return;
+  const state::Snapshot snapshot = SnapshotOf(*cluster);
+  const auto reread = ClusterOf(TextOf(snapshot), Coverage::kAll);
+  Require(reread.has_value(), "a snapshot can be read");
+  Require(
+      std::equal(snapshot.records.begin(), snapshot.records.end(), reread->records().begin(),
+                 reread->records().end(), [](const auto& a, const auto& b) { return *a == *b; }),
+      "a snapshot gives back its records");
+  Require(ClusterOf(TextOf(Anonymized(snapshot)), Coverage::kAll).has_value(),
+          "an anonymized snapshot can be read");
+}
+
+// Lines of `WHERE KEY VALUE`, which reach the schemes' own parsers without JSON in the way. WHERE
+// is `node` or `pod` for an annotation, `label`, `pod-label`, `data` for the node's ConfigMaps,
+// `offer` and `request` for resources, or `next` to start another pod.
+void FuzzAnnotations(std::string_view input) {
+  if (!IsUtf8(input)) return;
+  std::map<std::string_view, std::vector<StringMap::Entry>> maps;
+  Node node{.meta = {.name = "n"}, .ready = true};
+  std::vector<state::SharedRecord> pods;
+  Resources requests;
+  const auto end_pod = [&] {
+    Pod pod{.meta = {.name = fmt::format("{:05}", pods.size()),
+                     .labels = StringMap(std::exchange(maps["pod-label"], {})),
+                     .annotations = StringMap(std::exchange(maps["pod"], {}))},
+            .node_name = pods.size() % 3 == 2 ? "" : "n",
+            .phase = pods.size() % 2 == 0 ? "Running" : "Pending",
+            .requests = requests,
+            .containers = {{"init", ContainerRole::kInit, requests},
+                           {"main", ContainerRole::kApp, requests}}};
+    requests = {};
+    pods.push_back(std::make_shared<const Record>(std::move(pod)));
+  };
+  for (std::string_view line : Split(input, '\n')) {
+    const auto take_word = [&] {
+      const std::string_view word = line.substr(0, line.find(' '));
+      line.remove_prefix(std::min(line.size(), word.size() + 1));
+      return word;
+    };
+    const std::string_view where = take_word();
+    const std::string_view key = take_word();
+    const Quantity amount(std::abs(ParseInt(line).value_or(1) % 1'000'000));
+    if (where == "next") end_pod();
+    if (where == "offer") node.capacity.Set(key, amount);
+    if (where == "request") requests.Set(key, amount);
+    maps[where].emplace_back(key, line);
+  }
+  end_pod();
+  node.allocatable = node.capacity;
+  node.meta.labels = StringMap(maps["label"]);
+  node.meta.annotations = StringMap(maps["node"]);
+  const ConfigMap map{
+      {.name = "mindx-dl-deviceinfo-n",
+       .namespace_name = "kube-system",
+       .labels = StringMap({{"ack.node.gpu.schedule", "topology"}, {"nodename", "n"}})},
+      StringMap(maps["data"])};
+  std::vector<state::SharedRecord> records = {std::make_shared<const Record>(std::move(node))};
+  records.insert(records.end(), pods.begin(), pods.end());
+  if (!map.data.empty()) records.push_back(std::make_shared<const Record>(map));
+  Provenance provenance;
+  provenance.coverage.fill(Coverage::kAll);
+  const state::Cluster cluster(std::move(records), provenance);
+  RequireSane(cluster, {});
+  Require(Anonymized(SnapshotOf(cluster)).records.size() == cluster.records().size(),
+          "anonymizing keeps every record");
+}
+
+// What is accepted goes into a snapshot, and must be accepted from there.
+void FuzzSettings(std::string_view input) {
+  const Result<settings::Settings> parsed = settings::ParseSettings(input);
+  if (!parsed) return;
+  JsonParser parser;
+  const std::string text = TextOf({.catalog = parsed->catalog});
+  std::string stored;
+  parser.Parse(text).value_or(Json())["items"].ForEachElement(
+      [&](Json header) { stored = header["settings"].StringOrEmpty(); });
+  const Result<settings::Settings> again = settings::ParseSettings(stored);
+  Require(again && TextOf({.catalog = again->catalog}) == text, "settings survive a snapshot");
+}
+
+}  // namespace
+
+Targets AnswerTargets() {
+  return {{"annotations", FuzzAnnotations},
+          {"answers", FuzzAnswers},
+          {"settings", FuzzSettings},
+          {"snapshot", FuzzSnapshot}};
+}
+
+}  // namespace xpuview::fuzz
