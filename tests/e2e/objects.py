@@ -7,7 +7,9 @@ def amounts(resources):
     return {name: str(amount) for name, amount in resources.items()}
 
 
-def node(name, gpus=0, *, resources=None, allocatable=None, labels=None, ready="True", **spec):
+def node(
+    name, gpus=0, *, resources=None, allocatable=None, labels=None, notes=None, ready="True", **spec
+):
     capacity = amounts(
         {"cpu": 16, "memory": "64Gi", "pods": 110}
         | ({GPU: gpus} if gpus else {})
@@ -16,7 +18,11 @@ def node(name, gpus=0, *, resources=None, allocatable=None, labels=None, ready="
     return {
         "apiVersion": "v1",
         "kind": "Node",
-        "metadata": {"name": name, "labels": labels or {}},
+        "metadata": {
+            "name": name,
+            "labels": amounts(labels or {}),
+            **({"annotations": amounts(notes)} if notes else {}),
+        },
         "spec": spec,
         "status": {
             "capacity": capacity,
@@ -36,12 +42,27 @@ def container(name, limits, **more):
     }
 
 
-def pod(name, on, gpus=0, *, limits=None, namespace="default", phase="Running", meta=None, **spec):
+def pod(
+    name,
+    on,
+    gpus=0,
+    *,
+    limits=None,
+    namespace="default",
+    phase="Running",
+    meta=None,
+    notes=None,
+    labels=None,
+    **spec,
+):
     wanted = ({GPU: gpus} if gpus else {}) | (limits or {})
+    meta = (meta or {}) | {
+        key: amounts(value) for key, value in (("annotations", notes), ("labels", labels)) if value
+    }
     return {
         "apiVersion": "v1",
         "kind": "Pod",
-        "metadata": {"name": name, "namespace": namespace, **(meta or {})},
+        "metadata": {"name": name, "namespace": namespace, **meta},
         "spec": {
             "containers": [container("main", wanted)],
             **({"nodeName": on} if on else {}),

@@ -63,6 +63,16 @@ def test_the_fields_of_a_pod(xpuview):
         "ip": None,
         "uid": None,
         "deleted": False,
+        "job": {
+            "name": "train",
+            "kind": "Pod",
+            "apiVersion": "v1",
+            "uid": None,
+            "cronJob": None,
+            "confirmed": True,
+        },
+        "queue": None,
+        "queueSystem": None,
     }
 
 

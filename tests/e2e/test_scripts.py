@@ -9,7 +9,7 @@ import pytest
 
 from harness import ROOT, table
 
-PROGRAMS = ["kube-apiserver", "kube-scheduler", "kubelet", "kubectl"]
+PROGRAMS = ["kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet", "kubectl"]
 
 
 def script(xpuview, name, *words):

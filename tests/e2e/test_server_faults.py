@@ -10,6 +10,7 @@ import pytest
 
 from harness import PATIENCE
 from objects import assert_small_cluster, listing, node, pod, small_cluster
+from records import gpu, resource_slice
 
 
 class Relay(BaseHTTPRequestHandler):
@@ -200,19 +201,8 @@ def test_after_410_a_watch_lists_again_and_tells_what_it_missed(xpuview, relay):
 
 
 def test_under_refresh_a_failed_side_list_is_tried_again(xpuview, relay):
-    spec = {
-        "driver": "gpu.nvidia.com",
-        "nodeName": "dra",
-        "pool": {"name": "p", "generation": 1, "resourceSliceCount": 1},
-    }
-    found = {
-        "apiVersion": "resource.k8s.io/v1",
-        "kind": "ResourceSlice",
-        "metadata": {"name": "s"},
-        "spec": spec,
-    }
-    relay.lab.load([node("dra"), found])
+    relay.lab.load([node("dra"), resource_slice("dra", gpu(0))])
     relay.faults = {"resourceslices": [reply(503)] * 2}
-    with xpuview.follow("top node dra -r", *relay.flags) as top:
+    with xpuview.follow("top node -r", *relay.flags) as top:
         top.expect("DRA, if any, are not seen")
-        top.expect("^dra .* N/A +N/A +dra")
+        top.expect("^dra .* 1 +0 +dra")
