@@ -78,6 +78,7 @@ struct Pool {
 
   std::optional<std::int64_t> total;
   std::optional<std::int64_t> unhealthy;
+  std::int64_t most_unhealthy = 0;  // If more, when unhealthy parts may be on so many cards.
   bool total_is_estimate = false;
   bool advertised = true;   // False for cards that are there but cannot be asked for.
   std::vector<Card> cards;  // Those that a record names, which may not be all.

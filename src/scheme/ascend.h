@@ -13,6 +13,8 @@ namespace xpuview::scheme::ascend {
 
 inline constexpr std::string_view kPrefix = "huawei.com/";
 inline constexpr std::string_view kMounted = "huawei.com/AscendReal";
+// It may name the wrong chips, but its IDs have the right form.
+inline constexpr std::string_view kKubeletChoice = "huawei.com/kltDev";
 
 // A resource name taken apart: `Ascend310P`, `Ascend310P-VPro` or `Ascend910-5c.1cpu.16g`.
 struct Unit {

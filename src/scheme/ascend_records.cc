@@ -47,13 +47,31 @@ bool ReadAllDevices(std::string_view text, Devices& devices) {
   return sound;
 }
 
-// A chip whose network is unhealthy stays allocatable, and one that is recovering is unhealthy too.
+// The faults that take a chip out of service whether or not it is in use.
+bool ReadFaults(std::string_view text, Devices& devices) {
+  if (Trim(text).empty() || Trim(text) == "null") return true;
+  const auto grave = {"RestartRequest", "RestartBusiness", "RestartNPU", "SeparateNPU",
+                      "ManuallySeparateNPU"};
+  JsonParser parser;
+  const Json faults = parser.Parse(text).value_or(Json());
+  bool sound = faults.IsArray();
+  faults.ForEachElement([&](Json fault) {
+    if (fault["fault_type"].StringOrEmpty() != "CardNetworkUnhealthy" &&
+        std::count(grave.begin(), grave.end(), fault["fault_handling"].StringOrEmpty()) > 0) {
+      sound &= Append(fault["npu_name"].StringOrEmpty(), devices.unhealthy);
+    }
+  });
+  return sound;
+}
+
+// A chip whose network is unhealthy stays allocatable, but one that is recovering does not.
 bool ReadDeviceInfo(std::string_view text, Devices& devices) {
   JsonParser parser;
   const Json lists = parser.Parse(text).value_or(Json())["DeviceInfo"]["DeviceList"];
   bool sound = lists.IsObject();
   lists.ForEachMember([&](std::string_view key, Json list) {
-    const bool is_unhealthy = key.ends_with("-Unhealthy");
+    if (key.ends_with("-Fault")) sound &= ReadFaults(list.StringOrEmpty(), devices);
+    const bool is_unhealthy = key.ends_with("-Unhealthy") || key.ends_with("-Recovering");
     if (!is_unhealthy && !ParseUnit(key)) return;
     sound &= list.AsString() &&
              Append(list.StringOrEmpty(), is_unhealthy ? devices.unhealthy : devices.free);
@@ -160,8 +178,12 @@ void ApplyDevices(Tally& tally, Pool& pool, const Devices& devices,
 }  // namespace ascend
 
 bool IsAscendAnnotation(std::string_view key) {
-  return key.starts_with("huawei.com/Ascend") || key == ascend::kCoreResource ||
-         key == ascend::kCoreQuota || key == ascend::kMemoryQuota || key == ascend::kAllDevices;
+  constexpr std::string_view kChips = "huawei.com/Ascend";
+  const bool names_chip =
+      key.size() > kChips.size() && key.starts_with(kChips) && IsDigit(key[kChips.size()]);
+  return names_chip || key == ascend::kMounted || key == ascend::kKubeletChoice ||
+         key == ascend::kCoreResource || key == ascend::kCoreQuota || key == ascend::kMemoryQuota ||
+         key == ascend::kAllDevices;
 }
 
 bool IsDeviceInfoData(std::string_view key) {

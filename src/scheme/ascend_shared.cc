@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "scheme/ascend.h"
+#include "scheme/model_name.h"
 
 namespace xpuview::scheme::ascend {
 namespace {
@@ -28,15 +29,18 @@ bool IsSoftShared(const Tally& tally, std::int64_t capacity, const Devices& devi
          (!devices.all.empty() && capacity == kPercent * ChipsAmong(devices.all));
 }
 
-// Every replica that a record names: free, unhealthy or mounted.
-std::vector<DeviceId> ReplicasSeen(const Tally& tally, const Devices& devices) {
+// Every replica that a record names: free, unhealthy or given to a pod.
+std::vector<DeviceId> ReplicasSeen(const Tally& tally, std::string_view resource,
+                                   const Devices& devices) {
   std::vector<DeviceId> seen;
   const auto add = [&](const std::vector<DeviceId>& list) {
     std::copy_if(list.begin(), list.end(), std::back_inserter(seen), IsReplica);
   };
   for (const auto* list : {&devices.all, &devices.free, &devices.unhealthy}) add(*list);
   for (const Pod* pod : tally.pods()) {
-    add(ParseDeviceIds(pod->meta.annotations.Get(kMounted)).value_or(std::vector<DeviceId>()));
+    for (const std::string_view key : {kMounted, kKubeletChoice, resource}) {
+      add(ParseDeviceIds(pod->meta.annotations.Get(key)).value_or(std::vector<DeviceId>()));
+    }
   }
   return seen;
 }
@@ -81,9 +85,18 @@ void PlaceSoftShare(Tally& tally, Pool& pool, std::string_view resource, Holding
     holding = {.pod = &pod};
     return tally.WarnGarbled(pool, pod.meta, kMemoryQuota);
   }
-  const std::optional<std::int64_t> chip_bytes = pool.memory_bytes;
-  if (chip_bytes) holding.memory = std::min(1.0, *mebibytes / Ratio(*chip_bytes, kMebibyte));
+  // Of a chip of unknown size, the memory does not matter if it would not even on the smallest.
+  constexpr std::int64_t kSmallestChip = std::int64_t{32} << 30;
+  const std::optional<std::int64_t> chip_bytes =
+      pool.memory_bytes ? pool.memory_bytes : NominalMemory(pool.model);
+  holding.memory = std::min(1.0, *mebibytes / Ratio(chip_bytes.value_or(kSmallestChip), kMebibyte));
   holding.share = std::max(holding.compute, holding.memory);
+  if (!chip_bytes && holding.memory > holding.compute) {
+    holding.share.reset();
+    tally.Warn("uncounted", pool,
+               fmt::format("pod {} has a memory quota, but no label gives the memory of a chip",
+                           pod.meta.Key()));
+  }
 
   const std::vector<DeviceId> mounted = DevicesOf(tally, pool, pod, resource);
   if (holding.spread != 1 || ChipsAmong(mounted) != 1) return;
@@ -102,7 +115,7 @@ bool CountSharedChips(Tally& tally, const Offer& offer, const Devices& devices) 
       declared != nullptr ? declared->units_per_card : std::nullopt;
   if (capacity == 0 || per_chip == 1) return false;
   const bool is_soft = IsSoftShared(tally, capacity, devices);
-  const std::vector<DeviceId> replicas = ReplicasSeen(tally, devices);
+  const std::vector<DeviceId> replicas = ReplicasSeen(tally, resource, devices);
   if (!per_chip && !is_soft && replicas.empty() && capacity < kPercent) return false;
   if (!per_chip) per_chip = is_soft ? kPercent : ReplicasPerChip(replicas, capacity);
 

@@ -73,7 +73,7 @@ TEST(Ascend, PercentagesOfASoftSharedChipAreNotChips) {
   NodeBuilder node({{"huawei.com/scheduler.chip1softsharedev.enable", "true"}});
   EXPECT_EQ(
       SumsOf(node.Offer("huawei.com/Ascend910", 800).Hold("huawei.com/Ascend910", 25).Count()),
-      (Sums{-1, -1, -1, -1}));
+      (Sums{8, 0.25, 7, 0}));
 }
 
 }  // namespace

@@ -131,7 +131,8 @@ void CountStaticVnpus(Tally& tally, const std::vector<Offer>& offers, const Devi
   if (listed != vnpus || static_cast<std::int64_t>(cut.size()) < fewest) cut.clear();
   pool.total = cut.empty() ? fewest : static_cast<std::int64_t>(cut.size());
   pool.total_is_estimate = cut.empty() && vnpus > 1;
-  pool.unhealthy = std::min(*pool.total, ChipsToHold(unhealthy, *chip_cores));
+  pool.unhealthy =
+      unhealthy == all ? *pool.total : std::min(*pool.total, ChipsToHold(unhealthy, *chip_cores));
   pool.offered = Ratio(cores, *pool.total * *chip_cores);
   ApplyDevices(tally, pool, devices, [&](const DeviceId& id) { return cut.contains(id.chip); });
 }

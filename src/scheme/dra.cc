@@ -142,6 +142,10 @@ void HoldLimits(Tally& tally, Pool& pool) {
     tally.Claim(pool, resource);
     const bool by_plugin = tally.Advertises(resource);
     const bool units_are_cards = by_plugin && tally.Capacity(resource) == pool.total;
+    // A plugin that offers none at all is on its way out.
+    const Supply supply = tally.SupplyOf(resource).value_or(Supply());
+    if (units_are_cards && pool.unhealthy && supply.unhealthy < supply.capacity)
+      CountUnhealthy(pool, supply.unhealthy);
     bool any_unknown = false;
     for (const Pod* pod : tally.pods()) {
       if (!pod->requests.Has(resource) || IsServedByClaim(*pod, resource)) continue;

@@ -157,7 +157,7 @@ using Groups = std::map<std::string, std::vector<PooledDevice>>;
 // Devices that draw on several cards' counters go under the empty ID.
 Groups GroupByCard(const std::vector<PooledDevice>& devices, std::string_view vendor) {
   Groups groups;
-  std::map<std::string, std::string> ids;  // By address, and by pool and counter set.
+  std::map<std::string, std::string> ids;  // By address, and by pool and counter set or name.
   const bool one_pool = std::all_of(devices.begin(), devices.end(), [&](const PooledDevice& entry) {
     return entry.pool == devices.front().pool;
   });
@@ -170,13 +170,16 @@ Groups GroupByCard(const std::vector<PooledDevice>& devices, std::string_view ve
       const std::string address = CardAddress(device, vendor);
       const std::string counters =
           device.consumes.size() == 1 ? scope + device.consumes[0].name : "";
-      for (const std::string& key : {address, counters}) {
+      // A MIG device is named after its card: gpu-1-mig-2g20gb-14-2.
+      const std::string stem = scope + device.name.substr(0, device.name.find("-mig-"));
+      const std::string name = vendor == "nvidia" ? stem : "";
+      for (const std::string& key : {address, counters, name}) {
         if (id.empty() && ids.contains(key)) id = ids[key];
       }
       if (id.empty() && device.consumes.size() <= 1) {
-        id = IsPartition(device) && !address.empty() ? address : scope + device.name;
+        id = IsPartition(device) && !address.empty() ? address : stem;
       }
-      for (const std::string& key : {address, counters}) {
+      for (const std::string& key : {address, counters, name}) {
         if (!key.empty() && !id.empty()) ids.try_emplace(key, id);
       }
       groups[id].push_back(entry);

@@ -48,10 +48,13 @@ std::int64_t SlotsOf(const std::vector<Card>& cards) {
 
 // The count resource can be renamed. The registered slots then give it away.
 void FindRenamedCount(const Tally& tally, std::int64_t slots, Layout& layout) {
-  if (tally.node().capacity.Find(layout.count) != nullptr) return;
+  if (tally.Advertises(layout.count)) return;
+  // The old name lingers at 0, as it does when the plugin is down, so then it takes a likely name.
+  const bool lingers = tally.node().capacity.Find(layout.count) != nullptr;
   std::vector<std::string> matches = tally.Unclaimed();
   std::erase_if(matches, [&](const std::string& resource) {
-    return tally.Capacity(resource) != slots || IsAcceleratorResource(resource, tally.facts());
+    return tally.Capacity(resource) != slots || IsAcceleratorResource(resource, tally.facts()) ||
+           (lingers && !Contains(Lowercase(resource), "gpu"));
   });
   if (matches.size() == 1) layout.count = matches[0];
 }
@@ -84,23 +87,27 @@ void SetMemory(const Pool& pool, const Layout& layout, Card& card) {
   const bool is_percent = layout.listing == Listing::kCores && layout.whole_cores == kPercent &&
                           card.memory == kPercent * layout.memory_unit;
   const double ratio = expected ? registered / static_cast<double>(*expected) : 1;
-  if (registered > 0 && !is_percent && ratio >= kLeast && ratio <= kMost) {
+  // With no size to hold it against, scaled cores are the only sign.
+  const bool may_be_scaled = !expected && layout.vendor == "nvidia" && card.compute != kPercent;
+  if (registered > 0 && !is_percent && !may_be_scaled && ratio >= kLeast && ratio <= kMost) {
     card.memory_bytes = static_cast<std::int64_t>(registered);
   }
 }
 
-// The kubelet may know of more unhealthy cards than the register, though not of which.
-void CountUnhealthy(Pool& pool, const Supply& supply) {
-  const auto cards = static_cast<std::int64_t>(pool.cards.size());
-  const std::int64_t marked = std::count_if(pool.cards.begin(), pool.cards.end(),
-                                            [](const Card& card) { return card.healthy == false; });
-  const std::int64_t lost =
-      supply.capacity == 0 ? cards : DivideUp(supply.unhealthy * cards, supply.capacity);
-  pool.unhealthy = std::max(marked, lost);
-  if (lost <= marked) return;
-  for (Card& card : pool.cards) {
-    if (card.healthy == true) card.healthy.reset();
-  }
+// A register in the comma form that is cut between two cards still reads well.
+void DoubtShortRegister(Tally& tally, Pool& pool, const Layout& layout, std::string_view text) {
+  const std::int64_t slots = SlotsOf(pool.cards);
+  const std::int64_t each = pool.cards.front().slots.value_or(0);
+  const std::int64_t capacity = tally.Capacity(layout.count);
+  // In MIG mode the register counts instances, and the plugin slots.
+  if (layout.vendor != "nvidia" || Contains(text, "mig") || each == 0 || capacity <= slots ||
+      (capacity - slots) % each != 0)
+    return;
+  pool.total_is_estimate = true;
+  tally.Warn(
+      "estimate", pool,
+      fmt::format("{} lists {} of the {} slots that it advertises, so there may be more cards",
+                  layout.node_key, slots, capacity));
 }
 
 // Where two plugins run, only a count of all cards can show that they have different ones.
@@ -148,7 +155,10 @@ void CountLayout(Tally& tally, Layout layout) {
   const std::optional<Supply> supply = tally.SupplyOf(SupplyResource(layout));
   if (pool.cards.empty() || !supply) return;
   pool.total = static_cast<std::int64_t>(pool.cards.size());
-  CountUnhealthy(pool, *supply);
+  CountUnhealthy(pool, supply->capacity == 0
+                           ? *pool.total
+                           : DivideUp(supply->unhealthy * *pool.total, supply->capacity));
+  if (text) DoubtShortRegister(tally, pool, layout, *text);
 }
 
 }  // namespace

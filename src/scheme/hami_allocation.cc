@@ -70,6 +70,19 @@ std::vector<const Container*> ContainersAt(const Pod& pod, const std::vector<Pos
   return placed;
 }
 
+// A record that ends between two devices still reads well. Only for some vendors is a unit of the
+// count resource a device of the record.
+bool IsCutShort(const Pod& pod, const std::vector<Position>& positions, const Layout& layout) {
+  if (layout.vendor != "nvidia" && layout.vendor != "ascend") return false;
+  std::int64_t missing = 0;
+  for (const Container& container : pod.containers) {
+    if (container.role == ContainerRole::kApp)
+      missing += Units(container.extended, layout.count).value_or(0);
+  }
+  for (const Position& devices : positions) missing -= static_cast<std::int64_t>(devices.size());
+  return missing > 0;
+}
+
 void NoteContainer(Part& sum, const std::string& container) {
   sum.container = sum.slots == 0 || sum.container == container ? container : "";
 }
@@ -112,7 +125,8 @@ std::optional<std::vector<Part>> ParseAllocation(const Pod& pod, std::string_vie
       is_init ? Raise(starting[part.card], part) : Add(running[part.card], part);
     }
   }
-  if (running.empty() && starting.empty()) return std::nullopt;
+  if ((running.empty() && starting.empty()) || IsCutShort(pod, positions, layout))
+    return std::nullopt;
   if (!pod.initialized && pod.phase != "Running") {
     for (const auto& [card, part] : starting) Raise(running[card], part);
   }

@@ -98,6 +98,11 @@ bool AnyPodHas(const Tally& tally, std::string_view key) {
                      [&](const Pod* pod) { return pod->meta.annotations.Find(key).has_value(); });
 }
 
+bool IsTaken(const std::vector<Layout>& layouts, const Layout& layout) {
+  return std::any_of(layouts.begin(), layouts.end(),
+                     [&](const Layout& other) { return other.count == layout.count; });
+}
+
 bool IsPodRecord(std::string_view key) {
   return (key.starts_with("hami.io/") && key.ends_with("-allocated")) ||
          key == "4pd.io/vgpu-ids-new" || key == "volcano.sh/vgpu-ids-new";
@@ -131,10 +136,15 @@ std::vector<Layout> LayoutsOn(const Tally& tally) {
   }
   // Whole cards need no register. For the others, a pod's record shows that one is missing.
   for (const Layout& layout : fixed) {
-    const bool taken = std::any_of(layouts.begin(), layouts.end(), [&](const Layout& other) {
-      return other.count == layout.count;
-    });
-    if (any_record && !taken && AnyPodHas(tally, layout.pod_key)) layouts.push_back(layout);
+    if (any_record && !IsTaken(layouts, layout) && AnyPodHas(tally, layout.pod_key))
+      layouts.push_back(layout);
+  }
+  for (const std::string& resource : any_record ? tally.Unclaimed() : std::vector<std::string>()) {
+    if (!resource.starts_with("huawei.com/")) continue;
+    const std::string_view word = WithoutDomain(resource);
+    Layout layout = WordedLayout(tally, fmt::format("hami.io/node-register-{}", word), word);
+    if (!IsTaken(layouts, layout) && AnyPodHas(tally, layout.pod_key))
+      layouts.push_back(std::move(layout));
   }
   return layouts;
 }

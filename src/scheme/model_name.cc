@@ -25,24 +25,13 @@ constexpr auto kCloudNames = std::to_array<std::pair<std::string_view, std::stri
 
 // In GiB, for models that come in one size and do not have it in their name.
 constexpr auto kSizes = std::to_array<std::pair<std::string_view, std::int64_t>>({
-    {"NVIDIA A10", 24},
-    {"NVIDIA A10G", 24},
-    {"NVIDIA A16", 16},
-    {"NVIDIA A2", 16},
-    {"NVIDIA A30", 24},
-    {"NVIDIA A40", 48},
-    {"NVIDIA H20", 96},
-    {"NVIDIA H200", 141},
-    {"NVIDIA H100 PCIe", 80},
-    {"NVIDIA H100 NVL", 94},
-    {"NVIDIA H800", 80},
-    {"NVIDIA L20", 48},
-    {"NVIDIA L4", 24},
-    {"NVIDIA L40", 48},
-    {"NVIDIA L40S", 48},
-    {"Tesla P4", 8},
-    {"Tesla P40", 24},
-    {"Tesla T4", 16},
+    {"Ascend 310P", 24},      {"Ascend 310P3", 24},    {"Ascend 910A", 32},    {"Ascend 910B2", 64},
+    {"Ascend 910B3", 64},     {"Ascend 910B4", 32},    {"Ascend 910B4-1", 64}, {"Ascend 910C", 64},
+    {"NVIDIA A10", 24},       {"NVIDIA A10G", 24},     {"NVIDIA A16", 16},     {"NVIDIA A2", 16},
+    {"NVIDIA A30", 24},       {"NVIDIA A40", 48},      {"NVIDIA H20", 96},     {"NVIDIA H200", 141},
+    {"NVIDIA H100 PCIe", 80}, {"NVIDIA H100 NVL", 94}, {"NVIDIA H800", 80},    {"NVIDIA L20", 48},
+    {"NVIDIA L4", 24},        {"NVIDIA L40", 48},      {"NVIDIA L40S", 48},    {"Tesla P4", 8},
+    {"Tesla P40", 24},        {"Tesla T4", 16},
 });
 
 // The driver writes dashes around these (A100-SXM4-80GB) and spaces elsewhere. Labels cannot hold
@@ -50,8 +39,7 @@ constexpr auto kSizes = std::to_array<std::pair<std::string_view, std::int64_t>>
 bool IsFormFactor(std::string_view word) { return word.starts_with("SXM") || word == "PCIE"; }
 
 std::string NvidiaName(std::string_view reported) {
-  ConsumeSuffix(reported, "-SHARED");
-  std::string dashed(reported.substr(0, reported.find("-MIG-")));
+  std::string dashed(reported);
   std::replace(dashed.begin(), dashed.end(), ' ', '-');
   std::vector<std::string_view> words = Split(dashed, '-');
   // HAMi puts the vendor before a name that may start with it, or that never had it.
@@ -86,6 +74,10 @@ std::string CloudModelName(std::string_view label) {
 
 std::string ModelName(std::string_view reported) {
   if (reported.starts_with("nvidia-")) return CloudModelName(reported);
+  ConsumeSuffix(reported, "-SHARED");
+  reported = reported.substr(0, reported.find("-MIG-"));
+  // Older drivers leave out the brand.
+  if (reported.starts_with("A100-")) return NvidiaName("NVIDIA-" + std::string(reported));
   for (const std::string_view brand : {"NVIDIA", "Tesla", "Quadro"}) {
     if (reported.starts_with(brand)) return NvidiaName(reported);
   }

@@ -1,16 +1,19 @@
 // NVIDIA MIG under the device plugin: `single` advertises instances as nvidia.com/gpu, and `mixed`
 // as one resource for each profile.
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.h"
 #include "scheme/mig_profile.h"
+#include "scheme/nvidia.h"
 #include "scheme/schemes.h"
 
 namespace xpuview::scheme {
 namespace {
 
+using namespace nvidia;
+
 constexpr std::string_view kMigPrefix = "nvidia.com/mig-";
-constexpr std::string_view kRenamedGpu = "nvidia.com/gpu.shared";
 
 // The profile under `single`; empty when nvidia.com/gpu is not instances.
 std::string_view SingleProfile(const Tally& tally) {
@@ -23,10 +26,13 @@ std::string_view SingleProfile(const Tally& tally) {
 // The instances of all profiles on a node, with amounts in cards.
 struct Instances {
   bool understood = true;
+  std::string garbled;  // A label.
+  double count = 0;
   double compute = 0;
   double memory = 0;
   double volume = 0;
   double fewest_cards = 0;  // That the most crowded profile needs.
+  double unhealthy_count = 0;
   double unhealthy_cards = 0;
   double unhealthy_memory = 0;
 
@@ -34,31 +40,66 @@ struct Instances {
     std::string_view label_prefix = resource;
     ConsumeSuffix(label_prefix, ".shared");
     // With both names advertised, the replicas are the renamed one's.
-    const bool is_shared = !tally.Advertises(resource + ".shared");
-    const std::int64_t replicas = is_shared ? ReplicasOf(tally.node(), label_prefix) : 1;
+    const Replicas said =
+        tally.Advertises(resource + ".shared") ? Replicas() : ReplicasOf(tally, label_prefix);
+    const std::int64_t replicas = said.count;
     const std::optional<MigInstance> instance = ParseMigProfile(profile, pool.model);
     const Supply supply = tally.SupplyOf(resource).value_or(Supply());
-    const bool fits = instance && supply.capacity > 0 && supply.capacity % replicas == 0;
+    const bool fits =
+        instance && said.garbled.empty() && supply.capacity > 0 && supply.capacity % replicas == 0;
     understood = understood && fits;
+    if (garbled.empty()) garbled = said.garbled;
     if (!fits) return tally.HoldUnits(pool, resource, std::nullopt);
+
     tally.HoldUnits(pool, resource, instance->Share() / static_cast<double>(replicas));
-    const double count = Ratio(supply.capacity, replicas);
-    compute += count * instance->compute;
-    memory += count * instance->memory;
-    volume += count * instance->Share();
-    fewest_cards = std::max(fewest_cards, count / static_cast<double>(instance->most_per_card));
-    unhealthy_cards =
-        std::max(unhealthy_cards, Ratio(supply.unhealthy, replicas * instance->most_per_card));
-    unhealthy_memory += Ratio(supply.unhealthy, replicas) * instance->memory;
+    const double offered = Ratio(supply.capacity, replicas);
+    const double lost = Ratio(supply.unhealthy, replicas);
+    const auto per_card = static_cast<double>(instance->most_per_card);
+    count += offered;
+    compute += offered * instance->compute;
+    memory += offered * instance->memory;
+    volume += offered * instance->Share();
+    fewest_cards = std::max(fewest_cards, offered / per_card);
+    unhealthy_count += lost;
+    unhealthy_cards = std::max(unhealthy_cards, lost / per_card);
+    unhealthy_memory += lost * instance->memory;
+  }
+
+  // A card that fails takes all its instances along. Any others may each be on a card of their own.
+  void CountUnhealthy(Pool& pool) const {
+    const std::int64_t fewest = CardsToHold(std::max(unhealthy_cards, unhealthy_memory));
+    pool.unhealthy = unhealthy_count == count ? *pool.total : std::min(*pool.total, fewest);
+    const auto is_all_of_them = [&](double cards) {
+      return std::abs(cards - static_cast<double>(fewest)) < kShareNoise;
+    };
+    if (!is_all_of_them(unhealthy_cards) && !is_all_of_them(unhealthy_memory) &&
+        !is_all_of_them(unhealthy_count / count * static_cast<double>(*pool.total))) {
+      pool.most_unhealthy = CardsToHold(unhealthy_count);
+    }
   }
 };
 
 // The cards that are advertised whole or as replicas, beside the split ones.
-std::int64_t UnsplitCards(const Tally& tally) {
-  const std::int64_t replicas = ReplicasOf(tally.node(), kNvidiaGpu);
+std::int64_t UnsplitCards(const Tally& tally, bool has_leftover) {
+  const std::int64_t replicas = ReplicasOf(tally, kNvidiaGpu).count;
   const std::int64_t shared = tally.Capacity(kRenamedGpu);
-  const std::int64_t plain = tally.Capacity(kNvidiaGpu);
+  const std::int64_t plain = has_leftover ? 0 : tally.Capacity(kNvidiaGpu);
   return shared > 0 ? plain + shared / replicas : plain / replicas;
+}
+
+// Under `single` with the plugin down, the count label is all there is, and it counts instances.
+void CountUnadvertised(Tally& tally, const MigInstance& instance) {
+  Pool& pool = tally.AddPool("mig", "nvidia");
+  const Replicas replicas = ReplicasOf(tally, kNvidiaGpu);
+  for (const std::string_view resource : {kNvidiaGpu, kRenamedGpu}) {
+    if (!tally.IsUnclaimed(resource)) continue;
+    tally.HoldUnits(pool, resource,
+                    replicas.garbled.empty()
+                        ? std::optional(instance.Share() / static_cast<double>(replicas.count))
+                        : std::nullopt);
+  }
+  tally.CountWholeCards(pool, kNvidiaGpu, Supply());
+  if (pool.total) pool.total = DivideUp(*pool.total, instance.most_per_card);
 }
 
 // A full card of mixed profiles sums to as much as 7.5/7, because a 3g counts for half.
@@ -76,6 +117,11 @@ void ScaleToCards(Pool& pool, double volume) {
 
 void CountMig(Tally& tally) {
   const std::string_view single = SingleProfile(tally);
+  const auto profile = ParseMigProfile(single, tally.NewPool("mig", "nvidia").model);
+  if (profile && !tally.Advertises(kNvidiaGpu) && !tally.Advertises(kRenamedGpu) &&
+      tally.PoolOf("nvidia") == nullptr) {
+    return CountUnadvertised(tally, *profile);
+  }
   std::vector<std::string> resources = tally.Unclaimed();
   std::erase_if(resources, [&](const std::string& name) {
     return single.empty() ? !name.starts_with(kMigPrefix)
@@ -86,10 +132,11 @@ void CountMig(Tally& tally) {
   Pool& pool = tally.AddPool("mig", "nvidia");
   Instances instances{.understood = !resources.empty()};
   for (const std::string& name : resources) {
-    const std::string_view profile =
-        single.empty() ? std::string_view(name).substr(kMigPrefix.size()) : single;
-    instances.Add(tally, pool, name, profile);
+    instances.Add(tally, pool, name,
+                  single.empty() ? std::string_view(name).substr(kMigPrefix.size()) : single);
   }
+  if (!instances.garbled.empty())
+    return tally.WarnGarbled(pool, tally.node().meta, instances.garbled);
   if (!instances.understood) {
     return tally.Warn("uncounted", pool,
                       "its MIG labels and capacity do not agree, so its cards are not counted");
@@ -99,14 +146,22 @@ void CountMig(Tally& tally) {
   // Under `single` it counts instances, so the cards can only be worked out from their sizes.
   const std::int64_t fewest =
       CardsToHold(std::max({instances.compute, instances.memory, instances.fewest_cards}));
+  const bool has_leftover = AbsorbLeftover(tally, pool, fewest);
   const std::int64_t split =
-      tally.CountLabel("nvidia.com/gpu.count").value_or(0) - UnsplitCards(tally);
+      tally.CountLabel(kCountLabel).value_or(0) - UnsplitCards(tally, has_leftover);
   pool.total_is_estimate = !single.empty() || split < fewest;
-  pool.total = pool.total_is_estimate ? fewest : split;
-  pool.unhealthy = std::min(
-      *pool.total, CardsToHold(std::max(instances.unhealthy_cards, instances.unhealthy_memory)));
+  pool.total = pool.total_is_estimate ? fewest : std::min(split, CardsToHold(instances.count));
+  instances.CountUnhealthy(pool);
   pool.offered = std::min(1.0, instances.volume / static_cast<double>(*pool.total));
   ScaleToCards(pool, instances.volume);
+
+  // A card with MIG on and no instances cannot be asked for.
+  if (const std::int64_t bare = split - *pool.total; bare > 0 && !pool.total_is_estimate) {
+    Pool& rest = tally.AddPool("mig", "nvidia");
+    rest.total = bare;
+    rest.unhealthy = 0;
+    rest.advertised = false;
+  }
 }
 
 }  // namespace xpuview::scheme

@@ -15,7 +15,8 @@ Account Count(const NodeRecords& records, const ClusterFacts& facts) {
   for (const auto count :
        {CountDra, CountGpuShare, CountTopology, CountHami, CountAscend, CountDeclaredParts,
         CountMig, CountReplicas, CountKoordinator, CountAmdPartitions, CountIntelShares,
-        CountCambricon, CountNeuron, CountWhole, CountKai, MarkUncountedShares, MarkSilentCards}) {
+        CountCambricon, CountNeuron, CountWhole, DoubtOverlaps, CountKai, MarkUncountedShares,
+        MarkSilentCards}) {
     count(tally);
   }
   return std::move(tally).Finish();

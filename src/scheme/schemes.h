@@ -30,8 +30,6 @@ bool IsDeviceInfoData(std::string_view key);
 void CountMig(Tally& tally);
 
 void CountReplicas(Tally& tally);
-// How many pods may share one device, from the labels under `prefix` (`nvidia.com/gpu`); 1 if none.
-std::int64_t ReplicasOf(const Node& node, std::string_view prefix);
 
 void CountKoordinator(Tally& tally);
 bool IsKoordinatorAnnotation(std::string_view key);
@@ -41,6 +39,8 @@ void CountIntelShares(Tally& tally);
 void CountCambricon(Tally& tally);
 void CountNeuron(Tally& tally);
 void CountWhole(Tally& tally);
+// For a node on which both HAMi's plugin and the vendor's own advertise cards.
+void DoubtOverlaps(Tally& tally);
 
 // Divides cards that CountWhole has counted.
 void CountKai(Tally& tally);

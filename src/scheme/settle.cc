@@ -58,7 +58,9 @@ void CountUnheld(Pool& pool, const SharesByCard& promised, const Unplaced& unpla
     if (is_held && !only_whole) room_on_spoilt += std::max(0.0, 1 - held->second);
   }
   unnamed_unhealthy = std::max<std::int64_t>(0, unnamed_unhealthy);
-  pool.unheld = std::max<std::int64_t>(0, untouched - unnamed_unhealthy - *unplaced.spread);
+  const std::int64_t at_worst =
+      unnamed_unhealthy + std::max<std::int64_t>(0, pool.most_unhealthy - *pool.unhealthy);
+  pool.unheld = std::max<std::int64_t>(0, untouched - at_worst - *unplaced.spread);
   const std::int64_t at_most =
       untouched - std::max<std::int64_t>(0, unnamed_unhealthy - maybe_unhealthy) -
       CardsToHold(unplaced.share - room_on_spoilt - static_cast<double>(unnamed_unhealthy));

@@ -55,6 +55,16 @@ Card& CardAt(Pool& pool, std::int64_t index) {
   return pool.cards.emplace_back(Card{.id = std::to_string(index), .index = index});
 }
 
+void CountUnhealthy(Pool& pool, std::int64_t lost) {
+  const std::int64_t marked = std::count_if(pool.cards.begin(), pool.cards.end(),
+                                            [](const Card& card) { return card.healthy == false; });
+  pool.unhealthy = std::max(marked, lost);
+  if (lost <= marked) return;
+  for (Card& card : pool.cards) {
+    if (card.healthy == true) card.healthy.reset();
+  }
+}
+
 Tally::Tally(const NodeRecords& records, const ClusterFacts& facts)
     : records_(records), facts_(facts) {
   const auto note = [&](const Resources& resources) {
@@ -88,11 +98,15 @@ std::optional<Supply> Tally::SupplyOf(std::string_view resource) const {
   return Supply{*capacity, std::max<std::int64_t>(0, *capacity - *allocatable)};
 }
 
+Pool Tally::NewPool(std::string_view scheme, std::string_view vendor) const {
+  return {.scheme = std::string(scheme),
+          .vendor = std::string(vendor),
+          .model = LabelledModel(node(), vendor),
+          .memory_bytes = LabelledMemory(node(), vendor)};
+}
+
 Pool& Tally::AddPool(std::string_view scheme, std::string_view vendor) {
-  return account_.pools.emplace_back(Pool{.scheme = std::string(scheme),
-                                          .vendor = std::string(vendor),
-                                          .model = LabelledModel(node(), vendor),
-                                          .memory_bytes = LabelledMemory(node(), vendor)});
+  return account_.pools.emplace_back(NewPool(scheme, vendor));
 }
 
 Pool* Tally::PoolOf(std::string_view vendor) {
@@ -168,6 +182,8 @@ void Tally::CountEqualParts(Pool& pool, std::string_view resource,
   HoldUnits(pool, resource, Ratio(1, *per_card));
   pool.total = supply.capacity / *per_card;
   pool.unhealthy = DivideUp(supply.unhealthy, *per_card);
+  // A card that fails takes all its units along. Any others may each be on a card of their own.
+  if (supply.unhealthy % *per_card != 0) pool.most_unhealthy = supply.unhealthy;
 }
 
 void Tally::DoubtClashes(Pool& pool) {

@@ -39,6 +39,10 @@ Holding UnplacedUnits(const Pod& pod, std::string_view resource,
 // The card of that index, which is added if no record has named it yet.
 Card& CardAt(Pool& pool, std::int64_t index);
 
+// Counts the pool's unhealthy cards: those that are marked so, or the `lost` of which the kubelet
+// knows if they are more. It does not say which those are.
+void CountUnhealthy(Pool& pool, std::int64_t lost);
+
 // What a node advertises of one resource. Unhealthy devices stay in capacity and leave allocatable.
 struct Supply {
   std::int64_t capacity = 0;
@@ -75,8 +79,9 @@ class Tally {
   }
   std::optional<Supply> SupplyOf(std::string_view resource) const;
 
-  // With the model and memory that the node's labels give for that vendor. The reference lasts
-  // until the next call.
+  // With the model and memory that the node's labels give for that vendor.
+  Pool NewPool(std::string_view scheme, std::string_view vendor) const;
+  // Adds such a one. The reference lasts until the next call.
   Pool& AddPool(std::string_view scheme, std::string_view vendor);
   std::vector<Pool>& pools() { return account_.pools; }
   // The first; null if there is none.

@@ -28,7 +28,8 @@ Pool& PoolFor(Tally& tally, const Family& family, std::string_view resource) {
 void MarkUncountedShares(Tally& tally) {
   for (const std::string& resource : tally.Unclaimed()) {
     const Family* family = FamilyOf(resource);
-    if (family == nullptr) continue;
+    // That one is a count, which pods do not request.
+    if (family == nullptr || resource == kGpuShareCount) continue;
     Pool& pool = PoolFor(tally, *family, resource);
     tally.Claim(pool, resource);
     bool any = false;

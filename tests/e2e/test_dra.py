@@ -8,7 +8,8 @@ from conftest import running_lab
 from harness import eventually
 from objects import node, pod
 from records import claim, claiming_pod, device_class, gpu, in_version, resource_slice
-from traps import DYNAMIC_MIG, TRAPS, TWO, used
+from traps import TRAPS
+from traps.dra import DYNAMIC_MIG, TWO, used
 
 CLASS = "device.driver == 'gpu.nvidia.com' && device.attributes['gpu.nvidia.com'].type == '{}'"
 

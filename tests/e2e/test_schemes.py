@@ -6,7 +6,8 @@ import pytest
 
 from objects import listing, node
 from records import claim, gpu, in_version, resource_slice
-from traps import TRAPS, TWO, used
+from traps import TRAPS
+from traps.dra import TWO, used
 
 FIGURES = ("total", "held", "free", "unhealthy")
 
