@@ -61,14 +61,16 @@ std::string Item(std::string_view kind, const Part& part) {
 std::string SettingsText(const Catalog& catalog) {
   if (catalog.resources.empty() && catalog.drivers.empty()) return {};
   const auto resource = [](const DeclaredResource& declared) {
-    return Datum::Object{{"name", declared.name},
-                         {"nodes", NullIfEmpty(declared.nodes.text())},
-                         {"sameAs", NullIfEmpty(declared.same_as)},
-                         {"vendor", NullIfEmpty(declared.vendor)},
-                         {"model", NullIfEmpty(declared.model)},
-                         {"modelLabel", NullIfEmpty(declared.model_label)},
-                         {"memory", declared.memory_bytes},
-                         {"unitsPerCard", declared.units_per_card}};
+    Datum::Object entry{{"name", declared.name},
+                        {"nodes", NullIfEmpty(declared.nodes.text())},
+                        {"sameAs", NullIfEmpty(declared.same_as)},
+                        {"vendor", NullIfEmpty(declared.vendor)},
+                        {"model", NullIfEmpty(declared.model)},
+                        {"modelLabel", NullIfEmpty(declared.model_label)},
+                        {"memory", declared.memory_bytes},
+                        {"unitsPerCard", declared.units_per_card}};
+    std::erase_if(entry, [](const Datum::Member& member) { return member.value.IsNull(); });
+    return entry;
   };
   const auto driver = [](const DeclaredDriver& declared) {
     return Datum::Object{{"name", declared.name}, {"vendor", declared.vendor}};

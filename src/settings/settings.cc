@@ -18,7 +18,7 @@ constexpr std::size_t kMostEntries = 1000;
 using Readers = std::map<std::string_view, std::function<Status(Json)>>;
 
 // A key that we do not know is more likely misspelt than meant to be ignored.
-Status ReadMapping(Json mapping, const Readers& readers) {
+Status ReadMapping(Json mapping, const Readers& readers, bool may_be_blank = false) {
   std::vector<std::string> keys;
   for (const auto& entry : readers) keys.emplace_back(entry.first);
   if (!mapping.IsObject()) return Fail("it should be a mapping with the keys {}", Join(keys, ", "));
@@ -31,7 +31,9 @@ Status ReadMapping(Json mapping, const Readers& readers) {
       status = Fail("there is no key '{}'. The keys are: {}", Excerpt(key), Join(keys, ", "));
     } else if (!seen.insert(key).second) {
       status = Fail("{} is given twice", key);
-    } else if (!value.IsNull()) {
+    } else if (value.IsNull() || (value.AsString() && Trim(value.StringOrEmpty()).empty())) {
+      if (!may_be_blank) status = Fail("{} has no value", key);
+    } else {
       if (const Status read = reader->second(value); !read) status = Within(key, read.error());
     }
   });
@@ -63,9 +65,12 @@ std::function<Status(Json)> List(std::vector<Entry>& entries, Result<Entry> (*re
 }
 
 Status CheckName(const std::string& name, std::string_view example) {
-  const bool sound = !name.empty() && std::all_of(name.begin(), name.end(), [](char c) {
-    return IsLetter(c) || IsDigit(c) || c == '-' || c == '_' || c == '.' || c == '/';
-  });
+  const bool sound =
+      !name.empty() && !name.starts_with('/') && !name.ends_with('/') &&
+      std::count(name.begin(), name.end(), '/') < 2 &&
+      std::all_of(name.begin(), name.end(), [](char c) {
+        return IsLetter(c) || IsDigit(c) || c == '-' || c == '_' || c == '.' || c == '/';
+      });
   return sound ? Status() : Fail("it needs a name such as {}, not '{}'", example, Excerpt(name));
 }
 
@@ -135,7 +140,20 @@ Result<DeclaredDriver> ReadDriver(Json entry) {
 
 class Parser final : public kube::DocumentHandler {
  public:
+  // The reader would add the line at which the document starts, which is not where the fault is.
   Status Document(Json document) override {
+    if (status) status = Read(document);
+    return {};
+  }
+  void ListFields(Json /*fields*/) override {}
+  Status Item(Json /*item*/) override { return NotSettings(); }
+  Status EndList(bool /*closed*/) override { return NotSettings(); }
+
+  Settings settings;
+  Status status;
+
+ private:
+  Status Read(Json document) {
     if (document.IsNull()) return {};
     if (!document["kind"].IsNull()) return NotSettings();
     // First, as a later version may have other keys.
@@ -144,17 +162,13 @@ class Parser final : public kube::DocumentHandler {
       return Fail("version: this xpuview reads {}, not {}", kVersion, Excerpt(version.Serialize()));
     }
     Catalog& catalog = settings.catalog;
-    return ReadMapping(document, {{"version", [](Json) { return Status(); }},
-                                  {"resources", List(catalog.resources, ReadResource)},
-                                  {"drivers", List(catalog.drivers, ReadDriver)}});
+    return ReadMapping(document,
+                       {{"version", [](Json) { return Status(); }},
+                        {"resources", List(catalog.resources, ReadResource)},
+                        {"drivers", List(catalog.drivers, ReadDriver)}},
+                       /*may_be_blank=*/true);
   }
-  void ListFields(Json /*fields*/) override {}
-  Status Item(Json /*item*/) override { return NotSettings(); }
-  Status EndList(bool /*closed*/) override { return NotSettings(); }
 
-  Settings settings;
-
- private:
   static Failure NotSettings() {
     return Fail("this is not a settings file, whose keys are version, resources and drivers");
   }
@@ -165,6 +179,11 @@ class Parser final : public kube::DocumentHandler {
 Result<Settings> ParseSettings(std::string_view text) {
   Parser parser;
   RETURN_IF_ERROR(kube::ReadYaml(*kube::WithoutJoints(kube::OpenMemory(text)), parser));
+  RETURN_IF_ERROR(parser.status);
+  std::set<std::string_view> drivers;
+  for (const DeclaredDriver& driver : parser.settings.catalog.drivers) {
+    if (!drivers.insert(driver.name).second) return Fail("drivers: {} is given twice", driver.name);
+  }
   const std::vector<DeclaredResource>& resources = parser.settings.catalog.resources;
   for (auto entry = resources.begin(); entry != resources.end(); ++entry) {
     if (std::any_of(resources.begin(), entry, [&](const DeclaredResource& earlier) {

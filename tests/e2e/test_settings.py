@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness import ROOT
 from objects import listing, node, pod
 from records import HAMI_NODE, HAMI_POD, claim, csv_register, device, resource_slice
 
@@ -131,6 +132,12 @@ def test_units_that_do_not_divide_are_unknown(xpuview):
             "entry 2: an earlier entry",
         ),
         ("drivers: [{name: a.b}]", "needs a vendor"),
+        ("drivers: [{name: a.b, vendor: v}, {name: a.b, vendor: w}]", "a.b is given twice"),
+        ("resources: [{name: a.com/x/y, vendor: v}]", "needs a name"),
+        (
+            "resources:\n- name: nvidia.com/gpu\n  unitsPerCard:",
+            "settings.yaml: resources: entry 1: unitsPerCard has no value",
+        ),
         ("resources:\n\t- name: a", "line 2"),
         ("apiVersion: v1\nkind: Config", "not a settings file"),
     ],
@@ -142,3 +149,9 @@ def test_a_mistake_is_named(xpuview, text, cause):
 
 def test_a_missing_file_is_an_error(xpuview):
     assert "absent.yaml" in xpuview.using(XPUVIEW_SETTINGS="absent.yaml").error("nodes --demo")
+
+
+@pytest.mark.parametrize("folder", ["settings-v1"])
+def test_a_file_of_each_released_format_still_counts(xpuview, folder):
+    path = ROOT / "tests/formats" / folder / "settings.yaml"
+    assert figures(xpuview, "--settings", path, *xpuview.save(*CLUSTER)) == EXPECTED
