@@ -107,6 +107,7 @@ Status RequireNamed(const std::vector<Warning>& warnings, const state::Needs& ne
   std::vector<std::string> missing;
   for (const Warning& warning : warnings) {
     if (warning.code == "not-found" &&
+        (warning.source == "nodes") == (needs.subject == Subject::kNodes) &&
         std::count(needs.names.begin(), needs.names.end(), warning.object) > 0) {
       AddUnique(missing, warning.object);
     }

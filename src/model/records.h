@@ -99,7 +99,10 @@ struct Event {
 // Pods of one shape that a workload will create.
 struct PodSet {
   std::int64_t count = 0;
-  Resources requests;  // Of each.
+  Resources requests;   // Of each,
+  bool summed = false;  // or of all, which need not be alike. They are then unknown if empty.
+  std::vector<Container> containers;
+  std::vector<PodClaim> claims;
   StringMap annotations;
   NodeChoice nodes;
   bool operator==(const PodSet&) const = default;
@@ -117,6 +120,7 @@ struct Workload {
   std::string queue;  // As its spec names it.
   // What it will ask for once its queue lets it start. Empty for one that is not held back.
   std::vector<PodSet> queued;
+  bool paused = false;  // Taken out of its queue, so that its owner waits for nothing either.
 
   bool Is(std::string_view group, std::string_view kind_name) const {
     return kind == kind_name && GroupOf(api_version) == group;

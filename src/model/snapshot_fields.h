@@ -160,6 +160,9 @@ void ForEachStoredField(Part& part, const Visit& field) {
   } else if constexpr (std::is_same_v<Type, PodSet>) {
     field("count", part.count);
     field("requests", part.requests);
+    field("summed", part.summed);
+    field("containers", part.containers);
+    field("claims", part.claims);
     field("annotations", part.annotations);
     field("nodes", part.nodes);
   } else {
@@ -169,6 +172,7 @@ void ForEachStoredField(Part& part, const Visit& field) {
     field("owner", part.owner);
     field("queue", part.queue);
     field("queued", part.queued);
+    field("paused", part.paused);
   }
 }
 

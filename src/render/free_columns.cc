@@ -18,11 +18,13 @@ using view::Obstacle;
 constexpr std::array<std::string_view, view::kObstacleCount> kObstacleWords = {
     "unhealthy", "NotReady", "cordoned", "not advertised", "no CPU", "no memory", "no pod slots"};
 
-// `~4` is an estimate, and `>=4` a lower bound.
+// `~4` is an estimate, and `>=4` and `<=4` are bounds.
 Cell SumCell(const view::Sum& sum, bool is_estimate = false) {
   Cell cell = ShareCell(sum.value());
-  if (sum.value() > 0 && is_estimate) {
+  if (sum.value() > 0 && (is_estimate || (sum.is_bound() && sum.is_ceiling()))) {
     cell.text.insert(0, "~");
+  } else if (sum.is_ceiling()) {
+    cell.text.insert(0, "<=");
   } else if (sum.value() && sum.is_bound()) {
     cell.text.insert(0, ">=");
   }
@@ -57,7 +59,7 @@ Cell UnusableCell(const Row& row, Time /*now*/) {
   for (std::size_t i = 0; i < view::kObstacleCount; ++i) {
     const std::optional<double> cards = row.unusable[i].value();
     if (cards > 0)
-      reasons.push_back(fmt::format("{} {}", ShareCell(cards).text, kObstacleWords[i]));
+      reasons.push_back(fmt::format("{} {}", SumCell(row.unusable[i]).text, kObstacleWords[i]));
   }
   return reasons.empty() ? PlainCell(UnusableCards(row))
                          : Cell(Join(reasons, ", "), Tone::kWarning);
@@ -127,13 +129,11 @@ const std::vector<Column<Row>>& FreeColumns() {
        }},
       {{"MOST/NODE", "mostOnOneNode"},
        ValueOf<&Row::most_on_one_node>,
-       [](const Row& row, Time) { return ShareCell(row.most_on_one_node.value()); }},
+       RoughCell<&Row::most_on_one_node>},
       {{"BEST_NODE", "bestNode", Shown::kWide},
        [](const Row& row) { return NullIfEmpty(row.best_node); },
        [](const Row& row, Time) { return PlainCell(row.best_node); }},
-      {{"LEFT", "leftOnHeldCards"},
-       ValueOf<&Row::left_on_held>,
-       [](const Row& row, Time) { return ShareCell(row.left_on_held.value()); }},
+      {{"LEFT", "leftOnHeldCards"}, ValueOf<&Row::left_on_held>, RoughCell<&Row::left_on_held>},
       {{"PENDING", "pending.cards"},
        [](const Row& row) { return Datum(row.pending.cards.value()); },
        [](const Row& row, Time) { return WaitingCell(row.pending); }},
@@ -141,6 +141,8 @@ const std::vector<Column<Row>>& FreeColumns() {
        [](const Row& row) { return Datum(row.pending.flexible_cards.value()); }},
       {{"PENDING_PODS", "pending.pods", Shown::kNever},
        [](const Row& row) { return Datum(row.pending.pods.value()); }},
+      {{"PENDING_EXACT", "pending.exact", Shown::kNever},
+       [](const Row& row) { return Datum(row.pending.Exact()); }},
       {{"QUEUED", "queued.cards"},
        [](const Row& row) { return Datum(row.queued.cards.value()); },
        [](const Row& row, Time) { return WaitingCell(row.queued); }},
@@ -148,6 +150,8 @@ const std::vector<Column<Row>>& FreeColumns() {
        [](const Row& row) { return Datum(row.queued.flexible_cards.value()); }},
       {{"QUEUED_PODS", "queued.pods", Shown::kNever},
        [](const Row& row) { return Datum(row.queued.pods.value()); }},
+      {{"QUEUED_EXACT", "queued.exact", Shown::kNever},
+       [](const Row& row) { return Datum(row.queued.Exact()); }},
       {{"UNUSABLE"}, UnusableCards, UnusableCell},
       {{"UNHEALTHY", "unusable.unhealthy", Shown::kNever}, Unusable<Obstacle::kUnhealthy>},
       {{"NOT_READY", "unusable.notReady", Shown::kNever}, Unusable<Obstacle::kNotReady>},
@@ -168,7 +172,8 @@ const std::vector<Column<Demand>>& DemandColumns() {
   static const std::vector<Column<Demand>> kColumns = {
       {{"STATE", "state"},
        [](const Demand& row) { return Datum(row.queued ? "queued" : "pending"); }},
-      {{"WANTS", "wants"}, [](const Demand& row) { return Datum(row.wants); }},
+      {{"WANTS", "wants"},
+       [](const Demand& row) { return NamesDatum(row.wants, /*has_cards=*/true); }},
       {{"PODS", "pods"}, [](const Demand& row) { return Datum(row.pods); }},
       {{"CARDS", "cards"},
        [](const Demand& row) { return Datum(row.cards); },

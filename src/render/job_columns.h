@@ -33,7 +33,9 @@ void AddQueueColumns(std::vector<Column<Row>>& columns, Shown queue, Shown syste
   columns.insert(columns.end(),
                  {{{"QUEUE", "queue", queue},
                    [](const Row& row) { return NullIfEmpty(row.job.queue.name); },
-                   [](const Row& row, Time) { return PlainCell(row.job.queue.name); }},
+                   [](const Row& row, Time) {
+                     return PlainCell(row.job.queue_known ? Datum(row.job.queue.name) : Datum());
+                   }},
                   {{"QUEUE_SYSTEM", "queueSystem", system},
                    [](const Row& row) { return NullIfEmpty(row.job.queue.system); },
                    [](const Row& row, Time) { return PlainCell(row.job.queue.system); }}});

@@ -134,8 +134,9 @@ bool ReadsLabel(std::string_view key) {
                            "cloud.google.com/gke-tpu-accelerator"};
   const auto prefixes = {"nvidia.com/gpu.",
                          "nvidia.com/mig-",
-                         "amd.com/",
-                         "beta.amd.com/",
+                         "amd.com/gpu.",
+                         "amd.com/compute-",
+                         "beta.amd.com/gpu.",
                          "gpu.intel.com/",
                          "aliyun.accelerator/",
                          "node.koordinator.sh/gpu-",
@@ -143,8 +144,10 @@ bool ReadsLabel(std::string_view key) {
                          "karpenter.k8s.aws/instance-gpu-",
                          "eks.amazonaws.com/instance-gpu-",
                          "karpenter.azure.com/sku-gpu-"};
-  // It holds the UUID of an NVLink domain.
-  if (key == "nvidia.com/gpu.clique") return false;
+  // These tell one machine from another. A clique has the UUID of an NVLink domain.
+  for (const std::string_view word : {"clique", "uuid", "serial"}) {
+    if (Contains(Lowercase(key), word)) return false;
+  }
   const auto plain = PlainResources();
   return std::count(whole_keys.begin(), whole_keys.end(), key) > 0 ||
          std::any_of(prefixes.begin(), prefixes.end(),

@@ -2,48 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/text.h"
 
 namespace xpuview::state {
-namespace {
-
-bool IsWordCharacter(char c) {
-  return IsLetter(c) || IsDigit(c) || c == '-' || c == '_' || c == '.' || (c & 0x80) != 0;
-}
-
-// So many hex digits in a row, but for dashes, are a UUID or a serial number.
-bool HasLongHex(std::string_view word) {
-  constexpr int kShortestId = 12;
-  int run = 0;
-  for (const char c : Lowercase(word)) {
-    if (c != '-') run = IsDigit(c) || (c >= 'a' && c <= 'f') ? run + 1 : 0;
-    if (run >= kShortestId) return true;
-  }
-  return false;
-}
-
-bool IsAddress(std::string_view word) {
-  const std::vector<std::string_view> parts = Split(word, '.');
-  return parts.size() == 4 && std::all_of(parts.begin(), parts.end(),
-                                          [](std::string_view part) { return ParseInt(part); });
-}
-
-// Whether the JSON string that starts after `before` is the value of a key such as "id" or
-// "migUUID".
-bool FollowsIdKey(std::string_view before) {
-  if (!ConsumeSuffix(before, "\"")) return false;
-  before = Trim(before);
-  if (!ConsumeSuffix(before, ":")) return false;
-  before = Trim(before);
-  const std::string end =
-      Lowercase(before.substr(before.size() - std::min<std::size_t>(before.size(), 8)));
-  return end.ends_with("\"id\"") || end.ends_with("uuid\"") || end.ends_with("\"ip\"") ||
-         end.ends_with("serial\"");
-}
-
-}  // namespace
 
 std::size_t Aliases::NumberOf(std::string_view sort, std::string_view name) {
   auto& numbers = numbers_[sort];
@@ -106,34 +67,13 @@ bool Aliases::IsNode(std::string_view name) const {
   return nodes != numbers_.end() && nodes->second.contains(name);
 }
 
-std::string Aliases::Word(std::string_view word, bool is_id) {
-  if (IsAddress(word)) return Address(word);
-  return is_id || HasLongHex(word) || (IsNode(word) && !ParseInt(word)) ? Id(word)
-                                                                        : std::string(word);
-}
-
-std::string Aliases::Record(std::string_view text) {
-  const bool is_json = Trim(text).starts_with('[') || Trim(text).starts_with('{');
-  std::string out;
-  for (std::size_t at = 0; at < text.size();) {
-    const std::string_view before = text.substr(0, at);
-    const bool is_value = is_json && FollowsIdKey(before) && text[at] != '"';
-    std::size_t end = at;
-    while (end < text.size() && (is_value ? text[end] != '"' : IsWordCharacter(text[end]))) ++end;
-    if (end == at) {
-      out += text[at++];
-      continue;
-    }
-    // In HAMi's lists, an entry starts with the card's ID.
-    const bool starts_entry =
-        !is_json && (Trim(before).empty() || before.ends_with(':') || before.ends_with(';'));
-    const std::string_view word = text.substr(at, end - at);
-    const bool is_device = word.starts_with("Ascend") || word.starts_with("npu-") ||
-                           Contains(word, "-vir") || word == "hami-core" || ParseDouble(word);
-    out += Word(word, is_value || (starts_entry && !is_device));
-    at = end;
+std::string Aliases::Letters(std::string_view word) {
+  constexpr std::size_t kLetters = 26;
+  std::string alias = "word";
+  for (std::size_t n = NumberOf("word", word); n > 0; n /= kLetters) {
+    alias += static_cast<char>('a' + n % kLetters);
   }
-  return out;
+  return alias;
 }
 
 }  // namespace xpuview::state

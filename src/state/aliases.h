@@ -26,14 +26,12 @@ class Aliases {
   void NoteReplicaSet(std::string_view name, std::string_view hash);
   bool IsNode(std::string_view name) const;
 
-  // A scheme's record, with every word replaced that names a card, a node or an address, or that
-  // is not of a form that such records have.
-  std::string Record(std::string_view text);
+  // For a word among numbers that are parsed.
+  std::string Letters(std::string_view word);
 
  private:
   std::string Numbered(std::string_view sort, std::string_view name);
   std::size_t NumberOf(std::string_view sort, std::string_view name);
-  std::string Word(std::string_view word, bool is_id);
 
   std::map<std::string_view, std::map<std::string, std::size_t, std::less<>>> numbers_;
   std::map<std::string, std::string, std::less<>> replica_sets_;

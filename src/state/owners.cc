@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "base/text.h"
 #include "scheme/scheme.h"
@@ -139,6 +140,28 @@ Queue QueueOf(const Meta& child, const std::vector<Ancestor>& ancestors, const W
   }
   if (std::string name = highest(kKaiLabels); !name.empty()) return {std::move(name), "kai"};
   return {};
+}
+
+Coverage QueuesAmong(const std::vector<SharedRecord>& records) {
+  std::set<std::string_view> present;
+  std::set<std::string_view> expected;
+  bool any_workload = false;
+  for (const SharedRecord& record : records) {
+    if (const auto* pod = std::get_if<Pod>(record.get())) {
+      if (pod->owner.Is("batch", "Job")) expected.insert("batch");
+      if (!PodGroupOf(*pod).empty()) expected.insert(kVolcanoGroup);
+    } else if (const auto* workload = std::get_if<Workload>(record.get())) {
+      any_workload = true;
+      for (const auto& [group, kind] : kQueuedKinds) {
+        if (workload->Is(group, kind)) present.insert(group);
+      }
+    }
+    if (!FirstOf(MetaOf(*record).labels, kKueueLabels).empty()) expected.insert(kKueueGroup);
+  }
+  if (any_workload && present.empty()) return Coverage::kNone;
+  return std::includes(present.begin(), present.end(), expected.begin(), expected.end())
+             ? Coverage::kAll
+             : Coverage::kPartial;
 }
 
 bool IsQueueAnnotation(std::string_view key) {

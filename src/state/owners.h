@@ -35,6 +35,14 @@ struct Queue {
 // `group` is the child's PodGroup, or null.
 Queue QueueOf(const Meta& child, const std::vector<Ancestor>& ancestors, const Workload* group);
 
+// The groups and kinds that show work which has no pods yet.
+inline constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kQueuedKinds = {
+    {{kKueueGroup, "Workload"}, {"batch", "Job"}, {kVolcanoGroup, "PodGroup"}}};
+
+// How much of those kinds is among saved records. A file does not say what was asked for, but a pod
+// may point to a kind that is missing.
+Coverage QueuesAmong(const std::vector<SharedRecord>& records);
+
 bool IsQueueAnnotation(std::string_view key);
 // Whether the label's value is the name of an owner or a queue, or tells which kind it is.
 bool IsOwnerLabel(std::string_view key);

@@ -63,10 +63,14 @@ class Planner {
   Planner(const Needs& needs, const std::string& home) : needs_(needs), home_(home) {}
 
   std::vector<Request> First() && {
-    if (needs_.subject == Subject::kNodes) {
+    if (needs_.demand) {
+      // Other nodes than those that were asked for may serve it.
+      Nodes({}, "");
+      Pods(UnfinishedPods(std::nullopt));
+      QueuedWork();
+    } else if (needs_.subject == Subject::kNodes) {
       Nodes(needs_.names, needs_.selector.text());
       if (needs_.holders) PodsOfNodes();
-      if (needs_.demand) QueuedWork();
     } else {
       Pods({.kind = Kind::kPod,
             .namespace_name = needs_.namespace_name,

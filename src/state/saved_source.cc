@@ -7,6 +7,8 @@
 #include "scheme/scheme.h"
 #include "settings/settings.h"
 #include "state/demo.h"
+#include "state/owners.h"
+#include "state/plan.h"
 #include "state/snapshot.h"
 #include "state/source.h"
 
@@ -30,13 +32,24 @@ void WarnOfMissingKinds(const Needs& needs, bool has_devices, Provenance& proven
   warn(Kind::kPod, ", so what is held and free is unknown", " -A");
   if (needs.events) warn(Kind::kEvent, "", " -A");
   if (has_devices) warn(Kind::kResourceClaim, ", so what is held under DRA is unknown", " -A");
+  if (needs.demand && provenance.Of(Kind::kWorkload) != Coverage::kAll &&
+      std::none_of(provenance.warnings.begin(), provenance.warnings.end(),
+                   [](const Warning& warning) { return warning.source == kQueuesSource; })) {
+    provenance.warnings.push_back(
+        {"not-listed", std::string(kQueuesSource), "",
+         "work that waits in a queue, if any, is not all in the input. To add it: kubectl get jobs "
+         "-A -o json, and likewise Kueue's workloads or Volcano's podgroups"});
+  }
 }
 
-Provenance ProvenanceOf(const kube::SavedObjects& saved, const Needs& needs, bool has_devices) {
+Provenance ProvenanceOf(const kube::SavedObjects& saved, const std::vector<SharedRecord>& records,
+                        const Needs& needs, bool has_devices) {
   Provenance provenance{.as_of = saved.oldest_file.value_or(kLatestTime)};
   for (std::size_t i = 0; i < kKindCount; ++i) {
     provenance.coverage[i] = saved.listed[i] ? Coverage::kAll : Coverage::kNone;
   }
+  if (Coverage& queues = provenance.Of(Kind::kWorkload); queues == Coverage::kAll && needs.demand)
+    queues = QueuesAmong(records);
   if (saved.some_namespaces_only) {
     provenance.Of(Kind::kPod) = Coverage::kPartial;
     provenance.warnings.push_back(
@@ -69,8 +82,11 @@ Result<Catalog> CatalogOf(const kube::SavedObjects& saved, Catalog catalog) {
         catalog.resources.push_back(resource);
       }
     }
-    catalog.drivers.insert(catalog.drivers.end(), stored->catalog.drivers.begin(),
-                           stored->catalog.drivers.end());
+    for (const DeclaredDriver& driver : stored->catalog.drivers) {
+      const auto is_same = [&](const DeclaredDriver& own) { return own.name == driver.name; };
+      if (std::none_of(catalog.drivers.begin(), catalog.drivers.end(), is_same))
+        catalog.drivers.push_back(driver);
+    }
   }
   return catalog;
 }
@@ -93,8 +109,8 @@ class FileSource final : public Source {
           const auto* slice = std::get_if<ResourceSlice>(record.get());
           return slice != nullptr && !scheme::VendorOfDriver(slice->driver, catalog).empty();
         });
-    return Reading{
-        Cluster(std::move(records), ProvenanceOf(saved, needs_, has_devices), std::move(catalog))};
+    Provenance provenance = ProvenanceOf(saved, records, needs_, has_devices);
+    return Reading{Cluster(std::move(records), std::move(provenance), std::move(catalog))};
   }
 
  private:

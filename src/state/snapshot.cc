@@ -22,7 +22,7 @@ std::set<const Workload*> WorkloadsInUse(const Cluster& cluster) {
     used.insert(FindPodGroup(cluster, *pod));
   }
   for (const Workload* workload : cluster.workloads()) {
-    if (workload->queued.empty() && !workload->meta.unreadable) continue;
+    if (workload->queued.empty() && !workload->paused && !workload->meta.unreadable) continue;
     used.insert(workload);
     add_ancestors(workload->meta, workload->owner);
   }

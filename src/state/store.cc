@@ -97,7 +97,8 @@ class Store::Partition final : public kube::Sink {
     const Needs& needs = store_.needs_;
     if (pod.meta.unreadable || scheme::MayBeAcceleratorPod(pod)) return true;
     if (!needs.every_pod) return false;
-    return needs.subject == Needs::Subject::kPods || needs.AdmitsName(pod.node_name);
+    return needs.subject == Needs::Subject::kPods || needs.demand ||
+           needs.AdmitsName(pod.node_name);
   }
 
   void Remove(Record record, bool deleted) {

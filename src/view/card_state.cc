@@ -1,5 +1,7 @@
 #include "view/card_state.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 
@@ -127,6 +129,23 @@ bool HardwareFilter::Admits(std::string_view vendor, std::string_view model) con
   };
   return (vendors.empty() || std::any_of(vendors.begin(), vendors.end(), is_vendor)) &&
          (models.empty() || std::any_of(models.begin(), models.end(), is_model));
+}
+
+void WarnOfUnknownModels(const std::vector<NodeRow>& nodes, const HardwareFilter& filter,
+                         std::vector<Warning>& warnings) {
+  if (filter.models.empty()) return;
+  const HardwareFilter by_vendor{.vendors = filter.vendors};
+  std::vector<std::string> names;
+  for (const NodeRow& node : nodes) {
+    const auto may_match = [&](const Pool& pool) {
+      return (pool.Models().empty() || pool.described) && by_vendor.Admits(pool.vendor, "");
+    };
+    if (std::any_of(node.pools.begin(), node.pools.end(), may_match)) names.push_back(node.name);
+  }
+  if (names.empty()) return;
+  warnings.push_back({"unknown-model", "nodes", names.size() == 1 ? names[0] : "",
+                      fmt::format("left out cards of an unknown model, on {}: {}",
+                                  Plural(names.size(), "node"), Excerpt(Join(names, ", ")))});
 }
 
 }  // namespace xpuview::view

@@ -38,4 +38,8 @@ struct HardwareFilter {
   bool Admits(std::string_view vendor, std::string_view model) const;
 };
 
+// Of cards that the filter leaves out only because their model is unknown.
+void WarnOfUnknownModels(const std::vector<NodeRow>& nodes, const HardwareFilter& filter,
+                         std::vector<Warning>& warnings);
+
 }  // namespace xpuview::view

@@ -126,6 +126,7 @@ CardsAnswer Cards(const state::Cluster& cluster, const state::Needs& needs,
   Answer<NodeRow> nodes = Nodes(cluster, needs);
   CardsAnswer answer{{{}, std::move(nodes.warnings), nodes.as_of}, {}, !nodes.rows.empty()};
   for (const NodeRow& node : nodes.rows) AddNode(node, filter, answer);
+  WarnOfUnknownModels(nodes.rows, filter.hardware, answer.warnings);
   if (needs.names.empty() && needs.selector.empty()) {
     std::erase_if(answer.warnings,
                   [](const Warning& warning) { return warning.code == "unattached"; });

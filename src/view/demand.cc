@@ -20,6 +20,7 @@ struct Estimate {
   std::optional<double> least;
   std::optional<double> most;
   bool any_unknown = false;
+  bool fits_elsewhere = false;
 
   void Add(const Pool& pool, std::optional<double> share) {
     const std::vector<std::string> names = pool.Models();
@@ -57,17 +58,26 @@ std::optional<double> CardsOf(const scheme::DeviceDemand& demand) {
   return static_cast<double>(*demand.count);
 }
 
+std::string SortOf(const NodeRow& row) {
+  std::string sort = Spelt(row.node->capacity);
+  for (const Pool& pool : row.pools) {
+    sort += fmt::format("|{} {} {} {}", pool.scheme, Join(pool.Models(), ","),
+                        pool.total.value_or(-1), pool.memory_bytes.value_or(0));
+  }
+  return sort;
+}
+
 class Estimator {
  public:
-  Estimator(const std::vector<NodeRow>& nodes, const state::Cluster& cluster) : cluster_(cluster) {
-    for (const NodeRow& row : nodes) {
-      if (row.node == nullptr || row.pools.empty()) continue;
-      std::string sort = Spelt(row.node->capacity);
-      for (const Pool& pool : row.pools) {
-        sort += fmt::format("|{} {} {} {}", pool.scheme, Join(pool.Models(), ","),
-                            pool.total.value_or(-1), pool.memory_bytes.value_or(0));
+  Estimator(const std::vector<NodeRow>& nodes, const std::vector<NodeRow>& others,
+            const state::Cluster& cluster)
+      : cluster_(cluster) {
+    for (const NodeRow& row : others) others_.insert(&row);
+    for (const std::vector<NodeRow>* rows : {&nodes, &others}) {
+      for (const NodeRow& row : *rows) {
+        if (row.node != nullptr && !row.pools.empty())
+          sorts_[(rows == &others ? "!" : "") + SortOf(row)].push_back(&row);
       }
-      sorts_[sort].push_back(&row);
     }
   }
 
@@ -78,17 +88,20 @@ class Estimator {
     });
   }
 
-  const Estimate& OfRequests(const Pod& pod) {
-    const auto [known, is_new] = by_shape_.try_emplace(ShapeOf(pod));
+  // With `summed`, the requests may be several pods', so no node is too small for them.
+  const Estimate& OfRequests(const Pod& pod, bool summed) {
+    const auto [known, is_new] = by_shape_.try_emplace(ShapeOf(pod) + (summed ? "+" : ""));
     Estimate& estimate = known->second;
     if (!is_new) return estimate;
     const scheme::ClusterFacts& facts = cluster_.facts();
     const std::vector<scheme::DeviceDemand> served = scheme::ServedLimits(pod, facts);
     const std::vector<const NodeRow*> allowed = OneOfEachSort(pod.nodes);
     // Where no node is large enough, the small ones still tell what it is waiting for.
-    const bool any_fits = std::any_of(allowed.begin(), allowed.end(), [&](const NodeRow* row) {
-      return scheme::Advertises(*row->node, pod, facts) && scheme::IsLargeEnough(*row->node, pod);
-    });
+    const bool any_fits =
+        !summed && std::any_of(allowed.begin(), allowed.end(), [&](const NodeRow* row) {
+          return scheme::Advertises(*row->node, pod, facts) &&
+                 scheme::IsLargeEnough(*row->node, pod);
+        });
     for (const NodeRow* row : allowed) {
       if (any_fits && !scheme::IsLargeEnough(*row->node, pod)) continue;
       if (!scheme::Advertises(*row->node, pod, facts)) {
@@ -100,7 +113,7 @@ class Estimator {
       for (const Pool& pool : pools) {
         for (const Holding& holding : pool.holdings) Accumulate(share, holding.share);
       }
-      for (const Pool& pool : pools) estimate.Add(pool, share);
+      for (const Pool& pool : pools) AddPool(*row, pool, share, estimate);
     }
     return estimate;
   }
@@ -114,11 +127,20 @@ class Estimator {
   }
 
  private:
-  static void AddDevices(const NodeRow& row, const scheme::DeviceDemand& demand,
-                         Estimate& estimate) {
+  void AddPool(const NodeRow& row, const Pool& pool, std::optional<double> share,
+               Estimate& estimate) const {
+    if (others_.contains(&row)) {
+      estimate.fits_elsewhere = true;
+    } else {
+      estimate.Add(pool, share);
+    }
+  }
+
+  void AddDevices(const NodeRow& row, const scheme::DeviceDemand& demand,
+                  Estimate& estimate) const {
     for (const Pool& pool : row.pools) {
       if (pool.scheme == scheme::kDra && pool.driver == demand.driver)
-        estimate.Add(pool, CardsOf(demand));
+        AddPool(row, pool, CardsOf(demand), estimate);
     }
   }
 
@@ -135,6 +157,7 @@ class Estimator {
 
   const state::Cluster& cluster_;
   std::map<std::string, std::vector<const NodeRow*>> sorts_;  // Nodes with the same cards.
+  std::set<const NodeRow*> others_;
   std::map<std::string, Estimate> by_shape_;
 };
 
@@ -142,14 +165,20 @@ class Rows {
  public:
   void Add(const Waiter& waiter, std::vector<std::string> wants, const Estimate& estimate,
            bool knows_models) {
-    DemandRow head{.queued = waiter.queued, .wants = std::move(wants)};
+    DemandRow head{.queued = waiter.queued,
+                   .wants = std::move(wants),
+                   .fits_elsewhere = estimate.fits_elsewhere};
     if (knows_models) head.models.emplace(estimate.models.begin(), estimate.models.end());
-    DemandRow& row = rows_.try_emplace({head.queued, head.wants, head.models}, head).first->second;
+    DemandRow& row =
+        rows_.try_emplace({head.queued, head.wants, head.models, head.fits_elsewhere}, head)
+            .first->second;
     const std::optional<double> each = estimate.Cards();
-    row.pods += waiter.count;
+    Accumulate(row.pods, waiter.count > 0 ? std::optional(waiter.count) : std::nullopt);
     Accumulate(row.cards,
-               each ? std::optional(*each * static_cast<double>(waiter.count)) : std::nullopt);
-    row.largest_pod = each && row.largest_pod ? std::max(each, row.largest_pod) : std::nullopt;
+               each ? std::optional(*each * static_cast<double>(waiter.copies)) : std::nullopt);
+    const bool is_of_one_pod = !waiter.summed || waiter.count == 1;
+    row.largest_pod =
+        each && row.largest_pod && is_of_one_pod ? std::max(each, row.largest_pod) : std::nullopt;
     row.is_estimate |= estimate.least != estimate.most;
     const std::optional<Time> created = waiter.pod.meta.created;
     if (created && (!row.oldest || created < row.oldest)) row.oldest = created;
@@ -163,7 +192,8 @@ class Rows {
   }
 
  private:
-  std::map<std::tuple<bool, std::vector<std::string>, std::optional<std::vector<Model>>>, DemandRow>
+  std::map<std::tuple<bool, std::vector<std::string>, std::optional<std::vector<Model>>, bool>,
+           DemandRow>
       rows_;
 };
 
@@ -172,25 +202,31 @@ void Combine(Estimate& sum, const Estimate& part) {
   sum.models.insert(part.models.begin(), part.models.end());
   Accumulate(sum.most, part.Cards());
   sum.least = sum.most;
+  sum.fits_elsewhere |= part.fits_elsewhere;
 }
 
 }  // namespace
 
-std::vector<DemandRow> DemandOn(const std::vector<NodeRow>& nodes, const state::Cluster& cluster,
+std::vector<DemandRow> DemandOn(const std::vector<NodeRow>& nodes,
+                                const std::vector<NodeRow>& others, const state::Cluster& cluster,
                                 std::vector<Warning>& warnings) {
-  Estimator estimator(nodes, cluster);
+  Estimator estimator(nodes, others, cluster);
   const bool has_dra = estimator.HasDra();
   Rows rows;
   std::map<const ResourceClaim*, const Waiter*> first_users;
   const std::vector<Waiter> waiters = Waiters(cluster, warnings);
   for (const Waiter& waiter : waiters) {
+    if (waiter.unknown) {
+      rows.Add(waiter, {}, {}, /*knows_models=*/false);
+      continue;
+    }
     const Pod& pod = waiter.pod;
     std::vector<std::string> wants;
     for (const auto& entry : AcceleratorRequests(pod, cluster.facts())) wants.push_back(entry.name);
     if (scheme::AsksForFraction(pod)) wants.emplace_back("gpu-fraction");
     if (!wants.empty()) {
-      rows.Add(waiter, std::move(wants), estimator.OfRequests(pod),
-               !nodes.empty() && nodes.front().node != nullptr);
+      rows.Add(waiter, std::move(wants), estimator.OfRequests(pod, waiter.summed),
+               cluster.provenance().Of(Kind::kNode) != Coverage::kNone);
       continue;
     }
     Estimate devices{.least = 0, .most = 0};
@@ -204,6 +240,8 @@ std::vector<DemandRow> DemandOn(const std::vector<NodeRow>& nodes, const state::
         estimate.most = 0;
         estimate.any_unknown = false;
       }
+      if (demand.claim != nullptr && estimate.most)
+        *estimate.most /= static_cast<double>(waiter.copies);
       Combine(devices, estimate);
       knows_models &= !demand.driver.empty();
       AddUnique(wants, demand.class_name.empty() ? "a claim" : demand.class_name);

@@ -20,18 +20,20 @@ struct Model {
 // Waiting work that asks for the same resources and could have the same models.
 struct DemandRow {
   bool queued = false;             // Held back by a queue, so that its pods do not exist yet.
-  std::vector<std::string> wants;  // Resources and device classes.
+  std::vector<std::string> wants;  // Resources and device classes. Empty if they are unknown.
   // On the nodes that offer those and that its selectors allow. Absent when that cannot be told.
   std::optional<std::vector<Model>> models;
-  std::int64_t pods = 0;
+  bool fits_elsewhere = false;  // Nodes that were not asked about could serve it too.
+  std::optional<std::int64_t> pods = 0;
   std::optional<double> cards = 0;
   std::optional<double> largest_pod = 0;  // In cards.
   bool is_estimate = false;  // A unit is more of a card on some nodes, and the most is taken.
   std::optional<Time> oldest;
 };
 
-// Pods first, then queued work. `nodes` are those that may serve it.
-std::vector<DemandRow> DemandOn(const std::vector<NodeRow>& nodes, const state::Cluster& cluster,
+// Pods first, then queued work. `nodes` are those that were asked about, and `others` the rest.
+std::vector<DemandRow> DemandOn(const std::vector<NodeRow>& nodes,
+                                const std::vector<NodeRow>& others, const state::Cluster& cluster,
                                 std::vector<Warning>& warnings);
 
 }  // namespace xpuview::view

@@ -163,8 +163,9 @@ void AddNode(FreeRow& row, const NodeRow& node, const Supply& supply, const Stan
   row.free.Add(free, !is_closed && supply.unheld_is_bound);
   row.usable.Add(usable, !standing.obstacle && supply.unheld_is_bound);
   if (usable > 0 && !(usable <= row.most_on_one_node.value())) row.best_node = node.name;
-  row.most_on_one_node.RaiseTo(usable);
-  row.left_on_held.Add(if_usable(supply.left));
+  row.most_on_one_node.RaiseTo(usable, !standing.obstacle && supply.unheld_is_bound);
+  // Each card that may yet be free counts here as partly held.
+  row.left_on_held.AddAtMost(if_usable(supply.left), supply.unheld_is_bound);
   if (!usable) row.unknown_nodes.push_back(node.name);
 
   blocked(Obstacle::kUnhealthy).Add(supply.unhealthy);
@@ -176,8 +177,24 @@ void AddNode(FreeRow& row, const NodeRow& node, const Supply& supply, const Stan
     if (obstacle == (is_closed ? *standing.obstacle : Obstacle::kNotAdvertised)) {
       Accumulate(cards, supply.not_advertised);
     }
-    blocked(obstacle).Add(standing.is_known ? cards : std::nullopt);
+    blocked(obstacle).Add(standing.is_known ? cards : std::nullopt,
+                          standing.obstacle == obstacle && supply.unheld_is_bound);
   }
+}
+
+// `chosen` is in the order of names.
+std::vector<NodeRow> OtherNodes(const std::vector<NodeRow>& chosen, const state::Cluster& cluster) {
+  std::vector<NodeRow> others;
+  std::vector<Warning> not_ours;
+  auto next = chosen.begin();
+  for (const auto& [name, index] : cluster.nodes()) {
+    if (next != chosen.end() && next->name == name) {
+      ++next;
+    } else if (index.node != nullptr) {
+      others.push_back(RowOfNode(index, cluster, not_ours));
+    }
+  }
+  return others;
 }
 
 void AddDemand(FreeRow& row, const std::vector<DemandRow>& demand, const Provenance& provenance) {
@@ -192,9 +209,9 @@ void AddDemand(FreeRow& row, const std::vector<DemandRow>& demand, const Provena
       const bool may_serve =
           !entry.models || std::count(entry.models->begin(), entry.models->end(), row.model) > 0;
       if (entry.queued != queued || !may_serve) continue;
-      const bool is_ours = entry.models && entry.models->size() == 1;
-      (is_ours ? waiting.cards : waiting.flexible_cards).Add(entry.cards);
-      if (is_ours) waiting.pods.Add(static_cast<double>(entry.pods));
+      const bool is_ours = entry.models && entry.models->size() == 1 && !entry.fits_elsewhere;
+      (is_ours ? waiting.cards : waiting.flexible_cards).AddAtMost(entry.cards, entry.is_estimate);
+      if (is_ours) waiting.pods.Add(entry.pods);
     }
   }
 }
@@ -207,8 +224,13 @@ void Sum::Add(std::optional<double> term, bool is_bound) {
   is_bound_ |= is_bound || !term;
 }
 
-void Sum::RaiseTo(std::optional<double> term) {
-  Add(term ? std::optional(std::max(0.0, *term - value_)) : std::nullopt);
+void Sum::RaiseTo(std::optional<double> term, bool is_bound) {
+  Add(term ? std::optional(std::max(0.0, *term - value_)) : std::nullopt, is_bound);
+}
+
+void Sum::AddAtMost(std::optional<double> term, bool is_ceiling) {
+  Add(term);
+  is_ceiling_ |= is_ceiling && term > 0;
 }
 
 FreeAnswer Free(const state::Cluster& cluster, const state::Needs& needs,
@@ -228,7 +250,8 @@ FreeAnswer Free(const state::Cluster& cluster, const state::Needs& needs,
     }
   }
 
-  answer.demand = DemandOn(nodes.rows, cluster, answer.warnings);
+  WarnOfUnknownModels(nodes.rows, filter, answer.warnings);
+  answer.demand = DemandOn(nodes.rows, OtherNodes(nodes.rows, cluster), cluster, answer.warnings);
   if (!filter.empty() || !needs.names.empty() || !needs.selector.empty()) {
     std::erase_if(answer.demand, [&](const DemandRow& entry) {
       return entry.models && std::none_of(entry.models->begin(), entry.models->end(),

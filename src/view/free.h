@@ -1,6 +1,7 @@
 // Supply and demand by model.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -15,17 +16,22 @@ namespace xpuview::view {
 class Sum {
  public:
   void Add(std::optional<double> term, bool is_bound = false);
-  void RaiseTo(std::optional<double> term);
+  void RaiseTo(std::optional<double> term, bool is_bound);
+  // For a term that may be less.
+  void AddAtMost(std::optional<double> term, bool is_ceiling);
 
   std::optional<double> value() const {
     return any_known_ || !is_bound_ ? std::optional(value_) : std::nullopt;
   }
   bool is_bound() const { return is_bound_; }
+  bool is_ceiling() const { return is_ceiling_; }
+  bool is_exact() const { return !is_bound_ && !is_ceiling_; }
 
  private:
   double value_ = 0;
   bool any_known_ = false;
   bool is_bound_ = false;
+  bool is_ceiling_ = false;
 };
 
 // Why a card that nobody holds is of no use. The first that applies is given.
@@ -44,6 +50,8 @@ struct Waiting {
   Sum pods;  // That no other model could serve.
   Sum cards;
   Sum flexible_cards;  // That this model or another could, and so in several rows.
+
+  bool Exact() const { return cards.is_exact() && flexible_cards.is_exact(); }
 };
 
 struct FreeRow {
@@ -64,7 +72,9 @@ struct FreeRow {
 
   bool Exact() const {
     return !is_estimate && !total.is_bound() && !held.is_bound() && !free.is_bound() &&
-           !usable.is_bound();
+           !usable.is_bound() && left_on_held.is_exact() &&
+           std::all_of(unusable.begin(), unusable.end(),
+                       [](const Sum& sum) { return sum.is_exact(); });
   }
 };
 

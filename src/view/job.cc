@@ -15,6 +15,9 @@ Job JobOf(const state::Cluster& cluster, const Pod& pod) {
       job.confirmed = ancestor.workload != nullptr || ancestor.pod != nullptr;
     }
   }
+  job.queue_known =
+      !job.queue.name.empty() ||
+      (job.confirmed && (state::PodGroupOf(pod).empty() || FindPodGroup(cluster, pod) != nullptr));
   return job;
 }
 

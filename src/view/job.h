@@ -14,6 +14,7 @@ struct Job {
   // Its own record was read, so it is certainly the highest.
   bool confirmed = false;
   state::Queue queue;
+  bool queue_known = true;  // Else a record that was not read may name one.
 };
 
 Job JobOf(const state::Cluster& cluster, const Pod& pod);

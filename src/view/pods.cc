@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/text.h"
 #include "scheme/scheme.h"
@@ -65,6 +66,14 @@ class Accounts {
     if (index == nullptr || !row.wants_accelerator) return;
     const auto [account, is_new] = rows_.try_emplace(index);
     if (is_new) account->second = SharesOn(*index, cluster_, warnings_);
+    if (index->node == nullptr && !index->name.empty() && !row.pod->Finished() &&
+        cluster_.provenance().Of(Kind::kNode) == Coverage::kAll && lost_.insert(index).second) {
+      warnings_.push_back(
+          {"not-found", "nodes", std::string(index->name),
+           fmt::format(
+               "node {} is not among the nodes read, so the shares of its pods may be unknown",
+               index->name)});
+    }
     AddFromNode(row, account->second);
   }
   void AddUnattachedTo(PodRow& row) {
@@ -76,6 +85,7 @@ class Accounts {
   const state::Cluster& cluster_;
   std::vector<Warning>& warnings_;
   std::map<const state::NodeIndex*, NodeRow> rows_;
+  std::set<const state::NodeIndex*> lost_;
 };
 
 }  // namespace

@@ -26,6 +26,7 @@ class Rows {
     RollupRow& row = rows_.try_emplace(key, head).first->second;
     // Not every pod of a job has the queue's label.
     if (row.job.queue.name.empty()) row.job.queue = head.job.queue;
+    row.job.queue_known = !row.job.queue.name.empty() || (row.job.queue_known && job.queue_known);
     return row;
   }
 
@@ -49,6 +50,21 @@ class Rows {
 
 void NoteCreation(RollupRow& row, std::optional<Time> created) {
   if (created && (!row.created || created < row.created)) row.created = created;
+}
+
+// A job that only labels name has no UID. It is the one job of that name that has, if there is one.
+void FillInUids(std::vector<PodRow>& pods) {
+  const auto key_of = [](const PodRow& pod) {
+    const Owner& owner = pod.job.owner;
+    return state::WorkloadKey(owner.api_version, owner.kind, pod.pod->meta.namespace_name,
+                              owner.name);
+  };
+  std::map<std::string, std::vector<std::string>> uids;
+  for (const PodRow& pod : pods) AddUnique(uids[key_of(pod)], pod.job.owner.uid);
+  for (PodRow& pod : pods) {
+    const std::vector<std::string>& known = uids[key_of(pod)];
+    if (known.size() == 1) pod.job.owner.uid = known[0];
+  }
 }
 
 void AddPod(Rows& rows, const PodRow& pod) {
@@ -89,6 +105,7 @@ void AddLoneClaims(Rows& rows, const state::NodeIndex& index, const state::Clust
 Answer<RollupRow> Rollup(const state::Cluster& cluster, const state::Needs& needs,
                          Grouping grouping) {
   Answer<PodRow> pods = Pods(cluster, needs);
+  FillInUids(pods.rows);
   Rows rows(grouping);
   for (const PodRow& pod : pods.rows) AddPod(rows, pod);
   if (needs.names.empty() && needs.selector.empty()) {

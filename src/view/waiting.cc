@@ -1,8 +1,10 @@
 #include "view/waiting.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
+#include "base/text.h"
 #include "scheme/scheme.h"
 #include "state/owners.h"
 #include "view/nodes.h"
@@ -33,54 +35,111 @@ Waiter WaiterOf(const Workload& workload, const PodSet& set) {
                    .created = workload.meta.created,
                    .annotations = set.annotations},
           .phase = "Pending",
+          .claims = set.claims,
           .nodes = set.nodes,
           .requests = set.requests,
-          .containers = {{.extended = set.requests}}};
-  return {std::move(pod), set.count, /*queued=*/true};
+          .containers = set.containers};
+  return {.pod = std::move(pod), .count = set.count, .queued = true, .copies = set.count};
+}
+
+// What a PodGroup's members that do not exist yet will request. Where that divides among them, it
+// is divided, since a scheme may multiply one request by another.
+Waiter RestOfGroup(const Workload& group, const PodSet& set,
+                   const std::vector<const Pod*>& members) {
+  Waiter rest = WaiterOf(group, set);
+  rest.summed = true;
+  rest.unknown = set.requests.empty();
+  rest.count -= static_cast<std::int64_t>(members.size());
+  rest.copies = std::max<std::int64_t>(1, rest.count);
+  std::map<std::string, std::optional<std::int64_t>> amounts;
+  for (const auto& [name, amount] : set.requests) {
+    if (!Contains(name, "/")) continue;
+    std::optional<std::int64_t>& left = amounts[name] = amount.Whole();
+    for (const Pod* member : members) {
+      const std::optional<std::int64_t> own = member->requests.Get(name).Whole();
+      left = left && own ? std::optional(std::max<std::int64_t>(0, *left - *own)) : std::nullopt;
+    }
+    if (!left || *left % rest.copies != 0) rest.copies = 1;
+  }
+  rest.pod.requests = {};
+  for (const auto& [name, left] : amounts) {
+    rest.pod.requests.Set(name, left ? Quantity(*left / rest.copies) : Quantity::Unknown());
+  }
+  return rest;
+}
+
+// The pods that exist, by the key of what has queued them.
+struct Existing {
+  std::map<std::string, std::vector<const Pod*>> members;  // Of PodGroups.
+  std::map<std::string, std::int64_t> pending;             // Below an owner, and asking for cards.
+};
+
+void AddQueued(const Workload& workload, Existing& existing, const state::Cluster& cluster,
+               std::vector<Waiter>& waiters) {
+  if (workload.meta.unreadable) {
+    waiters.push_back(WaiterOf(workload, {}));
+    waiters.back().unknown = true;
+    return;
+  }
+  for (const PodSet& set : workload.queued) {
+    Waiter waiter = set.summed ? RestOfGroup(workload, set, existing.members[KeyOf(workload)])
+                               : WaiterOf(workload, set);
+    if (!waiter.unknown && !scheme::IsAcceleratorPod(waiter.pod, cluster.facts())) continue;
+    if (!set.summed) {
+      std::int64_t& pending = existing.pending[SubjectOf(workload)];
+      const std::int64_t shown = std::min(pending, waiter.count);
+      pending -= shown;
+      waiter.copies = waiter.count -= shown;
+    }
+    if (waiter.count > 0) waiters.push_back(std::move(waiter));
+  }
+}
+
+Existing AddPending(const state::Cluster& cluster, std::vector<Waiter>& waiters,
+                    std::vector<Warning>& warnings) {
+  Existing existing;
+  for (const Pod* pod : cluster.pods()) {
+    if (pod->Finished() || pod->meta.deleting) continue;
+    if (const Workload* group = FindPodGroup(cluster, *pod))
+      existing.members[KeyOf(*group)].push_back(pod);
+    if (!cluster.NodeOf(*pod).empty() || scheme::IsPlaceholderPod(*pod) ||
+        (!pod->meta.unreadable && !scheme::IsAcceleratorPod(*pod, cluster.facts()))) {
+      continue;
+    }
+    for (const state::Ancestor& ancestor : AncestorsOf(cluster, pod->meta, pod->owner)) {
+      ++existing.pending[KeyOf(pod->meta, ancestor.reference)];
+    }
+    // The nodes have warned of one that is unreadable.
+    if (!pod->meta.unreadable) WarnOfFlaw("pod", pod->meta, warnings);
+    waiters.push_back({.pod = *pod, .unknown = pod->meta.unreadable});
+  }
+  return existing;
 }
 
 }  // namespace
 
 std::vector<Waiter> Waiters(const state::Cluster& cluster, std::vector<Warning>& warnings) {
   std::vector<Waiter> waiters;
-  Keys shown_by_pods;
-  for (const Pod* pod : cluster.pods()) {
-    if (pod->Finished() || pod->meta.deleting) continue;
-    if (const Workload* group = FindPodGroup(cluster, *pod)) shown_by_pods.insert(KeyOf(*group));
-    if (!cluster.NodeOf(*pod).empty()) continue;
-    for (const state::Ancestor& ancestor : AncestorsOf(cluster, pod->meta, pod->owner)) {
-      shown_by_pods.insert(KeyOf(pod->meta, ancestor.reference));
-    }
-    if (!pod->meta.unreadable && !scheme::IsPlaceholderPod(*pod) &&
-        scheme::IsAcceleratorPod(*pod, cluster.facts())) {
-      WarnOfFlaw("pod", pod->meta, warnings);
-      waiters.push_back({*pod});
-    }
-  }
+  Existing existing = AddPending(cluster, waiters, warnings);
 
   // Kueue's record is the fullest, and a PodGroup's the barest.
   Keys counted;
-  for (const std::string_view kind : {"Workload", "Job", "PodGroup"}) {
+  for (const auto& [group, kind] : state::kQueuedKinds) {
     Keys subjects;
     for (const Workload* workload : cluster.workloads()) {
-      if (workload->kind != kind || workload->meta.deleting) continue;
-      if (!workload->queued.empty() || workload->meta.unreadable)
-        WarnOfFlaw(kind, workload->meta, warnings);
-      if (workload->queued.empty() || workload->owner.Is("", "Pod") ||
-          shown_by_pods.contains(KeyOf(*workload)) ||
-          shown_by_pods.contains(SubjectOf(*workload))) {
-        continue;
-      }
+      if (!workload->Is(group, kind) || workload->meta.deleting) continue;
+      if (workload->queued.empty() && !workload->paused && !workload->meta.unreadable) continue;
+      WarnOfFlaw(kind, workload->meta, warnings);
       const std::vector<state::Ancestor> above =
           AncestorsOf(cluster, workload->meta, workload->owner);
-      if (counted.contains(KeyOf(*workload)) ||
+      if (workload->owner.Is("", "Pod") || counted.contains(KeyOf(*workload)) ||
           std::any_of(above.begin(), above.end(), [&](const state::Ancestor& ancestor) {
             return counted.contains(KeyOf(workload->meta, ancestor.reference));
           })) {
         continue;
       }
       subjects.insert(SubjectOf(*workload));
-      for (const PodSet& set : workload->queued) waiters.push_back(WaiterOf(*workload, set));
+      AddQueued(*workload, existing, cluster, waiters);
     }
     counted.merge(subjects);
   }

@@ -11,6 +11,10 @@ struct Waiter {
   Pod pod;
   std::int64_t count = 1;
   bool queued = false;
+  // Only the sum over the pods is known. `pod` then has that, divided by `copies`.
+  bool summed = false;
+  std::int64_t copies = 1;
+  bool unknown = false;  // What it asks for, and whether that is a card.
 };
 
 // Each piece of work once, though a Job, its Kueue Workload, its PodGroup and its pods may all

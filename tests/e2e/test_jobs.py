@@ -240,3 +240,23 @@ def test_the_real_controllers_chains(xpuview, own_lab):
 def test_wrong_groupings_are_refused(xpuview):
     assert "job, queue, namespace" in xpuview.error("pods --demo --by team", status=2)
     assert "not both" in xpuview.error("pods --demo --by job --watch", status=2)
+
+
+def test_a_job_is_one_row_though_only_some_pods_know_its_uid(xpuview):
+    labels = {"jobset.sigs.k8s.io/jobset-name": "top"}
+    pods = [pod(name, "n", 1, meta=owned_by(JOB, "Job", name), labels=labels) for name in "ab"]
+    saved = xpuview.save(node("n", 2), job("a", owner=JOBSET), *pods)
+    (row,) = xpuview.json("pods -A --by job", *saved)["items"]
+    assert (row["job"]["uid"], row["share"]) == ("uid-JobSet-top", 2)
+
+
+def test_a_queue_that_may_be_on_an_unread_owner_is_unknown(xpuview):
+    pods = [pod(name, "n", 1, meta=owned_by(JOB, "Job", name)) for name in "ab"]
+    rows = table(xpuview.text("pods -A --by job", *xpuview.save(node("n", 2), job("a"), *pods)))
+    assert [row["QUEUE"] for row in rows] == ["<none>", "N/A"]
+
+
+def test_a_pod_on_a_lost_node_says_why_its_share_is_unknown(xpuview):
+    answer = xpuview.json("pods -A p", *xpuview.save(node("n", 2), pod("p", "p", 1)))
+    assert answer["items"][0]["share"] is None
+    assert [(w["code"], w["source"]) for w in answer["warnings"]] == [("not-found", "nodes")]

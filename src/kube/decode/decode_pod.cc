@@ -232,6 +232,8 @@ PodSet DecodePodTemplate(const Field& pod_template, const Sink& sink) {
     PodDraft draft;
     DecodeSpec(field, draft, pod);
     set.requests = EffectiveRequirements(draft).requests;
+    if (AnyExtended(set.requests)) set.containers = KeepContainers(draft);
+    set.claims = ClaimsOf(draft);
     set.nodes = DecodeNodeChoice(field);
   });
   return set;

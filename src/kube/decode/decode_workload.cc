@@ -21,6 +21,7 @@ void DecodeJob(const Field& object, const Sink& sink, Workload& job) {
   std::optional<Field> pod_template;
   std::int64_t parallelism = 1;
   std::optional<std::int64_t> completions;
+  std::int64_t succeeded = 0;
   bool suspended = false;
   bool ended = false;
   object.ForEachField([&](const Field& part) {
@@ -34,12 +35,14 @@ void DecodeJob(const Field& object, const Sink& sink, Workload& job) {
     } else if (part.Is(3, "status")) {
       part.ForEachField([&](const Field& field) {
         if (field.Is(1, "conditions")) ended |= AnyHolds(field, {"Complete", "Failed"});
+        if (field.Is(5, "succeeded")) succeeded = field.Int();
       });
     }
   });
   if (!suspended || ended || !pod_template) return;
   job.queued.push_back(DecodePodTemplate(*pod_template, sink));
-  job.queued.back().count = std::min(parallelism, completions.value_or(parallelism));
+  job.queued.back().count =
+      completions ? std::min(parallelism, *completions - succeeded) : parallelism;
 }
 
 PodSet DecodeKueuePodSet(const Field& entry, const Sink& sink) {
@@ -59,30 +62,25 @@ void DecodeKueueWorkload(const Field& object, const Sink& sink, Workload& worklo
     if (!part.IsJsonOnly("spec") && !part.IsJsonOnly("status")) return;
     part.ForEachField([&](const Field& field) {
       if (field.IsJsonOnly("queueName")) workload.queue = field.Text();
-      if (field.IsJsonOnly("active")) waiting &= field.Bool();
+      if (field.IsJsonOnly("active")) workload.paused = !field.Bool();
       if (field.IsJsonOnly("conditions")) waiting &= !AnyHolds(field, {"Admitted", "Finished"});
       if (!field.IsJsonOnly("podSets")) return;
       field.ForEachElement(
           [&](const Field& set) { workload.queued.push_back(DecodeKueuePodSet(set, sink)); });
     });
   });
-  if (!waiting) workload.queued.clear();
+  if (!waiting || workload.paused) workload.queued.clear();
 }
 
-// A PodGroup has only the sum over its members. They are taken to be alike where that divides.
-PodSet MembersOf(const Resources& sum, std::int64_t members) {
-  PodSet each{.count = members};
-  PodSet together{.count = 1};
-  for (const auto& [listed, amount] : sum) {
+// A PodGroup's minResources may be named as in a quota.
+Resources RequestsIn(const Resources& quota) {
+  Resources requests;
+  for (const auto& [listed, amount] : quota) {
     std::string_view name = listed;
     ConsumePrefix(name, "requests.");
-    if (!Contains(name, "/") || name.starts_with("limits.") || name.starts_with("count/")) continue;
-    together.requests.Set(name, amount);
-    const std::optional<std::int64_t> units = amount.Whole();
-    if (!units || members < 1 || *units % members != 0) each.count = 0;
-    if (each.count > 0) each.requests.Set(name, Quantity(*units / members));
+    if (!name.starts_with("limits.") && !name.starts_with("count/")) requests.Set(name, amount);
   }
-  return each.count > 0 ? each : together;
+  return requests;
 }
 
 void DecodePodGroup(const Field& object, Workload& group) {
@@ -99,7 +97,8 @@ void DecodePodGroup(const Field& object, Workload& group) {
     });
   });
   if (phase.empty() || phase == "Pending" || phase == "Inqueue") {
-    group.queued.push_back(MembersOf(sum, members));
+    group.queued.push_back(
+        {.count = std::max<std::int64_t>(1, members), .requests = RequestsIn(sum), .summed = true});
   }
 }
 

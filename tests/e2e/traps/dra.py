@@ -1,6 +1,5 @@
 """DRA."""
 
-
 from objects import GPU, node, pod
 from records import (
     claim,

@@ -1,6 +1,5 @@
 """KAI and Koordinator."""
 
-
 from objects import node, pod
 from records import (
     KOORDINATOR,

@@ -1,6 +1,5 @@
 """NVIDIA's device plugin."""
 
-
 from objects import GPU, node, pod
 from records import (
     features,

@@ -1,6 +1,5 @@
 """Other vendors."""
 
-
 from objects import node
 from traps.hami import NEURON
 from traps.trap import GKE, holding, trap
