@@ -23,8 +23,9 @@ Status Run(const Options& options, Terminal& terminal) {
 
   if (!render::IsDocument(style.format)) {
     terminal.Warn(answer.warnings);
-    if (answer.rows.empty())
+    if (answer.rows.empty()) {
       Terminal::Note(filter.empty() ? "no cards were found" : "no card is known to match");
+    }
   }
   RETURN_IF_ERROR(
       Terminal::Print(render::RenderList(sheet, answer.warnings, answer.as_of, style, &demand)));

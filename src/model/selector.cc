@@ -40,10 +40,12 @@ Selector::Selector(std::vector<LabelRule> rules) : terms_(std::move(rules)) {
   std::vector<std::string> pieces;
   for (const auto& [key, op, values] : terms_) {
     const std::string list = Join(values, ",");
-    if (op == "In" || op == "NotIn")
+    if (op == "In" || op == "NotIn") {
       pieces.push_back(fmt::format("{} {} ({})", key, Lowercase(op), list));
-    if (op == "Gt" || op == "Lt")
+    }
+    if (op == "Gt" || op == "Lt") {
       pieces.push_back(fmt::format("{}{}{}", key, op == "Gt" ? '>' : '<', list));
+    }
     if (op == "Exists" || op == "DoesNotExist") pieces.push_back(op == "Exists" ? key : '!' + key);
   }
   text_ = Join(pieces, ",");

@@ -58,8 +58,9 @@ Cell UnusableCell(const Row& row, Time /*now*/) {
   std::vector<std::string> reasons;
   for (std::size_t i = 0; i < view::kObstacleCount; ++i) {
     const std::optional<double> cards = row.unusable[i].value();
-    if (cards > 0)
+    if (cards > 0) {
       reasons.push_back(fmt::format("{} {}", SumCell(row.unusable[i]).text, kObstacleWords[i]));
+    }
   }
   return reasons.empty() ? PlainCell(UnusableCards(row))
                          : Cell(Join(reasons, ", "), Tone::kWarning);

@@ -60,8 +60,9 @@ std::string ListDocument(Datum items, const std::vector<Warning>& warnings, Time
 
 std::string RenderList(const Sheet& sheet, const std::vector<Warning>& warnings, Time as_of,
                        const Style& style, const Appendix* appendix) {
-  if (IsDocument(style.format))
+  if (IsDocument(style.format)) {
     return ListDocument(ItemsOf(sheet), warnings, as_of, style.format, appendix);
+  }
   const std::string rows = RowStream(style).Render(sheet);
   if (appendix == nullptr || appendix->sheet.rows == 0 || !HasRoomForAppendix(style)) return rows;
   return fmt::format("{}{}{}\n{}", rows, rows.empty() ? "" : "\n", appendix->title,

@@ -16,8 +16,9 @@ constexpr std::string_view kGpu = "amd.com/gpu";
 std::optional<std::int64_t> ComputeDies(const Tally& tally, std::string_view model) {
   const std::string_view id = AmdLabel(tally.node(), "amd.com/gpu.device-id").value;
   if (Contains(model, "MI300A") || id == "74a0") return 6;
-  if (Contains(model, "MI308") || Contains(model, "MI350P") || id == "74a2" || id == "75a8")
+  if (Contains(model, "MI308") || Contains(model, "MI350P") || id == "74a2" || id == "75a8") {
     return 4;
+  }
   for (const std::string_view name : {"MI300X", "MI325X", "MI350X", "MI355X"}) {
     if (Contains(model, name)) return 8;
   }

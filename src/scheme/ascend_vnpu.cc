@@ -93,8 +93,9 @@ void CountStaticVnpus(Tally& tally, const std::vector<Offer>& offers, const Devi
   constexpr std::int64_t kMostVnpus = 4096;
   Pool& pool = AddChipPool(tally, "vnpu", offers.front().unit);
   std::optional<std::int64_t> chip_cores;
-  for (const Offer& offer : offers)
+  for (const Offer& offer : offers) {
     chip_cores = std::max(chip_cores, CoresPerChip(tally, offer.unit));
+  }
 
   Sizes all;
   Sizes unhealthy;
@@ -146,8 +147,9 @@ void CountDynamicVnpus(Tally& tally, const Devices& devices) {
   Pool& pool = AddChipPool(tally, "vnpu", unit);
   tally.CountEqualParts(pool, kCoreResource, CoresPerChip(tally, unit), kNeedsCores);
   if (!pool.total) return;
-  for (Holding& request : std::exchange(pool.holdings, {}))
+  for (Holding& request : std::exchange(pool.holdings, {})) {
     PlaceCores(tally, pool, std::move(request));
+  }
   // The same chips may be advertised whole as well.
   for (const std::string& resource : tally.Unclaimed()) {
     const std::optional<Unit> whole = ParseUnit(resource);

@@ -144,8 +144,9 @@ void HoldLimits(Tally& tally, Pool& pool) {
     const bool units_are_cards = by_plugin && tally.Capacity(resource) == pool.total;
     // A plugin that offers none at all is on its way out.
     const Supply supply = tally.SupplyOf(resource).value_or(Supply());
-    if (units_are_cards && pool.unhealthy && supply.unhealthy < supply.capacity)
+    if (units_are_cards && pool.unhealthy && supply.unhealthy < supply.capacity) {
       CountUnhealthy(pool, supply.unhealthy);
+    }
     bool any_unknown = false;
     for (const Pod* pod : tally.pods()) {
       if (!pod->requests.Has(resource) || IsServedByClaim(*pod, resource)) continue;
@@ -179,8 +180,9 @@ const PodClaim* UnseenClaim(const Pod& pod, const ClusterFacts& facts) {
 void HoldUnseenClaims(Tally& tally, Pool& pool) {
   for (const Pod* pod : tally.pods()) {
     const PodClaim* unseen = UnseenClaim(*pod, tally.facts());
-    if (unseen == nullptr || pod->node_name.empty() || !MayClaimAccelerator(*pod, tally.facts()))
+    if (unseen == nullptr || pod->node_name.empty() || !MayClaimAccelerator(*pod, tally.facts())) {
       continue;
+    }
     pool.holdings.push_back({.pod = pod});
     // With no claim at all, the source has said why.
     if (tally.facts().claims.empty() && !tally.facts().claims_listed) continue;

@@ -101,8 +101,9 @@ void DoubtShortRegister(Tally& tally, Pool& pool, const Layout& layout, std::str
   const std::int64_t capacity = tally.Capacity(layout.count);
   // In MIG mode the register counts instances, and the plugin slots.
   if (layout.vendor != "nvidia" || Contains(text, "mig") || each == 0 || capacity <= slots ||
-      (capacity - slots) % each != 0)
+      (capacity - slots) % each != 0) {
     return;
+  }
   pool.total_is_estimate = true;
   tally.Warn(
       "estimate", pool,

@@ -76,8 +76,9 @@ bool IsCutShort(const Pod& pod, const std::vector<Position>& positions, const La
   if (layout.vendor != "nvidia" && layout.vendor != "ascend") return false;
   std::int64_t missing = 0;
   for (const Container& container : pod.containers) {
-    if (container.role == ContainerRole::kApp)
+    if (container.role == ContainerRole::kApp) {
       missing += Units(container.extended, layout.count).value_or(0);
+    }
   }
   for (const Position& devices : positions) missing -= static_cast<std::int64_t>(devices.size());
   return missing > 0;
@@ -125,8 +126,9 @@ std::optional<std::vector<Part>> ParseAllocation(const Pod& pod, std::string_vie
       is_init ? Raise(starting[part.card], part) : Add(running[part.card], part);
     }
   }
-  if ((running.empty() && starting.empty()) || IsCutShort(pod, positions, layout))
+  if ((running.empty() && starting.empty()) || IsCutShort(pod, positions, layout)) {
     return std::nullopt;
+  }
   if (!pod.initialized && pod.phase != "Running") {
     for (const auto& [card, part] : starting) Raise(running[card], part);
   }

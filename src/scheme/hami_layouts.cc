@@ -136,15 +136,17 @@ std::vector<Layout> LayoutsOn(const Tally& tally) {
   }
   // Whole cards need no register. For the others, a pod's record shows that one is missing.
   for (const Layout& layout : fixed) {
-    if (any_record && !IsTaken(layouts, layout) && AnyPodHas(tally, layout.pod_key))
+    if (any_record && !IsTaken(layouts, layout) && AnyPodHas(tally, layout.pod_key)) {
       layouts.push_back(layout);
+    }
   }
   for (const std::string& resource : any_record ? tally.Unclaimed() : std::vector<std::string>()) {
     if (!resource.starts_with("huawei.com/")) continue;
     const std::string_view word = WithoutDomain(resource);
     Layout layout = WordedLayout(tally, fmt::format("hami.io/node-register-{}", word), word);
-    if (!IsTaken(layouts, layout) && AnyPodHas(tally, layout.pod_key))
+    if (!IsTaken(layouts, layout) && AnyPodHas(tally, layout.pod_key)) {
       layouts.push_back(std::move(layout));
+    }
   }
   return layouts;
 }

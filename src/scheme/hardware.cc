@@ -104,8 +104,9 @@ CountedLabel AmdLabel(const Node& node, std::string_view key) {
 std::string NeuronModel(std::string_view instance_type) {
   const std::string_view family = instance_type.substr(0, 4);
   const bool trains = family.starts_with("trn");
-  if (family.size() < 4 || !IsDigit(family[3]) || (!trains && !family.starts_with("inf")))
+  if (family.size() < 4 || !IsDigit(family[3]) || (!trains && !family.starts_with("inf"))) {
     return {};
+  }
   return fmt::format("AWS {}{}", trains ? "Trainium" : "Inferentia",
                      family[3] == '1' ? "" : family.substr(3));
 }

@@ -48,8 +48,9 @@ Fraction FractionOf(Tally& tally, const Pool& pool, const Pod& pod) {
     return {};
   }
   if (key == kFraction) return {amount, cards};
-  if (pool.memory_bytes)
+  if (pool.memory_bytes) {
     return {std::min(1.0, *amount / Ratio(*pool.memory_bytes, kMebibyte)), cards};
+  }
   tally.Warn("uncounted", pool,
              fmt::format("pod {} asks for {}, but no label gives the memory of a card",
                          pod.meta.Key(), kMemory));

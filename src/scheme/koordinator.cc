@@ -159,8 +159,9 @@ void CountKoordinator(Tally& tally) {
     inventory = nullptr;
   }
   // When every card is unhealthy, only the inventory is left.
-  if (!IsInUse(tally.records()) && (inventory == nullptr || !ReadsInventory(tally.records())))
+  if (!IsInUse(tally.records()) && (inventory == nullptr || !ReadsInventory(tally.records()))) {
     return;
+  }
   std::string vendor = Lowercase(tally.Label("node.koordinator.sh/gpu-vendor"));
   if (vendor.empty()) vendor = "nvidia";
   if (vendor == "huawei") vendor = "ascend";

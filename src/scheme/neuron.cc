@@ -36,8 +36,9 @@ void CountNeuron(Tally& tally) {
   std::string_view advertised;
   for (const std::string_view name : {"aws.amazon.com/neurondevice", "aws.amazon.com/neuron"}) {
     if (tally.IsUnclaimed(name)) chip_names.push_back(name);
-    if (tally.IsUnclaimed(name) && (advertised.empty() || tally.Advertises(name)))
+    if (tally.IsUnclaimed(name) && (advertised.empty() || tally.Advertises(name))) {
       advertised = name;
+    }
   }
   if (chip_names.empty()) return;
   const bool has_cores = tally.IsUnclaimed(kCores);

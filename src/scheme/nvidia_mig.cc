@@ -135,8 +135,9 @@ void CountMig(Tally& tally) {
     instances.Add(tally, pool, name,
                   single.empty() ? std::string_view(name).substr(kMigPrefix.size()) : single);
   }
-  if (!instances.garbled.empty())
+  if (!instances.garbled.empty()) {
     return tally.WarnGarbled(pool, tally.node().meta, instances.garbled);
+  }
   if (!instances.understood) {
     return tally.Warn("uncounted", pool,
                       "its MIG labels and capacity do not agree, so its cards are not counted");

@@ -117,8 +117,9 @@ std::string_view DriverOfClass(std::string_view class_name, const ClusterFacts& 
       found != facts.classes.end() && !found->second->driver.empty()) {
     return found->second->driver;
   }
-  if (class_name == "mig.nvidia.com" || class_name == "vfio.gpu.nvidia.com")
+  if (class_name == "mig.nvidia.com" || class_name == "vfio.gpu.nvidia.com") {
     return "gpu.nvidia.com";
+  }
   // A driver's own classes are named after it, which takes a domain.
   return std::count(class_name.begin(), class_name.end(), '.') > 0 ? class_name : "";
 }

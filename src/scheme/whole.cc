@@ -50,8 +50,9 @@ void DoubtOverlaps(Tally& tally) {
     if (shared.scheme != "hami" || !shared.total || shared.vendor == "nvidia") continue;
     for (Pool& whole : tally.pools()) {
       if (whole.scheme != kWhole || whole.vendor != shared.vendor || !whole.total ||
-          whole.total_is_estimate)
+          whole.total_is_estimate) {
         continue;
+      }
       whole.total_is_estimate = true;
       tally.Warn("estimate", whole,
                  fmt::format("{} and {} are counted as different cards, but may be the same",

@@ -56,8 +56,9 @@ class Anonymizer {
       if (KindOf(*record) == Kind::kNode) aliases_.Node(MetaOf(*record).name);
     }
     for (const SharedRecord& record : snapshot.records) {
-      if (const auto* slice = std::get_if<ResourceSlice>(record.get()))
+      if (const auto* slice = std::get_if<ResourceSlice>(record.get())) {
         aliases_.Node(slice->node_name);
+      }
       const auto* pod = std::get_if<Pod>(record.get());
       if (pod == nullptr) continue;
       aliases_.Node(scheme::NodeOf(*pod));
@@ -86,8 +87,9 @@ class Anonymizer {
     pod.ip = aliases_.Address(pod.ip);
     Hide(pod.containers, pod.claims);
     pod.summary.status = PlainReason(pod.summary.status);
-    if (pod.meta.unreadable)
+    if (pod.meta.unreadable) {
       pod.summary.status = pod.phase = pod.Finished() ? pod.phase : "Unknown";
+    }
   }
 
   void operator()(ConfigMap& map) {
@@ -108,8 +110,9 @@ class Anonymizer {
     event.message = kHidden;
     event.reason = PlainReason(event.reason);
     event.type = PlainReason(event.type);
-    if (event.source != "kubelet" && event.source != "node-controller")
+    if (event.source != "kubelet" && event.source != "node-controller") {
       event.source = aliases_.Name(event.source);
+    }
   }
 
   void operator()(ResourceSlice& slice) {
@@ -143,8 +146,9 @@ class Anonymizer {
       allocation.driver = Driver(allocation.driver);
       allocation.pool = PoolName(allocation.pool);
     }
-    for (PodReference& user : claim.reserved_for)
+    for (PodReference& user : claim.reserved_for) {
       user = {aliases_.Pod(user.name), aliases_.Id(user.uid)};
+    }
   }
 
   void operator()(DeviceClass& device_class) {
@@ -200,8 +204,9 @@ class Anonymizer {
   StringMap Annotations(const StringMap& annotations) {
     return Mapped(annotations, [&](std::string_view key, std::string_view value) {
       if (key.ends_with("/vgpu-node")) return Entry(key, aliases_.Node(value));
-      if (IsQueueAnnotation(key) || key.ends_with("container-name"))
+      if (IsQueueAnnotation(key) || key.ends_with("container-name")) {
         return Entry(key, aliases_.Name(value));
+      }
       return Entry(key, HiddenRecord(key, value, aliases_));
     });
   }
@@ -251,8 +256,9 @@ class Anonymizer {
   // A driver or a class. That a name has a domain says that it is not an accelerator's.
   std::string Driver(const std::string& name) {
     if (name == "mig.nvidia.com" || name == "vfio.gpu.nvidia.com" ||
-        !scheme::VendorOfDriver(name, catalog_).empty())
+        !scheme::VendorOfDriver(name, catalog_).empty()) {
       return name;
+    }
     return aliases_.Name(name) + (Contains(name, ".") ? ".example" : "");
   }
 
@@ -284,8 +290,9 @@ Snapshot Anonymized(const Snapshot& snapshot) {
     std::visit(anonymizer, copy);
     hidden.records.push_back(std::make_shared<const Record>(std::move(copy)));
   }
-  for (DeclaredResource& declared : hidden.catalog.resources)
+  for (DeclaredResource& declared : hidden.catalog.resources) {
     declared.nodes = anonymizer.Hidden(declared.nodes);
+  }
   return hidden;
 }
 

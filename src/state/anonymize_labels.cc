@@ -17,8 +17,9 @@ HiddenLabels::HiddenLabels(const Snapshot& snapshot, Aliases& aliases)
     NoteComparisons(choice.required);
     for (const std::vector<LabelRule>& term : choice.terms) NoteComparisons(term);
   };
-  for (const DeclaredResource& declared : catalog_.resources)
+  for (const DeclaredResource& declared : catalog_.resources) {
     NoteComparisons(declared.nodes.rules());
+  }
   for (const SharedRecord& record : snapshot.records) {
     if (const auto* pod = std::get_if<Pod>(record.get())) note(pod->nodes);
     if (const auto* workload = std::get_if<Workload>(record.get())) {
@@ -60,8 +61,9 @@ std::pair<std::string, std::string> HiddenLabels::Of(std::string_view key, std::
     return {fmt::format("{}{}{}", kKaiGroup, group.empty() ? "" : "/", aliases_.Id(group)),
             aliases_.Id(value)};
   }
-  if (IsOwnerLabel(key))
+  if (IsOwnerLabel(key)) {
     return Label(key, key.ends_with("-uid") ? aliases_.Id(value) : aliases_.Name(value));
+  }
 
   const bool is_plain = value == "true" || value == "false" ||
                         (of_node && compared_.contains(key) && ParseInt(value));

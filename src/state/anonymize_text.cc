@@ -147,8 +147,9 @@ std::string HiddenWord(std::string_view word, Aliases& aliases) {
   if (IsAddress(word)) return aliases.Address(word);
   const bool is_fraction = word.starts_with("0.") && ParseDouble(word);
   if (is_fraction) return std::string(word);
-  if (LooksLikeId(word) || word.starts_with("GPU-") || word.starts_with("MIG-"))
+  if (LooksLikeId(word) || word.starts_with("GPU-") || word.starts_with("MIG-")) {
     return aliases.Id(word);
+  }
   if (IsHarmless(word)) return std::string(word);
   if (aliases.IsNode(word)) return aliases.Node(word);
 

@@ -51,8 +51,9 @@ class ApiSource final : public Source {
     const std::size_t before = feeds_.size();
     for (Request& request : requests) {
       const auto repeats = [&](const Feed& feed) { return request.Repeats(feed.request()); };
-      if (feeds_.size() == kMostFeeds || std::any_of(feeds_.begin(), feeds_.end(), repeats))
+      if (feeds_.size() == kMostFeeds || std::any_of(feeds_.begin(), feeds_.end(), repeats)) {
         continue;
+      }
       kube::Sink& sink = store_.AddSink(
           request.purpose == Purpose::kNeighbours ? SetKind::kBackground : SetKind::kLive);
       feeds_.emplace_back(context_, std::move(request), sink);

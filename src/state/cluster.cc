@@ -23,8 +23,9 @@ Cluster::Cluster(std::vector<SharedRecord> records, Provenance provenance, Catal
       pods_.push_back(pod);
       if (const auto name = scheme::NodeOf(*pod); !name.empty()) IndexOf(name).pods.push_back(pod);
     } else if (const auto* map = std::get_if<ConfigMap>(record)) {
-      if (const auto name = scheme::TopologyNodeOf(*map); !name.empty())
+      if (const auto name = scheme::TopologyNodeOf(*map); !name.empty()) {
         IndexOf(name).topology = map;
+      }
       if (const auto name = scheme::DeviceInfoNodeOf(*map); !name.empty()) {
         IndexOf(name).device_info = map;
       }

@@ -68,8 +68,9 @@ std::string_view LikelyNode(const ResourceClaim& claim, const std::vector<scheme
 void Cluster::IndexSlices(const std::vector<const ResourceSlice*>& slices) {
   std::map<PoolKey, scheme::DevicePool> newest;
   for (const ResourceSlice* slice : slices) {
-    if (!slice->driver.empty() && scheme::VendorOfDriver(slice->driver, facts_.catalog).empty())
+    if (!slice->driver.empty() && scheme::VendorOfDriver(slice->driver, facts_.catalog).empty()) {
       continue;
+    }
     // A slice that is written by hand may name no pool.
     const std::string_view name = slice->pool.empty() ? slice->node_name : slice->pool;
     scheme::DevicePool& pool = newest[{slice->driver, name}];
@@ -115,8 +116,9 @@ void Cluster::IndexClaims() {
     bool is_placed = false;
     for (const Allocation& allocation : claim->allocations) {
       if (allocation.admin_access ||
-          scheme::VendorOfDriver(allocation.driver, facts_.catalog).empty())
+          scheme::VendorOfDriver(allocation.driver, facts_.catalog).empty()) {
         continue;
+      }
       const PoolKey pool(allocation.driver, allocation.pool);
       const auto device = device_nodes.find({pool, allocation.device});
       const std::string_view node = device != device_nodes.end() ? device->second

@@ -72,8 +72,9 @@ Owner InferOwner(const Owner& owner, const StringMap& labels) {
     Owner above{std::string(rule.api_version), std::string(rule.kind),
                 std::string(labels.Get(rule.label))};
     if (rule.kind == "JobSet") above.uid = labels.Get(kJobSetUid);
-    if (rule.label == kRayOwner && labels.Get(kRayOwnerKind) == "RayService")
+    if (rule.label == kRayOwner && labels.Get(kRayOwnerKind) == "RayService") {
       above.kind = "RayService";
+    }
     return above;
   }
   return {};
@@ -135,8 +136,9 @@ Queue QueueOf(const Meta& child, const std::vector<Ancestor>& ancestors, const W
   if (std::string name = highest(kKueueLabels); !name.empty()) return {std::move(name), "kueue"};
   if (group != nullptr && !group->queue.empty()) return {group->queue, "volcano"};
   for (const StringMap* map : {&child.labels, &child.annotations}) {
-    if (const auto name = FirstOf(*map, kVolcanoKeys); !name.empty())
+    if (const auto name = FirstOf(*map, kVolcanoKeys); !name.empty()) {
       return {std::string(name), "volcano"};
+    }
   }
   if (std::string name = highest(kKaiLabels); !name.empty()) return {std::move(name), "kai"};
   return {};

@@ -195,8 +195,9 @@ class Planner {
     const bool narrowed =
         !needs_.namespace_name.empty() || !needs_.selector.empty() || needs_.names.size() == 1;
     if (!narrowed || !AnyNode(cluster, scheme::DependsOnNeighbours) ||
-        (names.empty() && !needs_.follow))
+        (names.empty() && !needs_.follow)) {
       return;
+    }
     for (const std::string& node : NamesOrAll(needs_.follow ? std::vector<std::string>() : names)) {
       requests_.push_back(
           {OrAtHome({UnfinishedPods(node.empty() ? std::nullopt : std::optional(node))}),

@@ -48,8 +48,9 @@ Provenance ProvenanceOf(const kube::SavedObjects& saved, const std::vector<Share
   for (std::size_t i = 0; i < kKindCount; ++i) {
     provenance.coverage[i] = saved.listed[i] ? Coverage::kAll : Coverage::kNone;
   }
-  if (Coverage& queues = provenance.Of(Kind::kWorkload); queues == Coverage::kAll && needs.demand)
+  if (Coverage& queues = provenance.Of(Kind::kWorkload); queues == Coverage::kAll && needs.demand) {
     queues = QueuesAmong(records);
+  }
   if (saved.some_namespaces_only) {
     provenance.Of(Kind::kPod) = Coverage::kPartial;
     provenance.warnings.push_back(
@@ -84,8 +85,9 @@ Result<Catalog> CatalogOf(const kube::SavedObjects& saved, Catalog catalog) {
     }
     for (const DeclaredDriver& driver : stored->catalog.drivers) {
       const auto is_same = [&](const DeclaredDriver& own) { return own.name == driver.name; };
-      if (std::none_of(catalog.drivers.begin(), catalog.drivers.end(), is_same))
+      if (std::none_of(catalog.drivers.begin(), catalog.drivers.end(), is_same)) {
         catalog.drivers.push_back(driver);
+      }
     }
   }
   return catalog;

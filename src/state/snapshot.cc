@@ -14,8 +14,9 @@ namespace {
 std::set<const Workload*> WorkloadsInUse(const Cluster& cluster) {
   std::set<const Workload*> used;
   const auto add_ancestors = [&](const Meta& child, const Owner& owner) {
-    for (const Ancestor& ancestor : AncestorsOf(cluster, child, owner))
+    for (const Ancestor& ancestor : AncestorsOf(cluster, child, owner)) {
       used.insert(ancestor.workload);
+    }
   };
   for (const Pod* pod : cluster.pods()) {
     add_ancestors(pod->meta, pod->owner);
@@ -83,8 +84,9 @@ void AddProvenance(const SnapshotHeader& header, const Needs& needs, Provenance&
     if (has(header.listed)) coverage = Coverage::kAll;
   }
   for (const Warning& warning : header.warnings) {
-    if (Concerns(warning, needs) && !supplied.contains(warning.source))
+    if (Concerns(warning, needs) && !supplied.contains(warning.source)) {
       provenance.warnings.push_back(warning);
+    }
   }
   if (header.anonymized) {
     provenance.warnings.push_back(

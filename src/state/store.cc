@@ -42,8 +42,9 @@ class Store::Partition final : public kube::Sink {
 
   void Upsert(Record record) override {
     if (!Wants(record)) return Remove(std::move(record), /*deleted=*/false);
-    if (auto* map = std::get_if<ConfigMap>(&record))
+    if (auto* map = std::get_if<ConfigMap>(&record)) {
       *map = scheme::WithoutUnreadData(std::move(*map));
+    }
     std::string key = KeyOf(record);
     auto shared = std::make_shared<const Record>(std::move(record));
     if (staged_) {

@@ -89,8 +89,9 @@ void AddPool(const NodeRow& node, const CountedPool& pool, const CardFilter& fil
                             filter.hardware.Admits(pool.vendor, pool.model);
   for (const CardState& state : has_too_many ? std::vector<CardState>() : StatesOf(pool)) {
     const CardRow row = RowOf(place, pool, state);
-    if (!filter.hardware.Admits(pool.vendor, row.model) || !IsWanted(row.uuid, filter.uuids))
+    if (!filter.hardware.Admits(pool.vendor, row.model) || !IsWanted(row.uuid, filter.uuids)) {
       continue;
+    }
     may_carry_unplaced |= state.may_carry_more || filter.uuids.empty();
     if (filter.namespace_name.empty() ||
         std::any_of(row.holders.begin(), row.holders.end(), is_theirs)) {
@@ -103,8 +104,9 @@ void AddPool(const NodeRow& node, const CountedPool& pool, const CardFilter& fil
     if (holding.card.empty() || has_too_many) unplaced.push_back(&holding);
   }
   for (CardHolder& holder : Merged(unplaced)) {
-    if (is_theirs(holder))
+    if (is_theirs(holder)) {
       answer.unplaced.push_back({place, ModelsUnder({}, pool), std::move(holder)});
+    }
   }
 }
 

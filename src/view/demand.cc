@@ -75,8 +75,9 @@ class Estimator {
     for (const NodeRow& row : others) others_.insert(&row);
     for (const std::vector<NodeRow>* rows : {&nodes, &others}) {
       for (const NodeRow& row : *rows) {
-        if (row.node != nullptr && !row.pools.empty())
+        if (row.node != nullptr && !row.pools.empty()) {
           sorts_[(rows == &others ? "!" : "") + SortOf(row)].push_back(&row);
+        }
       }
     }
   }
@@ -139,8 +140,9 @@ class Estimator {
   void AddDevices(const NodeRow& row, const scheme::DeviceDemand& demand,
                   Estimate& estimate) const {
     for (const Pool& pool : row.pools) {
-      if (pool.scheme == scheme::kDra && pool.driver == demand.driver)
+      if (pool.scheme == scheme::kDra && pool.driver == demand.driver) {
         AddPool(row, pool, CardsOf(demand), estimate);
+      }
     }
   }
 
@@ -240,8 +242,9 @@ std::vector<DemandRow> DemandOn(const std::vector<NodeRow>& nodes,
         estimate.most = 0;
         estimate.any_unknown = false;
       }
-      if (demand.claim != nullptr && estimate.most)
+      if (demand.claim != nullptr && estimate.most) {
         *estimate.most /= static_cast<double>(waiter.copies);
+      }
       Combine(devices, estimate);
       knows_models &= !demand.driver.empty();
       AddUnique(wants, demand.class_name.empty() ? "a claim" : demand.class_name);

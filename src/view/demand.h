@@ -14,6 +14,7 @@ namespace xpuview::view {
 struct Model {
   std::string vendor;
   std::string name;
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the 0 of the comparison for a pointer.
   auto operator<=>(const Model&) const = default;
 };
 

@@ -105,8 +105,9 @@ void AddPool(const CountedPool& pool, std::map<Model, Supply>& supplies) {
   }
   double untouched = 0;
   double named_unhealthy = 0;
-  for (const CardState& state : StatesOf(pool))
+  for (const CardState& state : StatesOf(pool)) {
     named_unhealthy += state.healthy == false ? static_cast<double>(state.count) : 0;
+  }
   for (const auto& entry : parts) untouched += entry.second.untouched;
   const double unnamed_unhealthy =
       std::max(0.0, static_cast<double>(pool.unhealthy.value_or(0)) - named_unhealthy);

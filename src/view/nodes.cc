@@ -52,8 +52,9 @@ std::vector<Holder> HoldersOf(const state::NodeIndex& index, const std::vector<C
         by_key.try_emplace({is_claim, is_claim ? holding.claim->meta.Key()
                                                : holding.Namespace() + '/' + holding.PodName()});
     if (is_new) entry->second = {holding.pod, holding.Namespace(), holding.PodName(), 0.0};
-    if (is_new && holding.pod != nullptr)
+    if (is_new && holding.pod != nullptr) {
       entry->second.requests = AcceleratorRequests(*holding.pod, cluster.facts());
+    }
     return entry->second;
   };
   for (const Pool& pool : pools) {
@@ -68,8 +69,9 @@ std::vector<Holder> HoldersOf(const state::NodeIndex& index, const std::vector<C
   for (const Pod* pod : index.pods) {
     if (index.node != nullptr || !HoldsSomething(*pod, cluster)) continue;
     const bool by_claims_alone = !pools.empty() && !pod->claims.empty();
-    if (!by_claims_alone && !by_key.contains({false, pod->meta.Key()}))
+    if (!by_claims_alone && !by_key.contains({false, pod->meta.Key()})) {
       add({.pod = pod}).share.reset();
+    }
   }
   std::vector<Holder> holders;
   holders.reserve(by_key.size());

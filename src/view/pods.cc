@@ -77,8 +77,9 @@ class Accounts {
     AddFromNode(row, account->second);
   }
   void AddUnattachedTo(PodRow& row) {
-    if (!row.pod->claims.empty() && !cluster_.unattached().claimed.empty())
+    if (!row.pod->claims.empty() && !cluster_.unattached().claimed.empty()) {
       AddTo(row, &cluster_.unattached());
+    }
   }
 
  private:

@@ -14,8 +14,9 @@ class Rows {
 
   RollupRow& Of(const std::string& namespace_name, const Job& job) {
     RollupRow head;
-    if (grouping_ != Grouping::kQueue || job.queue.system == "kueue")
+    if (grouping_ != Grouping::kQueue || job.queue.system == "kueue") {
       head.namespace_name = namespace_name;
+    }
     if (grouping_ == Grouping::kJob) head.job = job;
     if (grouping_ == Grouping::kQueue) head.job.queue = job.queue;
     const Owner& owner = head.job.owner;

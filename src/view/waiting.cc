@@ -100,8 +100,9 @@ Existing AddPending(const state::Cluster& cluster, std::vector<Waiter>& waiters,
   Existing existing;
   for (const Pod* pod : cluster.pods()) {
     if (pod->Finished() || pod->meta.deleting) continue;
-    if (const Workload* group = FindPodGroup(cluster, *pod))
+    if (const Workload* group = FindPodGroup(cluster, *pod)) {
       existing.members[KeyOf(*group)].push_back(pod);
+    }
     if (!cluster.NodeOf(*pod).empty() || scheme::IsPlaceholderPod(*pod) ||
         (!pod->meta.unreadable && !scheme::IsAcceleratorPod(*pod, cluster.facts()))) {
       continue;

@@ -117,8 +117,9 @@ void DecodeClassSelector(const Field& selector, DeviceClass& device_class) {
   selector.ForEachField([&](const Field& field) {
     if (!field.Is(1, "cel")) return;
     const std::string_view expression = field.TextOf(1, "expression");
-    if (device_class.driver.empty())
+    if (device_class.driver.empty()) {
       device_class.driver = ComparedWith(expression, "device.driver");
+    }
     const std::string_view type = ComparedWith(expression, ".type");
     device_class.in_part |= type == "mig" || type == "vf" || type.ends_with("partition") ||
                             Contains(expression, ".profile");
