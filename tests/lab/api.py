@@ -3,6 +3,7 @@
 import http.client
 import json
 import ssl
+import time
 from pathlib import Path
 from typing import Any
 
@@ -28,12 +29,17 @@ class Api:
         self.connection = http.client.HTTPSConnection("127.0.0.1", port, context=trust)
         self.namespaces = {"default", "kube-system"}
 
-    def call(self, method: str, path: str, body: Object | None = None, allow: int = 0) -> Object:
+    def call(
+        self, method: str, path: str, body: Object | None = None, allow: int = 0, tries: int = 60
+    ) -> Object:
         kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
         headers = {"Authorization": "Bearer admin-token", "Content-Type": kind}
         self.connection.request(method, path, json.dumps(body) if body else None, headers)
         reply = self.connection.getresponse()
         answer: Object = json.loads(reply.read())
+        if reply.status == 429 and tries > 1:  # A server that has just started says so.
+            time.sleep(0.5)
+            return self.call(method, path, body, allow, tries - 1)
         if reply.status >= 300 and reply.status != allow:
             raise RuntimeError(f"{method} {path}: {answer.get('message')}")
         return answer
