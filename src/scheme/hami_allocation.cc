@@ -72,7 +72,8 @@ std::vector<const Container*> ContainersAt(const Pod& pod, const std::vector<Pos
 
 // A record that ends between two devices still reads well. Only for some vendors is a unit of the
 // count resource a device of the record.
-bool IsCutShort(const Pod& pod, const std::vector<Position>& positions, const Layout& layout) {
+bool IsCutShort(const Pod& pod, const std::vector<Position>& positions,
+                const std::vector<const Container*>& containers, const Layout& layout) {
   if (layout.vendor != "nvidia" && layout.vendor != "ascend") return false;
   std::int64_t missing = 0;
   for (const Container& container : pod.containers) {
@@ -80,7 +81,10 @@ bool IsCutShort(const Pod& pod, const std::vector<Position>& positions, const La
       missing += Units(container.extended, layout.count).value_or(0);
     }
   }
-  for (const Position& devices : positions) missing -= static_cast<std::int64_t>(devices.size());
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    if (containers[i] != nullptr && containers[i]->role != ContainerRole::kApp) continue;
+    missing -= static_cast<std::int64_t>(positions[i].size());
+  }
   return missing > 0;
 }
 
@@ -126,7 +130,7 @@ std::optional<std::vector<Part>> ParseAllocation(const Pod& pod, std::string_vie
       is_init ? Raise(starting[part.card], part) : Add(running[part.card], part);
     }
   }
-  if ((running.empty() && starting.empty()) || IsCutShort(pod, positions, layout)) {
+  if ((running.empty() && starting.empty()) || IsCutShort(pod, positions, containers, layout)) {
     return std::nullopt;
   }
   if (!pod.initialized && pod.phase != "Running") {

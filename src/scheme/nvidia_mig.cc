@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "scheme/hardware.h"
 #include "scheme/mig_profile.h"
 #include "scheme/nvidia.h"
 #include "scheme/schemes.h"
@@ -36,22 +37,25 @@ struct Instances {
   double unhealthy_cards = 0;
   double unhealthy_memory = 0;
 
-  void Add(Tally& tally, Pool& pool, const std::string& resource, std::string_view profile) {
+  // Returns the share that one unit is, if that can be told.
+  std::optional<double> Add(const Tally& tally, const std::string& resource,
+                            std::string_view model) {
+    const std::string_view single = SingleProfile(tally);
+    const std::string_view profile =
+        single.empty() ? std::string_view(resource).substr(kMigPrefix.size()) : single;
     std::string_view label_prefix = resource;
     ConsumeSuffix(label_prefix, ".shared");
     // With both names advertised, the replicas are the renamed one's.
     const Replicas said =
         tally.Advertises(resource + ".shared") ? Replicas() : ReplicasOf(tally, label_prefix);
     const std::int64_t replicas = said.count;
-    const std::optional<MigInstance> instance = ParseMigProfile(profile, pool.model);
+    const std::optional<MigInstance> instance = ParseMigProfile(profile, model);
     const Supply supply = tally.SupplyOf(resource).value_or(Supply());
     const bool fits =
         instance && said.garbled.empty() && supply.capacity > 0 && supply.capacity % replicas == 0;
     understood = understood && fits;
     if (garbled.empty()) garbled = said.garbled;
-    if (!fits) return tally.HoldUnits(pool, resource, std::nullopt);
-
-    tally.HoldUnits(pool, resource, instance->Share() / static_cast<double>(replicas));
+    if (!fits) return std::nullopt;
     const double offered = Ratio(supply.capacity, replicas);
     const double lost = Ratio(supply.unhealthy, replicas);
     const auto per_card = static_cast<double>(instance->most_per_card);
@@ -63,7 +67,10 @@ struct Instances {
     unhealthy_count += lost;
     unhealthy_cards = std::max(unhealthy_cards, lost / per_card);
     unhealthy_memory += lost * instance->memory;
+    return instance->Share() / static_cast<double>(replicas);
   }
+
+  std::int64_t Fewest() const { return CardsToHold(std::max({compute, memory, fewest_cards})); }
 
   // A card that fails takes all its instances along. Any others may each be on a card of their own.
   void CountUnhealthy(Pool& pool) const {
@@ -85,6 +92,23 @@ std::int64_t UnsplitCards(const Tally& tally, bool has_leftover) {
   const std::int64_t shared = tally.Capacity(kRenamedGpu);
   const std::int64_t plain = has_leftover ? 0 : tally.Capacity(kNvidiaGpu);
   return shared > 0 ? plain + shared / replicas : plain / replicas;
+}
+
+// After a change of layout, the old resources linger with nothing allocatable. They are told from
+// instances that are all unhealthy by there being no room for them.
+void DropLeftovers(const Tally& tally, std::vector<std::string>& resources,
+                   std::string_view model) {
+  const auto is_dead = [&](std::string_view name) { return !tally.node().allocatable.Has(name); };
+  const bool any_whole = !is_dead(kNvidiaGpu) || !is_dead(kRenamedGpu);
+  if (!any_whole && std::all_of(resources.begin(), resources.end(), is_dead)) return;
+  std::erase_if(resources, [&](const std::string& name) { return !tally.Advertises(name); });
+  Instances all;
+  for (const std::string& name : resources) all.Add(tally, name, model);
+  const std::optional<std::int64_t> labelled = tally.CountLabel(kCountLabel);
+  const std::int64_t needed = SingleProfile(tally).empty()
+                                  ? all.Fewest() + UnsplitCards(tally, is_dead(kNvidiaGpu))
+                                  : CardsToHold(all.count);
+  if (labelled && needed > labelled) std::erase_if(resources, is_dead);
 }
 
 // Under `single` with the plugin down, the count label is all there is, and it counts instances.
@@ -117,7 +141,8 @@ void ScaleToCards(Pool& pool, double volume) {
 
 void CountMig(Tally& tally) {
   const std::string_view single = SingleProfile(tally);
-  const auto profile = ParseMigProfile(single, tally.NewPool("mig", "nvidia").model);
+  const std::string model = LabelledModel(tally.node(), "nvidia");
+  const auto profile = ParseMigProfile(single, model);
   if (profile && !tally.Advertises(kNvidiaGpu) && !tally.Advertises(kRenamedGpu) &&
       tally.PoolOf("nvidia") == nullptr) {
     return CountUnadvertised(tally, *profile);
@@ -127,13 +152,13 @@ void CountMig(Tally& tally) {
     return single.empty() ? !name.starts_with(kMigPrefix)
                           : name != kNvidiaGpu && name != kRenamedGpu;
   });
+  DropLeftovers(tally, resources, model);
   if (resources.empty() && (single != "INVALID" || tally.PoolOf("nvidia") != nullptr)) return;
 
   Pool& pool = tally.AddPool("mig", "nvidia");
   Instances instances{.understood = !resources.empty()};
   for (const std::string& name : resources) {
-    instances.Add(tally, pool, name,
-                  single.empty() ? std::string_view(name).substr(kMigPrefix.size()) : single);
+    tally.HoldUnits(pool, name, instances.Add(tally, name, model));
   }
   if (!instances.garbled.empty()) {
     return tally.WarnGarbled(pool, tally.node().meta, instances.garbled);
@@ -145,8 +170,7 @@ void CountMig(Tally& tally) {
 
   // Under `mixed` the label counts all cards, and those advertised whole are other schemes'.
   // Under `single` it counts instances, so the cards can only be worked out from their sizes.
-  const std::int64_t fewest =
-      CardsToHold(std::max({instances.compute, instances.memory, instances.fewest_cards}));
+  const std::int64_t fewest = instances.Fewest();
   const bool has_leftover = AbsorbLeftover(tally, pool, fewest);
   const std::int64_t split =
       tally.CountLabel(kCountLabel).value_or(0) - UnsplitCards(tally, has_leftover);

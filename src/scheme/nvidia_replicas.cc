@@ -47,8 +47,11 @@ Replicas ReplicasOf(const Tally& tally, std::string_view prefix) {
 
 bool AbsorbLeftover(Tally& tally, Pool& pool, std::int64_t cards) {
   const std::optional<std::int64_t> labelled = tally.CountLabel(kCountLabel);
+  const std::int64_t replicas =
+      tally.Advertises(kRenamedGpu) ? 1 : ReplicasOf(tally, kNvidiaGpu).count;
+  const bool has_room = !labelled || cards + tally.Capacity(kNvidiaGpu) / replicas <= labelled;
   if (!tally.IsUnclaimed(kNvidiaGpu) || tally.node().allocatable.Has(kNvidiaGpu) ||
-      (tally.Advertises(kNvidiaGpu) && !(labelled && labelled <= cards))) {
+      (tally.Advertises(kNvidiaGpu) && has_room)) {
     return false;
   }
   const std::size_t before = pool.holdings.size();
@@ -72,10 +75,13 @@ void CountReplicas(Tally& tally) {
   const Replicas said = ReplicasOf(tally, kNvidiaGpu);
   const std::string_view strategy = StrategyOf(tally);
   Pool pool = tally.NewPool(strategy.empty() ? "time-slicing" : strategy, "nvidia");
-  // With both names advertised, only some of the cards are shared.
-  const std::int64_t unshared = renamed && !AbsorbLeftover(tally, pool, capacity / said.count)
-                                    ? tally.Capacity(kNvidiaGpu)
-                                    : 0;
+  // With both names advertised, or beside MIG, only some of the cards are shared.
+  std::int64_t unshared = renamed && !AbsorbLeftover(tally, pool, capacity / said.count)
+                              ? tally.Capacity(kNvidiaGpu)
+                              : 0;
+  for (const Pool& other : tally.pools()) {
+    if (other.scheme == "mig") unshared += other.total.value_or(0);
+  }
   const std::int64_t labelled = tally.CountLabel(kCountLabel).value_or(0) - unshared;
   const std::int64_t in_cloud = CloudCount(tally) - unshared;
   const std::int64_t cards = in_cloud > 0 ? in_cloud : labelled;

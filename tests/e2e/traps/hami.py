@@ -444,3 +444,10 @@ trap(
     exact=False,
     warns="may be the same",
 )
+trap(
+    "an init container's card does not make up for a cut",
+    (2, None, None, 0),
+    A10S,
+    pod("p", "n", 2, notes={HAMI_POD: 2 * HALF}, initContainers=[container("init", {GPU: 1})]),
+    warns=f"{HAMI_POD} of default/p",
+)

@@ -262,3 +262,33 @@ trap(
     exact=False,
     model="NVIDIA A100-SXM4-40GB",
 )
+
+THREE_G = "nvidia.com/mig-3g.40gb"
+for name, dead, live, labels in (
+    (
+        "renaming instances",
+        {GPU: 56},
+        {f"{GPU}.shared": 112},
+        features(f"{H100}-MIG-1g.10gb", 56, replicas=2),
+    ),
+    ("MIG is turned off", {ONE_G: 56}, {GPU: 8}, features(H100, 8)),
+    ("a change of profile", {ONE_G: 56}, {THREE_G: 16}, features(H100, 8)),
+    ("half of each card is cut", {GPU: 8}, {THREE_G: 8}, features(H100, 8, replicas=0)),
+):
+    trap(
+        f"leftovers after {name}",
+        (8, 0, 8, 0),
+        node("n", resources=dead | live, allocatable=dict.fromkeys(dead, 0), labels=labels),
+        exact="renaming" not in name,
+    )
+trap(
+    "a failed card is no leftover",
+    (2, 0, 1, 1),
+    node("n", 1, resources={ONE_G: 7}, allocatable={ONE_G: 0}, labels=features(H100, 2)),
+)
+trap(
+    "mixed beside time-sliced cards",
+    (8, 0.5, 7, 0),
+    node("n", 8, resources={ONE_G: 28}, labels=features(f"{H100}-SHARED", 8, replicas=2)),
+    pod("p", "n", 1),
+)
