@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.h"
+#include "scheme/mig_profile.h"
 #include "scheme/model_name.h"
 #include "scheme/tally.h"
 #include "scheme/vendors.h"
@@ -117,46 +119,43 @@ std::string AscendModel(std::string_view chip) {
 }
 
 bool ReadsLabel(std::string_view key) {
-  const auto whole_keys = {"type",
-                           "Model",
-                           "servertype",
-                           "accelerator",
-                           "accelerator-type",
-                           "ack.node.gpu.schedule",
-                           "mx-consumer-cim",
-                           "k8s.amazonaws.com/accelerator",
-                           "nvidia.com/mig.strategy",
-                           "node.kubernetes.io/instance-type",
-                           "node.kubernetes.io/npu.chip.name",
-                           "mind-cluster/npu-chip-memory",
-                           "huawei.com/scheduler.chip1softsharedev.enable",
-                           "cloud.google.com/gke-accelerator",
-                           "cloud.google.com/gke-max-shared-clients-per-gpu",
-                           "cloud.google.com/gke-tpu-accelerator"};
-  const auto prefixes = {"nvidia.com/gpu.",
-                         "nvidia.com/mig-",
-                         "amd.com/gpu.",
-                         "amd.com/compute-",
-                         "beta.amd.com/gpu.",
-                         "gpu.intel.com/",
-                         "aliyun.accelerator/",
-                         "node.koordinator.sh/gpu-",
-                         "cloud.google.com/gke-gpu-",
-                         "karpenter.k8s.aws/instance-gpu-",
-                         "eks.amazonaws.com/instance-gpu-",
-                         "karpenter.azure.com/sku-gpu-"};
-  // These tell one machine from another. A clique has the UUID of an NVLink domain.
-  for (const std::string_view word : {"clique", "uuid", "serial"}) {
-    if (Contains(Lowercase(key), word)) return false;
+  // Each prefix, with the ends that may follow it between spaces.
+  constexpr auto kKeys = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"", " type servertype accelerator ack.node.gpu.schedule mx-consumer-cim "},
+      {"aliyun.accelerator/nvidia_", " name mem count "},
+      {"amd.com/", " compute-memory-partition gpu.compute-memory-partition "},
+      {"cloud.google.com/gke-",
+       " accelerator max-shared-clients-per-gpu gpu-sharing-strategy gpu-partition-size "},
+      {"eks.amazonaws.com/instance-gpu-", " name manufacturer count memory "},
+      {"gpu.intel.com/", " device.count millicores gpu-numbers cards "},
+      {"huawei.com/", " scheduler.chip1softsharedev.enable "},
+      {"k8s.amazonaws.com/", " accelerator "},
+      {"karpenter.azure.com/sku-gpu-", " name manufacturer count "},
+      {"karpenter.k8s.aws/instance-gpu-", " name manufacturer count memory "},
+      {"mind-cluster/", " npu-chip-memory "},
+      {"node.koordinator.sh/gpu-", " model vendor "},
+      {"node.kubernetes.io/", " instance-type npu.chip.name "},
+      {"nvidia.com/", " gpu.replicas gpu.sharing-strategy gpu.present mig.strategy "},
+  });
+  for (const auto& [prefix, ends] : kKeys) {
+    if (key.starts_with(prefix) && Contains(ends, fmt::format(" {} ", key.substr(prefix.size()))))
+      return true;
+  }
+  // These have a value in the key.
+  std::string_view rest = key;
+  if (ConsumePrefix(rest, "nvidia.com/mig-"))
+    return rest.ends_with(".replicas") && ParseMigProfile(rest, "");
+  if (key.starts_with("gpu.intel.com/device-id.")) return key.ends_with(".count");
+  ConsumePrefix(rest, "beta.");
+  for (const std::string_view amd :
+       {"amd.com/gpu.product-name", "amd.com/gpu.vram", "amd.com/gpu.device-id"}) {
+    if (rest.starts_with(amd)) return true;
   }
   const auto plain = PlainResources();
-  return std::count(whole_keys.begin(), whole_keys.end(), key) > 0 ||
-         std::any_of(prefixes.begin(), prefixes.end(),
-                     [&](std::string_view prefix) { return key.starts_with(prefix); }) ||
-         std::any_of(plain.begin(), plain.end(), [&](const PlainResource& resource) {
-           return key == resource.model_label || key == resource.memory_label ||
-                  key == fmt::format("{}.count", resource.name);
-         });
+  return std::any_of(plain.begin(), plain.end(), [&](const PlainResource& resource) {
+    return key == resource.model_label || key == resource.memory_label ||
+           key == fmt::format("{}.count", resource.name);
+  });
 }
 
 }  // namespace xpuview::scheme

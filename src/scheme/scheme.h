@@ -71,7 +71,7 @@ bool AsksForFraction(const Pod& pod);
 
 bool ReadsAnnotation(std::string_view key);
 bool ReadsAttribute(std::string_view name);
-// Whether a node's label describes its hardware.
+// Whether a scheme reads that label of a node.
 bool ReadsLabel(std::string_view key);
 
 }  // namespace xpuview::scheme

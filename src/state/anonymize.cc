@@ -1,6 +1,7 @@
 // Replaces whatever in a record could say whose cluster it is, and keeps what the figures rest on.
 #include <algorithm>
 #include <deque>
+#include <set>
 
 #include "base/text.h"
 #include "scheme/scheme.h"
@@ -59,6 +60,9 @@ class Anonymizer {
       if (const auto* slice = std::get_if<ResourceSlice>(record.get())) {
         aliases_.Node(slice->node_name);
       }
+      if (const auto* named = std::get_if<DeviceClass>(record.get());
+          named != nullptr && !named->driver.empty() && named->driver != named->meta.name)
+        renamed_classes_.insert(named->meta.name);
       const auto* pod = std::get_if<Pod>(record.get());
       if (pod == nullptr) continue;
       aliases_.Node(scheme::NodeOf(*pod));
@@ -86,6 +90,8 @@ class Anonymizer {
     pod.node_name = aliases_.Node(pod.node_name);
     pod.ip = aliases_.Address(pod.ip);
     Hide(pod.containers, pod.claims);
+    Hide(pod.requests);
+    Hide(pod.limits);
     pod.summary.status = PlainReason(pod.summary.status);
     if (pod.meta.unreadable) {
       pod.summary.status = pod.phase = pod.Finished() ? pod.phase : "Unknown";
@@ -138,7 +144,7 @@ class Anonymizer {
   void operator()(ResourceClaim& claim) {
     Hide(claim.meta, aliases_.Name(claim.meta.name));
     claim.node_name = aliases_.Node(claim.node_name);
-    for (DeviceRequest& request : claim.requests) request.class_name = Driver(request.class_name);
+    for (DeviceRequest& request : claim.requests) request.class_name = Class(request.class_name);
     for (Allocation& allocation : claim.allocations) {
       const bool is_accelerator = !scheme::VendorOfDriver(allocation.driver, catalog_).empty();
       allocation.device = is_accelerator ? HiddenWord(allocation.device, aliases_)
@@ -152,7 +158,7 @@ class Anonymizer {
   }
 
   void operator()(DeviceClass& device_class) {
-    Hide(device_class.meta, Driver(device_class.meta.name));
+    Hide(device_class.meta, Class(device_class.meta.name));
     device_class.driver = Driver(device_class.driver);
   }
 
@@ -178,6 +184,7 @@ class Anonymizer {
       set.annotations = Annotations(set.annotations);
       labels_.Hide(set.nodes);
       Hide(set.containers, set.claims);
+      Hide(set.requests);
     }
   }
 
@@ -212,10 +219,14 @@ class Anonymizer {
   }
 
   void Hide(std::vector<Container>& containers, std::vector<PodClaim>& claims) {
-    for (Container& container : containers) container.name = aliases_.Name(container.name);
+    for (Container& container : containers) {
+      container.name = aliases_.Name(container.name);
+      Hide(container.extended);
+    }
     for (PodClaim& claim : claims) {
       claim.name = aliases_.Name(claim.name);
       claim.container = aliases_.Name(claim.container);
+      for (std::string& resource : claim.resources) resource = Resource(resource);
     }
   }
 
@@ -246,7 +257,12 @@ class Anonymizer {
   }
 
   void Hide(Taint& taint) {
-    const bool is_common = taint.key.starts_with("node.kubernetes.io/") ||
+    const auto conditions = {"not-ready",           "unreachable",   "unschedulable",
+                             "memory-pressure",     "disk-pressure", "pid-pressure",
+                             "network-unavailable", "out-of-service"};
+    std::string_view rest = taint.key;
+    const bool is_common = (ConsumePrefix(rest, "node.kubernetes.io/") &&
+                            std::count(conditions.begin(), conditions.end(), rest) > 0) ||
                            scheme::FindPlainResource(taint.key) != nullptr ||
                            taint.key == "gpu.nvidia.com/xid";
     if (!is_common) taint.key = labels_.Of(taint.key, "", /*of_node=*/false).first;
@@ -262,6 +278,26 @@ class Anonymizer {
     return aliases_.Name(name) + (Contains(name, ".") ? ".example" : "");
   }
 
+  // Unless its record names a driver, a class is taken to be named after one.
+  std::string Class(const std::string& name) {
+    const bool is_own = renamed_classes_.contains(name) && name != "mig.nvidia.com" &&
+                        name != "vfio.gpu.nvidia.com";
+    return is_own ? aliases_.Name(name) : Driver(name);
+  }
+
+  // A limit may be named after a class.
+  std::string Resource(std::string_view name) {
+    constexpr std::string_view kOfClass = "deviceclass.resource.kubernetes.io/";
+    return ConsumePrefix(name, kOfClass) ? std::string(kOfClass) + Class(std::string(name))
+                                         : std::string(name);
+  }
+
+  void Hide(Resources& resources) {
+    Resources hidden;
+    for (const auto& [name, amount] : resources) hidden.Set(Resource(name), amount);
+    resources = std::move(hidden);
+  }
+
   std::string PoolName(std::string_view name) {
     return aliases_.IsNode(name) ? aliases_.Node(name) : aliases_.Name(name);
   }
@@ -269,6 +305,7 @@ class Anonymizer {
   const Catalog& catalog_;
   Aliases aliases_;
   HiddenLabels labels_;
+  std::set<std::string> renamed_classes_;  // Those not named after their driver.
 };
 
 }  // namespace

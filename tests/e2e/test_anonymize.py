@@ -95,6 +95,8 @@ def test_a_well_known_domain_vouches_for_nothing(xpuview):
     labels = dict.fromkeys(
         (
             "amd.com/secret",
+            "nvidia.com/gpu.secret",
+            "accelerator-type",
             "accelerator",
             "type",
             "nvidia.com/gpu.serial",
@@ -119,7 +121,7 @@ def test_a_well_known_domain_vouches_for_nothing(xpuview):
             labels=labels,
             taints=[
                 {"key": f"{d}/secret", "effect": "NoSchedule"}
-                for d in ("nvidia.com", "node-role.kubernetes.io")
+                for d in ("nvidia.com", "node.kubernetes.io", "node-role.kubernetes.io")
             ],
         ),
         failed,
@@ -149,3 +151,21 @@ def test_rules_admit_the_same_nodes(xpuview):
     )
     for source in (saved, ("-f", "snap.json")):
         assert [row["pending"]["cards"] for row in xpuview.json("free", *source)["items"]] == [1, 1]
+
+
+def test_a_limit_follows_its_class(xpuview):
+    saved, text = anonymized(
+        xpuview,
+        node("n"),
+        resource_slice("n", device("gpu-0")),
+        device_class("gpu.secret.example", "device.driver == 'gpu.nvidia.com'"),
+        pod(
+            "p",
+            None,
+            limits={"deviceclass.resource.kubernetes.io/gpu.secret.example": 1},
+            phase="Pending",
+        ),
+    )
+    assert "secret" not in text
+    for source in (saved, ("-f", "snap.json")):
+        assert xpuview.json("free", *source)["items"][0]["pending"]["cards"] == 1
