@@ -120,7 +120,8 @@ struct Workload {
   std::string queue;  // As its spec names it.
   // What it will ask for once its queue lets it start. Empty for one that is not held back.
   std::vector<PodSet> queued;
-  bool paused = false;  // Taken out of its queue, so that its owner waits for nothing either.
+  bool admitted = false;  // Its pods may be made, so without any it has most likely ended.
+  bool paused = false;    // Taken out of its queue, so that its owner waits for nothing either.
 
   bool Is(std::string_view group, std::string_view kind_name) const {
     return kind == kind_name && GroupOf(api_version) == group;

@@ -172,6 +172,7 @@ void ForEachStoredField(Part& part, const Visit& field) {
     field("owner", part.owner);
     field("queue", part.queue);
     field("queued", part.queued);
+    field("admitted", part.admitted);
     field("paused", part.paused);
   }
 }

@@ -92,6 +92,7 @@ class Planner {
     NodeDetails(cluster);
     Dra(cluster);
     if (needs_.jobs) Owners(cluster);
+    if (needs_.demand) OwnersOfQueuedWork(cluster);
     return std::move(requests_);
   }
 
@@ -272,7 +273,7 @@ class Planner {
     }
   }
 
-  void OwnerKind(const Owner& owner) {
+  void OwnerKind(const Owner& owner, std::string_view lost) {
     const std::string_view group = GroupOf(owner.api_version);
     const std::string version(WithoutDomain(owner.api_version));
     // Of the core kinds, Secrets above all are never listed.
@@ -281,8 +282,7 @@ class Planner {
         !IsApiName(group) || !IsApiName(version) || !IsApiName(owner.kind)) {
       return;
     }
-    Request request{Workloads(group, owner.kind, {version.c_str()}),
-                    "jobs are told from their pods' labels, which may stop short of the top",
+    Request request{Workloads(group, owner.kind, {version.c_str()}), std::string(lost),
                     std::string(kOwnersSource), Purpose::kDetail};
     for (Query& query : request.choices) query.metadata_only = true;
     const auto repeats = [&](const Request& known) { return request.Repeats(known); };
@@ -293,16 +293,30 @@ class Planner {
     }
   }
 
+  void Follow(const Cluster& cluster, const Meta& child, const Owner& owner,
+              std::string_view lost) {
+    for (const Ancestor& ancestor : AncestorsOf(cluster, child, owner)) {
+      if (ancestor.workload == nullptr) OwnerKind(ancestor.reference, lost);
+    }
+  }
+
+  // A Kueue Workload may speak for an owner several levels above a Job or a PodGroup.
+  void OwnersOfQueuedWork(const Cluster& cluster) {
+    const std::vector<const Workload*>& all = cluster.workloads();
+    const auto is_kueues = [](const Workload* one) { return one->Is(kKueueGroup, "Workload"); };
+    if (std::none_of(all.begin(), all.end(), is_kueues)) return;
+    for (const Workload* workload : all) {
+      if (!workload->queued.empty() && !is_kueues(workload))
+        Follow(cluster, workload->meta, workload->owner, "");
+    }
+  }
+
   void Owners(const Cluster& cluster) {
-    const auto follow = [&](const Meta& child, const Owner& owner) {
-      for (const Ancestor& ancestor : AncestorsOf(cluster, child, owner)) {
-        if (ancestor.workload == nullptr) OwnerKind(ancestor.reference);
-      }
-    };
     bool any_group = false;
     for (const Pod* pod : cluster.pods()) {
       if (!IsSubject(*pod)) continue;
-      follow(pod->meta, pod->owner);
+      Follow(cluster, pod->meta, pod->owner,
+             "jobs are told from their pods' labels, which may stop short of the top");
       any_group |= !PodGroupOf(*pod).empty();
     }
     if (any_group) {

@@ -181,7 +181,9 @@ class Rows {
     const bool is_of_one_pod = !waiter.summed || waiter.count == 1;
     row.largest_pod =
         each && row.largest_pod && is_of_one_pod ? std::max(each, row.largest_pod) : std::nullopt;
-    row.is_estimate |= estimate.least != estimate.most;
+    // How a sum of several resources divides among unlike pods is a guess.
+    row.is_estimate |=
+        estimate.least != estimate.most || (waiter.copies != waiter.count && row.wants.size() > 1);
     const std::optional<Time> created = waiter.pod.meta.created;
     if (created && (!row.oldest || created < row.oldest)) row.oldest = created;
   }

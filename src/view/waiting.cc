@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "base/text.h"
@@ -42,15 +43,15 @@ Waiter WaiterOf(const Workload& workload, const PodSet& set) {
   return {.pod = std::move(pod), .count = set.count, .queued = true, .copies = set.count};
 }
 
-// What a PodGroup's members that do not exist yet will request. Where that divides among them, it
-// is divided, since a scheme may multiply one request by another.
+// What a PodGroup's members that do not exist yet will request. It is divided among as many of them
+// as it can be, since a scheme may multiply one request by another. The others may be launchers.
 Waiter RestOfGroup(const Workload& group, const PodSet& set,
                    const std::vector<const Pod*>& members) {
   Waiter rest = WaiterOf(group, set);
   rest.summed = true;
   rest.unknown = set.requests.empty();
   rest.count -= static_cast<std::int64_t>(members.size());
-  rest.copies = std::max<std::int64_t>(1, rest.count);
+  std::int64_t divisor = 0;
   std::map<std::string, std::optional<std::int64_t>> amounts;
   for (const auto& [name, amount] : set.requests) {
     if (!Contains(name, "/")) continue;
@@ -59,8 +60,11 @@ Waiter RestOfGroup(const Workload& group, const PodSet& set,
       const std::optional<std::int64_t> own = member->requests.Get(name).Whole();
       left = left && own ? std::optional(std::max<std::int64_t>(0, *left - *own)) : std::nullopt;
     }
-    if (!left || *left % rest.copies != 0) rest.copies = 1;
+    divisor = std::gcd(divisor, left.value_or(1));
   }
+  constexpr std::int64_t kMostMembers = 100'000;
+  rest.copies = std::clamp<std::int64_t>(std::min(rest.count, divisor), 1, kMostMembers);
+  while (divisor % rest.copies != 0) --rest.copies;
   rest.pod.requests = {};
   for (const auto& [name, left] : amounts) {
     rest.pod.requests.Set(name, left ? Quantity(*left / rest.copies) : Quantity::Unknown());
@@ -81,6 +85,7 @@ void AddQueued(const Workload& workload, Existing& existing, const state::Cluste
     waiters.back().unknown = true;
     return;
   }
+  if (workload.admitted && existing.members[KeyOf(workload)].empty()) return;
   for (const PodSet& set : workload.queued) {
     Waiter waiter = set.summed ? RestOfGroup(workload, set, existing.members[KeyOf(workload)])
                                : WaiterOf(workload, set);
@@ -135,7 +140,12 @@ std::vector<Waiter> Waiters(const state::Cluster& cluster, std::vector<Warning>&
           AncestorsOf(cluster, workload->meta, workload->owner);
       if (workload->owner.Is("", "Pod") || counted.contains(KeyOf(*workload)) ||
           std::any_of(above.begin(), above.end(), [&](const state::Ancestor& ancestor) {
-            return counted.contains(KeyOf(workload->meta, ancestor.reference));
+            // A TrainJob's JobSet has its name.
+            const Owner train_job{"trainer.kubeflow.org/v1alpha1", "TrainJob",
+                                  ancestor.reference.name};
+            return counted.contains(KeyOf(workload->meta, ancestor.reference)) ||
+                   (ancestor.workload == nullptr && ancestor.reference.kind == "JobSet" &&
+                    counted.contains(KeyOf(workload->meta, train_job)));
           })) {
         continue;
       }

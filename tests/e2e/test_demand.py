@@ -271,3 +271,43 @@ def test_a_file_that_lacks_a_queues_kind_says_so(xpuview):
         False,
         ["queues"],
     )
+
+
+def test_a_group_that_has_ended_waits_for_nothing(xpuview):
+    def group(phase, **more):
+        return pod_group("g", "q", phase, minMember=1, minResources={GPU: "8"}, **more)
+
+    done = group("Pending")
+    done["status"]["succeeded"] = 1
+    assert queued(xpuview, group("Pending")) == [(1, 8, 8)]
+    for stale in (done, group("Inqueue"), group("Pending", owner=("batch/v1", "Job", "j"))):
+        assert queued(xpuview, stale) == []
+
+
+def test_a_launcher_does_not_multiply_its_groups_memory(xpuview):
+    group = pod_group(
+        "g", "q", "Pending", minMember=5, minResources={GPU: "4", "nvidia.com/gpumem": "24576"}
+    )
+    (row,) = free(xpuview, hami_node("a", "GPU-a"), group)[1]
+    assert (row["cards"], row["exact"]) == (1, False)
+
+
+@pytest.mark.parametrize(
+    "top", [("trainer.kubeflow.org/v1alpha1", "TrainJob", "t"), ("example.com/v1", "Wrapper", "w")]
+)
+def test_a_workload_speaks_for_jobs_far_below_its_owner(admin, lab, top):
+    middle = ("jobset.x-k8s.io/v1alpha2", "JobSet", "t")
+    work = [
+        job("t-node-0", 8, owner=middle, suspend=True, parallelism=2),
+        workload(
+            KUEUE,
+            "Workload",
+            "w",
+            owner=top,
+            spec={"podSets": [{"count": 2, "template": template(8)}]},
+        ),
+    ]
+    lab.load([a10("a", 8), workload(*top), workload(*middle, owner=top), *work])
+    assert demand(admin.json("free")["waiting"]) == [("queued", 2, 16, [A10])]
+    if top[1] == "TrainJob":
+        assert queued(admin, *work) == [(2, 16, 8)]

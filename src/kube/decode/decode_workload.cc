@@ -87,16 +87,21 @@ void DecodePodGroup(const Field& object, Workload& group) {
   Resources sum;
   std::int64_t members = 1;
   std::string_view phase;
+  bool has_run = false;
   object.ForEachField([&](const Field& part) {
-    if (part.IsJsonOnly("status")) phase = part.TextOf(0, "phase");
-    if (!part.IsJsonOnly("spec")) return;
+    if (!part.IsJsonOnly("spec") && !part.IsJsonOnly("status")) return;
     part.ForEachField([&](const Field& field) {
+      if (field.IsJsonOnly("phase")) phase = field.Text();
+      if (field.IsJsonOnly("succeeded")) has_run = field.Int() > 0;
       if (field.IsJsonOnly("queue")) group.queue = field.Text();
       if (field.IsJsonOnly("minMember")) members = field.Int();
       if (field.IsJsonOnly("minResources")) field.ReadResources(sum);
     });
   });
-  if (phase.empty() || phase == "Pending" || phase == "Inqueue") {
+  // The controllers of these do not wait for it.
+  group.admitted = phase == "Inqueue" || group.owner.Is("batch", "Job") ||
+                   GroupOf(group.owner.api_version) == "apps";
+  if (!has_run && (phase.empty() || phase == "Pending" || phase == "Inqueue")) {
     group.queued.push_back(
         {.count = std::max<std::int64_t>(1, members), .requests = RequestsIn(sum), .summed = true});
   }
