@@ -100,8 +100,11 @@ std::string Plural(std::size_t count, std::string_view noun) {
 
 std::string Excerpt(std::string_view text) {
   constexpr std::size_t kLongest = 80;
-  return text.size() <= kLongest ? std::string(text)
-                                 : fmt::format("{}...", text.substr(0, kLongest));
+  if (text.size() <= kLongest) return std::string(text);
+  // Not within a character, which has 4 bytes at most.
+  std::size_t end = kLongest;
+  while (end > kLongest - 3 && (text[end] & 0xC0) == 0x80) --end;
+  return fmt::format("{}...", text.substr(0, end));
 }
 
 }  // namespace xpuview

@@ -62,5 +62,11 @@ RC_GTEST_PROP(StringMap, AgreesWithAnOrdinaryMap,
   }
 }
 
+TEST(Excerpt, EndsBetweenCharacters) {
+  const std::string start(78, 'a');
+  EXPECT_EQ(Excerpt(start + "\u5361\u5361"), start + "...");
+  EXPECT_EQ(Excerpt(start + "\u00e9\u00e9"), start + "\u00e9...");
+}
+
 }  // namespace
 }  // namespace xpuview
