@@ -138,13 +138,15 @@ bool ReadsLabel(std::string_view key) {
       {"nvidia.com/", " gpu.replicas gpu.sharing-strategy gpu.present mig.strategy "},
   });
   for (const auto& [prefix, ends] : kKeys) {
-    if (key.starts_with(prefix) && Contains(ends, fmt::format(" {} ", key.substr(prefix.size()))))
+    if (key.starts_with(prefix) && Contains(ends, fmt::format(" {} ", key.substr(prefix.size())))) {
       return true;
+    }
   }
   // These have a value in the key.
   std::string_view rest = key;
-  if (ConsumePrefix(rest, "nvidia.com/mig-"))
+  if (ConsumePrefix(rest, "nvidia.com/mig-")) {
     return rest.ends_with(".replicas") && ParseMigProfile(rest, "");
+  }
   if (key.starts_with("gpu.intel.com/device-id.")) return key.ends_with(".count");
   ConsumePrefix(rest, "beta.");
   for (const std::string_view amd :

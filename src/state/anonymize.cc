@@ -61,8 +61,9 @@ class Anonymizer {
         aliases_.Node(slice->node_name);
       }
       if (const auto* named = std::get_if<DeviceClass>(record.get());
-          named != nullptr && !named->driver.empty() && named->driver != named->meta.name)
+          named != nullptr && !named->driver.empty() && named->driver != named->meta.name) {
         renamed_classes_.insert(named->meta.name);
+      }
       const auto* pod = std::get_if<Pod>(record.get());
       if (pod == nullptr) continue;
       aliases_.Node(scheme::NodeOf(*pod));

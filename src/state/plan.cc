@@ -306,8 +306,9 @@ class Planner {
     const auto is_kueues = [](const Workload* one) { return one->Is(kKueueGroup, "Workload"); };
     if (std::none_of(all.begin(), all.end(), is_kueues)) return;
     for (const Workload* workload : all) {
-      if (!workload->queued.empty() && !is_kueues(workload))
+      if (!workload->queued.empty() && !is_kueues(workload)) {
         Follow(cluster, workload->meta, workload->owner, "");
+      }
     }
   }
 
