@@ -71,8 +71,9 @@ def test_losing_a_label_is_not_being_deleted(admin, small_lab):
 
 
 def test_a_watch_says_when_it_is_stale_and_outlives_a_restart(admin, small_lab):
-    with admin.follow("top node -r") as top, admin.follow("pods -w") as pods:
+    with admin.follow("top node -r") as top, admin.follow("pods -A -w") as pods:
         top.expect(r"^3/6 ")
+        pods.expect("train .* Running")
         small_lab.control("restart")
         top.expect("warning: pods are as of")
         top.expect("warning: stale: these figures are as of")
