@@ -7,9 +7,9 @@
 namespace xpuview::cli {
 namespace {
 
-std::vector<render::Heading> Headings() { return render::HeadingsOf(render::CardColumns()); }
+std::vector<render::Heading> CardHeadings() { return render::HeadingsOf(render::CardColumns()); }
 
-Status Run(const Options& given, Terminal& terminal) {
+Status RunCards(const Options& given, Terminal& terminal) {
   Options options = given;
   ASSIGN_OR_RETURN(const std::vector<std::string> nodes, ListOf(options.nodes, "--node"));
   options.names.insert(options.names.end(), nodes.begin(), nodes.end());
@@ -17,7 +17,8 @@ Status Run(const Options& given, Terminal& terminal) {
   ASSIGN_OR_RETURN(filter.hardware, HardwareOf(options));
   ASSIGN_OR_RETURN(filter.uuids, ListOf(options.uuids, "--uuid"));
   ASSIGN_OR_RETURN(const render::Style style, StyleOf(options));
-  ASSIGN_OR_RETURN(const render::Order order, render::Order::Parse(options.sort_by, Headings()));
+  ASSIGN_OR_RETURN(const render::Order order,
+                   render::Order::Parse(options.sort_by, CardHeadings()));
   ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, {}));
   ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
   view::CardsAnswer answer = view::Cards(reading.cluster, inquiry->needs(), filter);
@@ -58,8 +59,8 @@ Command CardsCommand() {
               "  xpuview cards --uuid GPU-8f1c     # where a card is, and who has it\n",
           .groups = kInquiryGroups | kListGroup | kHardwareGroup | kCardsGroup,
           .offer = Offer::kNodes,
-          .run = Run,
-          .headings = Headings};
+          .run = RunCards,
+          .headings = CardHeadings};
 }
 
 }  // namespace xpuview::cli

@@ -43,7 +43,7 @@ _xpuview() {
 if [[ $funcstack[1] == _xpuview ]]; then _xpuview "$@"; else compdef _xpuview xpuview; fi
 )zsh";
 
-Status Run(const Options& options, Terminal& /*terminal*/) {
+Status RunCompletion(const Options& options, Terminal& /*terminal*/) {
   if (options.names == std::vector<std::string>{"bash"}) return Terminal::Print(kBash);
   if (options.names == std::vector<std::string>{"zsh"}) return Terminal::Print(kZsh);
   return FailAs(ErrorKind::kUsage, "name one shell: bash or zsh");
@@ -59,7 +59,7 @@ Command CompletionCommand() {
               "  source <(xpuview completion bash)  # in ~/.bashrc\n"
               "  source <(xpuview completion zsh)   # in ~/.zshrc, after compinit\n",
           .offer = Offer::kShells,
-          .run = Run};
+          .run = RunCompletion};
 }
 
 }  // namespace xpuview::cli

@@ -4,7 +4,7 @@
 namespace xpuview::cli {
 namespace {
 
-Status Run(const Options& options, Terminal& terminal) {
+Status RunDescribeNode(const Options& options, Terminal& terminal) {
   ASSIGN_OR_RETURN(const render::Style style, StyleOf(options));
   if (style.format == render::Format::kCsv) {
     return FailAs(ErrorKind::kUsage, "`describe node` has no CSV form; `nodes` has");
@@ -32,7 +32,7 @@ Command DescribeNodeCommand() {
               "  xpuview describe node -l pool=train -o json\n",
           .groups = kInquiryGroups,
           .offer = Offer::kNodes,
-          .run = Run};
+          .run = RunDescribeNode};
 }
 
 }  // namespace xpuview::cli

@@ -6,12 +6,13 @@
 namespace xpuview::cli {
 namespace {
 
-std::vector<render::Heading> Headings() { return render::HeadingsOf(render::FreeColumns()); }
+std::vector<render::Heading> FreeHeadings() { return render::HeadingsOf(render::FreeColumns()); }
 
-Status Run(const Options& options, Terminal& terminal) {
+Status RunFree(const Options& options, Terminal& terminal) {
   ASSIGN_OR_RETURN(const view::HardwareFilter filter, HardwareOf(options));
   ASSIGN_OR_RETURN(const render::Style style, StyleOf(options));
-  ASSIGN_OR_RETURN(const render::Order order, render::Order::Parse(options.sort_by, Headings()));
+  ASSIGN_OR_RETURN(const render::Order order,
+                   render::Order::Parse(options.sort_by, FreeHeadings()));
   ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, {.every_pod = true, .demand = true}));
   ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
   view::FreeAnswer answer = view::Free(reading.cluster, inquiry->needs(), filter);
@@ -44,8 +45,8 @@ Command FreeCommand() {
               "  xpuview free -l pool=train -o json\n",
           .groups = kInquiryGroups | kListGroup | kHardwareGroup,
           .offer = Offer::kNodes,
-          .run = Run,
-          .headings = Headings};
+          .run = RunFree,
+          .headings = FreeHeadings};
 }
 
 }  // namespace xpuview::cli

@@ -6,11 +6,12 @@
 namespace xpuview::cli {
 namespace {
 
-std::vector<render::Heading> Headings() { return render::HeadingsOf(render::NodeColumns()); }
+std::vector<render::Heading> NodeHeadings() { return render::HeadingsOf(render::NodeColumns()); }
 
-Status Run(const Options& options, Terminal& terminal) {
+Status RunNodes(const Options& options, Terminal& terminal) {
   ASSIGN_OR_RETURN(const render::Style style, StyleOf(options));
-  ASSIGN_OR_RETURN(const render::Order order, render::Order::Parse(options.sort_by, Headings()));
+  ASSIGN_OR_RETURN(const render::Order order,
+                   render::Order::Parse(options.sort_by, NodeHeadings()));
   ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, {}));
   ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
   view::Answer<view::NodeRow> answer = view::Nodes(reading.cluster, inquiry->needs());
@@ -39,8 +40,8 @@ Command NodesCommand() {
               "  xpuview nodes -o json | jq '.items[].cards.free'\n",
           .groups = kInquiryGroups | kListGroup,
           .offer = Offer::kNodes,
-          .run = Run,
-          .headings = Headings};
+          .run = RunNodes,
+          .headings = NodeHeadings};
 }
 
 }  // namespace xpuview::cli

@@ -14,7 +14,7 @@ namespace {
 
 using Answer = view::Answer<view::PodRow>;
 
-std::vector<render::Heading> Headings() { return render::HeadingsOf(render::PodColumns()); }
+std::vector<render::Heading> PodHeadings() { return render::HeadingsOf(render::PodColumns()); }
 
 render::Sheet SheetOf(const Answer& answer, const state::Needs& needs) {
   render::Sheet sheet = render::SheetOf(render::PodColumns(), answer.rows, Now());
@@ -112,10 +112,10 @@ Status RunRollup(const Options& options, const render::Style& style, Terminal& t
   return Show(answer, sheet, style, reading.cluster, inquiry->needs(), terminal);
 }
 
-Status Run(const Options& options, Terminal& terminal) {
+Status RunPods(const Options& options, Terminal& terminal) {
   ASSIGN_OR_RETURN(const render::Style style, StyleOf(options));
   if (!options.by.empty()) return RunRollup(options, style, terminal);
-  ASSIGN_OR_RETURN(const render::Order order, render::Order::Parse(options.sort_by, Headings()));
+  ASSIGN_OR_RETURN(const render::Order order, render::Order::Parse(options.sort_by, PodHeadings()));
   ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, NeedsOf(options)));
   const state::Needs& needs = inquiry->needs();
   ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
@@ -140,8 +140,8 @@ Command PodsCommand() {
               "  xpuview pods --all -n vision      # pods without accelerators too\n",
           .groups = kInquiryGroups | kListGroup | kPodsGroup,
           .offer = Offer::kPods,
-          .run = Run,
-          .headings = Headings};
+          .run = RunPods,
+          .headings = PodHeadings};
 }
 
 }  // namespace xpuview::cli

@@ -7,7 +7,7 @@
 namespace xpuview::cli {
 namespace {
 
-Status Run(const Options& given, Terminal& terminal) {
+Status RunSnapshot(const Options& given, Terminal& terminal) {
   if (given.names.size() > 1) return FailAs(ErrorKind::kUsage, "`snapshot` writes one file");
   if (!given.selector.empty()) {
     return FailAs(ErrorKind::kUsage,
@@ -43,7 +43,7 @@ Command SnapshotCommand() {
               "  xpuview snapshot --anonymize > report.json\n",
           .groups = kInquiryGroups | kSavingGroup,
           .offer = Offer::kFiles,
-          .run = Run};
+          .run = RunSnapshot};
 }
 
 }  // namespace xpuview::cli

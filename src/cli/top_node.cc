@@ -9,7 +9,7 @@
 namespace xpuview::cli {
 namespace {
 
-std::vector<render::Heading> Headings() { return render::HeadingsOf(render::TopColumns()); }
+std::vector<render::Heading> TopHeadings() { return render::HeadingsOf(render::TopColumns()); }
 
 Result<std::string> ModeOf(const Options& options, const Catalog& catalog) {
   if (options.mode.empty()) return "";
@@ -35,10 +35,10 @@ std::string Separator(render::Format format, Time as_of) {
   return fmt::format("{:-<25} {} {:-<37}\n", "", FormatLocalTime(as_of), "");
 }
 
-Status Run(const Options& options, Terminal& terminal) {
+Status RunTopNode(const Options& options, Terminal& terminal) {
   constexpr auto kRefreshInterval = std::chrono::seconds(2);
   ASSIGN_OR_RETURN(render::Style style, StyleOf(options));
-  ASSIGN_OR_RETURN(const render::Order order, render::Order::Parse(options.sort_by, Headings()));
+  ASSIGN_OR_RETURN(const render::Order order, render::Order::Parse(options.sort_by, TopHeadings()));
   ASSIGN_OR_RETURN(const Catalog catalog, CatalogOf(options));
   ASSIGN_OR_RETURN(const std::string mode, ModeOf(options, catalog));
   ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, {}, catalog));
@@ -83,8 +83,8 @@ Command TopNodeCommand() {
               "  xpuview top node -f cluster.json  # from saved objects\n",
           .groups = kInquiryGroups | kListGroup | kTopGroup,
           .offer = Offer::kNodes,
-          .run = Run,
-          .headings = Headings};
+          .run = RunTopNode,
+          .headings = TopHeadings};
 }
 
 }  // namespace xpuview::cli

@@ -8,10 +8,10 @@
 namespace xpuview::render {
 namespace {
 
-using Row = view::CardRow;
+using view::CardRow;
 using Unplaced = view::UnplacedRow;
 
-Datum HolderDatum(const view::CardHolder& holder) {
+Datum CardHolderDatum(const view::CardHolder& holder) {
   return Datum::Object{{"namespace", holder.namespace_name},
                        {"pod", NullIfEmpty(holder.pod)},
                        {"container", NullIfEmpty(holder.container)},
@@ -24,7 +24,7 @@ std::string NameOf(const view::CardHolder& holder) {
 }
 
 // With a share where there are several, and `?` where there may be more.
-Datum HolderNames(const Row& row) {
+Datum HolderNames(const CardRow& row) {
   if (row.holders.empty() && !row.holders_known) return {};
   std::vector<std::string> names;
   for (const view::CardHolder& holder : row.holders) {
@@ -36,7 +36,7 @@ Datum HolderNames(const Row& row) {
   return names;
 }
 
-Cell HealthCell(const Row& row, Time /*now*/) {
+Cell HealthCell(const CardRow& row, Time /*now*/) {
   if (!row.healthy) return PlainCell({});
   if (!*row.healthy) return {"Unhealthy", Tone::kBad};
   const std::string node = row.place.node_status.value_or("Ready");
@@ -47,39 +47,41 @@ Cell HealthCell(const Row& row, Time /*now*/) {
 
 }  // namespace
 
-const std::vector<Column<Row>>& CardColumns() {
-  static const std::vector<Column<Row>> kColumns = {
+const std::vector<Column<CardRow>>& CardColumns() {
+  static const std::vector<Column<CardRow>> kColumns = {
       {{"NODE", "node"},
-       [](const Row& row) { return NullIfEmpty(row.place.node); },
-       [](const Row& row, Time) { return PlainCell(row.place.node); }},
-      {{"INDEX", "index"}, [](const Row& row) { return Datum(row.index); }},
-      {{"UUID", "uuid"}, [](const Row& row) { return NullIfEmpty(row.uuid); }},
+       [](const CardRow& row) { return NullIfEmpty(row.place.node); },
+       [](const CardRow& row, Time) { return PlainCell(row.place.node); }},
+      {{"INDEX", "index"}, [](const CardRow& row) { return Datum(row.index); }},
+      {{"UUID", "uuid"}, [](const CardRow& row) { return NullIfEmpty(row.uuid); }},
       {{"VENDOR", "vendor", Shown::kWide},
-       [](const Row& row) { return NullIfEmpty(row.place.vendor); }},
-      {{"MODEL", "model"}, [](const Row& row) { return NullIfEmpty(row.model); }},
+       [](const CardRow& row) { return NullIfEmpty(row.place.vendor); }},
+      {{"MODEL", "model"}, [](const CardRow& row) { return NullIfEmpty(row.model); }},
       {{"MEMORY", "memoryTotalBytes", Shown::kWide},
-       [](const Row& row) { return Datum(row.memory_bytes); },
-       [](const Row& row, Time) { return GibibytesCell(Datum(row.memory_bytes)); }},
-      {{"SCHEME", "scheme", Shown::kWide}, [](const Row& row) { return Datum(row.place.scheme); }},
-      {{"HEALTH", "healthy"}, [](const Row& row) { return Datum(row.healthy); }, HealthCell},
-      {{"CORDONED", "cordoned", Shown::kNever}, [](const Row& row) { return Datum(row.cordoned); }},
+       [](const CardRow& row) { return Datum(row.memory_bytes); },
+       [](const CardRow& row, Time) { return GibibytesCell(Datum(row.memory_bytes)); }},
+      {{"SCHEME", "scheme", Shown::kWide},
+       [](const CardRow& row) { return Datum(row.place.scheme); }},
+      {{"HEALTH", "healthy"}, [](const CardRow& row) { return Datum(row.healthy); }, HealthCell},
+      {{"CORDONED", "cordoned", Shown::kNever},
+       [](const CardRow& row) { return Datum(row.cordoned); }},
       {{"NODE_STATUS", "nodeStatus", Shown::kNever},
-       [](const Row& row) { return Datum(row.place.node_status); }},
+       [](const CardRow& row) { return Datum(row.place.node_status); }},
       {{"ESTIMATE", "estimate", Shown::kNever},
-       [](const Row& row) { return Datum(row.is_estimate); }},
+       [](const CardRow& row) { return Datum(row.is_estimate); }},
       {{"HELD", "held"},
-       [](const Row& row) { return Datum(row.held); },
-       [](const Row& row, Time) { return ShareCell(row.held); }},
+       [](const CardRow& row) { return Datum(row.held); },
+       [](const CardRow& row, Time) { return ShareCell(row.held); }},
       {{"LEFT", "left", Shown::kWide},
-       [](const Row& row) { return Datum(row.left); },
-       [](const Row& row, Time) { return ShareCell(row.left); }},
+       [](const CardRow& row) { return Datum(row.left); },
+       [](const CardRow& row, Time) { return ShareCell(row.left); }},
       {{"HOLDERS", "", Shown::kAlways, "", /*in_csv=*/true}, HolderNames},
       {{"", "holders", Shown::kNever},
-       [](const Row& row) {
-         return row.holders_known ? Datum::Each(row.holders, HolderDatum) : Datum();
+       [](const CardRow& row) {
+         return row.holders_known ? Datum::Each(row.holders, CardHolderDatum) : Datum();
        }},
       {{"", "knownHolders", Shown::kNever},
-       [](const Row& row) { return Datum::Each(row.holders, HolderDatum); }},
+       [](const CardRow& row) { return Datum::Each(row.holders, CardHolderDatum); }},
   };
   return kColumns;
 }

@@ -10,7 +10,7 @@
 namespace xpuview::render {
 namespace {
 
-using Row = view::FreeRow;
+using view::FreeRow;
 using Demand = view::DemandRow;
 using view::Obstacle;
 
@@ -31,22 +31,22 @@ Cell SumCell(const view::Sum& sum, bool is_estimate = false) {
   return cell;
 }
 
-template <view::Sum Row::*Member>
-Datum ValueOf(const Row& row) {
+template <view::Sum FreeRow::*Member>
+Datum ValueOf(const FreeRow& row) {
   return (row.*Member).value();
 }
 
-template <view::Sum Row::*Member>
-Cell RoughCell(const Row& row, Time /*now*/) {
+template <view::Sum FreeRow::*Member>
+Cell RoughCell(const FreeRow& row, Time /*now*/) {
   return SumCell(row.*Member, row.is_estimate);
 }
 
 template <Obstacle Which>
-Datum Unusable(const Row& row) {
+Datum Unusable(const FreeRow& row) {
   return row.unusable[static_cast<std::size_t>(Which)].value();
 }
 
-Datum UnusableCards(const Row& row) {
+Datum UnusableCards(const FreeRow& row) {
   std::optional<double> cards;
   for (const view::Sum& sum : row.unusable) {
     if (sum.value()) cards = cards.value_or(0) + *sum.value();
@@ -54,7 +54,7 @@ Datum UnusableCards(const Row& row) {
   return cards == 0 && !Unusable<Obstacle::kUnhealthy>(row).AsNumber() ? Datum() : Datum(cards);
 }
 
-Cell UnusableCell(const Row& row, Time /*now*/) {
+Cell UnusableCell(const FreeRow& row, Time /*now*/) {
   std::vector<std::string> reasons;
   for (std::size_t i = 0; i < view::kObstacleCount; ++i) {
     const std::optional<double> cards = row.unusable[i].value();
@@ -109,50 +109,52 @@ Cell CardsCell(std::optional<double> cards, const Demand& row) {
 
 }  // namespace
 
-const std::vector<Column<Row>>& FreeColumns() {
-  static const std::vector<Column<Row>> kColumns = {
+const std::vector<Column<FreeRow>>& FreeColumns() {
+  static const std::vector<Column<FreeRow>> kColumns = {
       {{"MODEL", "model"},
-       [](const Row& row) { return NullIfEmpty(row.model.name); },
-       [](const Row& row, Time) { return Cell(NameOf(row.model)); }},
+       [](const FreeRow& row) { return NullIfEmpty(row.model.name); },
+       [](const FreeRow& row, Time) { return Cell(NameOf(row.model)); }},
       {{"VENDOR", "vendor", Shown::kWide},
-       [](const Row& row) { return NullIfEmpty(row.model.vendor); }},
-      {{"NODES", "nodes", Shown::kWide}, [](const Row& row) { return Datum(row.nodes); }},
-      {{"TOTAL", "total"}, ValueOf<&Row::total>, RoughCell<&Row::total>},
+       [](const FreeRow& row) { return NullIfEmpty(row.model.vendor); }},
+      {{"NODES", "nodes", Shown::kWide}, [](const FreeRow& row) { return Datum(row.nodes); }},
+      {{"TOTAL", "total"}, ValueOf<&FreeRow::total>, RoughCell<&FreeRow::total>},
       {{"HELD", "held"},
-       ValueOf<&Row::held>,
-       [](const Row& row, Time) { return SumCell(row.held); }},
-      {{"FREE", "free"}, ValueOf<&Row::free>, RoughCell<&Row::free>},
+       ValueOf<&FreeRow::held>,
+       [](const FreeRow& row, Time) { return SumCell(row.held); }},
+      {{"FREE", "free"}, ValueOf<&FreeRow::free>, RoughCell<&FreeRow::free>},
       {{"USABLE", "usable"},
-       ValueOf<&Row::usable>,
-       [](const Row& row, Time now) {
-         return Cell(RoughCell<&Row::usable>(row, now).text,
+       ValueOf<&FreeRow::usable>,
+       [](const FreeRow& row, Time now) {
+         return Cell(RoughCell<&FreeRow::usable>(row, now).text,
                      row.usable.value() > 0 ? Tone::kGood : Tone::kPlain);
        }},
       {{"MOST/NODE", "mostOnOneNode"},
-       ValueOf<&Row::most_on_one_node>,
-       RoughCell<&Row::most_on_one_node>},
+       ValueOf<&FreeRow::most_on_one_node>,
+       RoughCell<&FreeRow::most_on_one_node>},
       {{"BEST_NODE", "bestNode", Shown::kWide},
-       [](const Row& row) { return NullIfEmpty(row.best_node); },
-       [](const Row& row, Time) { return PlainCell(row.best_node); }},
-      {{"LEFT", "leftOnHeldCards"}, ValueOf<&Row::left_on_held>, RoughCell<&Row::left_on_held>},
+       [](const FreeRow& row) { return NullIfEmpty(row.best_node); },
+       [](const FreeRow& row, Time) { return PlainCell(row.best_node); }},
+      {{"LEFT", "leftOnHeldCards"},
+       ValueOf<&FreeRow::left_on_held>,
+       RoughCell<&FreeRow::left_on_held>},
       {{"PENDING", "pending.cards"},
-       [](const Row& row) { return Datum(row.pending.cards.value()); },
-       [](const Row& row, Time) { return WaitingCell(row.pending); }},
+       [](const FreeRow& row) { return Datum(row.pending.cards.value()); },
+       [](const FreeRow& row, Time) { return WaitingCell(row.pending); }},
       {{"PENDING_FLEXIBLE", "pending.flexibleCards", Shown::kNever},
-       [](const Row& row) { return Datum(row.pending.flexible_cards.value()); }},
+       [](const FreeRow& row) { return Datum(row.pending.flexible_cards.value()); }},
       {{"PENDING_PODS", "pending.pods", Shown::kNever},
-       [](const Row& row) { return Datum(row.pending.pods.value()); }},
+       [](const FreeRow& row) { return Datum(row.pending.pods.value()); }},
       {{"PENDING_EXACT", "pending.exact", Shown::kNever},
-       [](const Row& row) { return Datum(row.pending.Exact()); }},
+       [](const FreeRow& row) { return Datum(row.pending.Exact()); }},
       {{"QUEUED", "queued.cards"},
-       [](const Row& row) { return Datum(row.queued.cards.value()); },
-       [](const Row& row, Time) { return WaitingCell(row.queued); }},
+       [](const FreeRow& row) { return Datum(row.queued.cards.value()); },
+       [](const FreeRow& row, Time) { return WaitingCell(row.queued); }},
       {{"QUEUED_FLEXIBLE", "queued.flexibleCards", Shown::kNever},
-       [](const Row& row) { return Datum(row.queued.flexible_cards.value()); }},
+       [](const FreeRow& row) { return Datum(row.queued.flexible_cards.value()); }},
       {{"QUEUED_PODS", "queued.pods", Shown::kNever},
-       [](const Row& row) { return Datum(row.queued.pods.value()); }},
+       [](const FreeRow& row) { return Datum(row.queued.pods.value()); }},
       {{"QUEUED_EXACT", "queued.exact", Shown::kNever},
-       [](const Row& row) { return Datum(row.queued.Exact()); }},
+       [](const FreeRow& row) { return Datum(row.queued.Exact()); }},
       {{"UNUSABLE"}, UnusableCards, UnusableCell},
       {{"UNHEALTHY", "unusable.unhealthy", Shown::kNever}, Unusable<Obstacle::kUnhealthy>},
       {{"NOT_READY", "unusable.notReady", Shown::kNever}, Unusable<Obstacle::kNotReady>},
@@ -162,9 +164,9 @@ const std::vector<Column<Row>>& FreeColumns() {
       {{"NO_CPU", "unusable.noCpu", Shown::kNever}, Unusable<Obstacle::kNoCpu>},
       {{"NO_MEMORY", "unusable.noMemory", Shown::kNever}, Unusable<Obstacle::kNoMemory>},
       {{"NO_POD_SLOTS", "unusable.noPodSlots", Shown::kNever}, Unusable<Obstacle::kNoPodSlots>},
-      {{"EXACT", "exact", Shown::kNever}, [](const Row& row) { return Datum(row.Exact()); }},
+      {{"EXACT", "exact", Shown::kNever}, [](const FreeRow& row) { return Datum(row.Exact()); }},
       {{"UNKNOWN_NODES", "unknownNodes", Shown::kNever},
-       [](const Row& row) { return Datum(row.unknown_nodes); }},
+       [](const FreeRow& row) { return Datum(row.unknown_nodes); }},
   };
   return kColumns;
 }

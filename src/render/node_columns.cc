@@ -5,23 +5,23 @@
 namespace xpuview::render {
 namespace {
 
-using Row = view::NodeRow;
+using view::NodeRow;
 
-std::optional<Time> Created(const Row& row) {
+std::optional<Time> Created(const NodeRow& row) {
   return row.node != nullptr ? row.node->meta.created : std::nullopt;
 }
 
-Datum TextOf(const Row& row, std::string Node::*field) {
+Datum TextOf(const NodeRow& row, std::string Node::*field) {
   return row.node != nullptr ? NullIfEmpty(row.node->*field) : Datum();
 }
 
-Datum Allocatable(const Row& row, std::string_view resource) {
+Datum Allocatable(const NodeRow& row, std::string_view resource) {
   const Quantity* amount = row.node != nullptr ? row.node->allocatable.Find(resource) : nullptr;
   const std::optional<double> millis = amount != nullptr ? amount->Millis() : std::nullopt;
   return millis ? Datum(*millis / 1000) : Datum();
 }
 
-Datum Labels(const Row& row) {
+Datum Labels(const NodeRow& row) {
   if (row.node == nullptr) return {};
   Datum::Object labels;
   for (const auto& [key, value] : row.node->meta.labels.Entries()) {
@@ -30,51 +30,52 @@ Datum Labels(const Row& row) {
   return labels;
 }
 
-bool MayHaveCards(const Row& row) { return row.cards.total != 0; }
+bool MayHaveCards(const NodeRow& row) { return row.cards.total != 0; }
 
 }  // namespace
 
-const std::vector<Column<Row>>& NodeColumns() {
-  static const std::vector<Column<Row>> kColumns = {
+const std::vector<Column<NodeRow>>& NodeColumns() {
+  static const std::vector<Column<NodeRow>> kColumns = {
       {{"NAME", "name", Shown::kAlways, "metadata.name"},
-       [](const Row& row) { return Datum(row.name); }},
+       [](const NodeRow& row) { return Datum(row.name); }},
       {{"STATUS", "status"},
-       [](const Row& row) { return Datum(row.status); },
-       [](const Row& row, Time) { return NodeStatusCell(row); }},
+       [](const NodeRow& row) { return Datum(row.status); },
+       [](const NodeRow& row, Time) { return NodeStatusCell(row); }},
       {{"MODEL", "models"},
-       [](const Row& row) { return NamesDatum(row.models, MayHaveCards(row)); }},
+       [](const NodeRow& row) { return NamesDatum(row.models, MayHaveCards(row)); }},
       {{"SCHEME", "schemes"},
-       [](const Row& row) { return NamesDatum(row.schemes, MayHaveCards(row)); }},
+       [](const NodeRow& row) { return NamesDatum(row.schemes, MayHaveCards(row)); }},
       {{"TOTAL", "cards.total", Shown::kAlways, "cards"},
-       [](const Row& row) { return Datum(row.cards.total); },
-       [](const Row& row, Time) { return TotalCell(row.cards); }},
+       [](const NodeRow& row) { return Datum(row.cards.total); },
+       [](const NodeRow& row, Time) { return TotalCell(row.cards); }},
       {{"HELD", "cards.held"},
-       [](const Row& row) { return Datum(row.cards.held); },
-       [](const Row& row, Time) { return HeldCell(row.cards); }},
+       [](const NodeRow& row) { return Datum(row.cards.held); },
+       [](const NodeRow& row, Time) { return HeldCell(row.cards); }},
       {{"FREE", "cards.free"},
-       [](const Row& row) { return Datum(row.cards.free); },
-       [](const Row& row, Time) { return FreeCell(row.cards); }},
+       [](const NodeRow& row) { return Datum(row.cards.free); },
+       [](const NodeRow& row, Time) { return FreeCell(row.cards); }},
       {{"UNHEALTHY", "cards.unhealthy"},
-       [](const Row& row) { return Datum(row.cards.unhealthy); },
-       [](const Row& row, Time) { return UnhealthyCell(row.cards); }},
+       [](const NodeRow& row) { return Datum(row.cards.unhealthy); },
+       [](const NodeRow& row, Time) { return UnhealthyCell(row.cards); }},
       {{"EXACT", "cards.exact", Shown::kNever},
-       [](const Row& row) { return Datum(row.cards.Exact()); }},
+       [](const NodeRow& row) { return Datum(row.cards.Exact()); }},
       {{"PARTIAL", "partial", Shown::kNever},
-       [](const Row& row) { return Datum(row.cards.partial); }},
+       [](const NodeRow& row) { return Datum(row.cards.partial); }},
       {{"AGE"},
-       [](const Row& row) { return AgeDatum(Created(row)); },
-       [](const Row& row, Time now) { return Cell(FormatAge(Created(row), now)); }},
+       [](const NodeRow& row) { return AgeDatum(Created(row)); },
+       [](const NodeRow& row, Time now) { return Cell(FormatAge(Created(row), now)); }},
       {{"CREATED", "created", Shown::kNever, "metadata.creationTimestamp"},
-       [](const Row& row) { return TimeDatum(Created(row)); }},
+       [](const NodeRow& row) { return TimeDatum(Created(row)); }},
       {{"ROLES", "roles", Shown::kWide}, RolesDatum},
-      {{"IP", "ip", Shown::kWide}, [](const Row& row) { return TextOf(row, &Node::internal_ip); }},
+      {{"IP", "ip", Shown::kWide},
+       [](const NodeRow& row) { return TextOf(row, &Node::internal_ip); }},
       {{"CPU", "cpuCores", Shown::kWide, "status.allocatable.cpu"},
-       [](const Row& row) { return Allocatable(row, "cpu"); }},
+       [](const NodeRow& row) { return Allocatable(row, "cpu"); }},
       {{"MEMORY", "memoryBytes", Shown::kWide, "status.allocatable.memory"},
-       [](const Row& row) { return Allocatable(row, "memory"); },
-       [](const Row& row, Time) { return GibibytesCell(Allocatable(row, "memory")); }},
+       [](const NodeRow& row) { return Allocatable(row, "memory"); },
+       [](const NodeRow& row, Time) { return GibibytesCell(Allocatable(row, "memory")); }},
       {{"VERSION", "kubeletVersion", Shown::kWide, "status.nodeInfo.kubeletVersion"},
-       [](const Row& row) { return TextOf(row, &Node::kubelet_version); }},
+       [](const NodeRow& row) { return TextOf(row, &Node::kubelet_version); }},
       {{"", "labels", Shown::kNever}, Labels},
   };
   return kColumns;

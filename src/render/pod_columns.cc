@@ -8,67 +8,68 @@
 namespace xpuview::render {
 namespace {
 
-using Row = view::PodRow;
+using view::PodRow;
 
-Cell RestartsCell(const Row& row, Time now) {
+Cell RestartsCell(const PodRow& row, Time now) {
   const PodSummary& summary = row.pod->summary;
   if (!summary.last_restart) return std::to_string(summary.restarts);
   return fmt::format("{} ({} ago)", summary.restarts, FormatAge(summary.last_restart, now));
 }
 
 // A pod that ended before it was deleted keeps the word for how.
-Cell StatusCell(const Row& row, Time /*now*/) {
+Cell StatusCell(const PodRow& row, Time /*now*/) {
   if (row.unselected) return {"Unselected", Tone::kFaint};
   return row.deleted && !row.pod->Finished() ? Cell("Deleted", Tone::kFaint)
                                              : PodStatusCell(*row.pod);
 }
 
-bool IsPlaced(const Row& row) { return row.wants_accelerator && !row.node.empty(); }
+bool IsPlaced(const PodRow& row) { return row.wants_accelerator && !row.node.empty(); }
 
-std::vector<Column<Row>> MakeColumns() {
-  std::vector<Column<Row>> columns = {
+std::vector<Column<PodRow>> MakeColumns() {
+  std::vector<Column<PodRow>> columns = {
       {{"NAMESPACE", "namespace", Shown::kAlways, "metadata.namespace"},
-       [](const Row& row) { return Datum(row.pod->meta.namespace_name); }},
+       [](const PodRow& row) { return Datum(row.pod->meta.namespace_name); }},
       {{"NAME", "name", Shown::kAlways, "metadata.name"},
-       [](const Row& row) { return Datum(row.pod->meta.name); }},
+       [](const PodRow& row) { return Datum(row.pod->meta.name); }},
       {{"READY", "ready"},
-       [](const Row& row) { return Datum(row.pod->summary.ready); },
-       [](const Row& row, Time) {
+       [](const PodRow& row) { return Datum(row.pod->summary.ready); },
+       [](const PodRow& row, Time) {
          return Cell(fmt::format("{}/{}", row.pod->summary.ready, row.pod->summary.containers));
        }},
       {{"CONTAINERS", "containers", Shown::kNever},
-       [](const Row& row) { return Datum(row.pod->summary.containers); }},
+       [](const PodRow& row) { return Datum(row.pod->summary.containers); }},
       {{"STATUS", "status"},
-       [](const Row& row) { return Datum(StatusCell(row, 0).text); },
+       [](const PodRow& row) { return Datum(StatusCell(row, 0).text); },
        StatusCell},
       {{"PHASE", "phase", Shown::kNever, "status.phase"},
-       [](const Row& row) { return Datum(row.pod->phase); }},
+       [](const PodRow& row) { return Datum(row.pod->phase); }},
       {{"RESTARTS", "restarts", Shown::kAlways, "status.containerStatuses[0].restartCount"},
-       [](const Row& row) { return Datum(row.pod->summary.restarts); },
+       [](const PodRow& row) { return Datum(row.pod->summary.restarts); },
        RestartsCell},
       {{"", "lastRestart", Shown::kNever},
-       [](const Row& row) { return TimeDatum(row.pod->summary.last_restart); }},
+       [](const PodRow& row) { return TimeDatum(row.pod->summary.last_restart); }},
       {{"AGE"},
-       [](const Row& row) { return AgeDatum(row.pod->meta.created); },
-       [](const Row& row, Time now) { return Cell(FormatAge(row.pod->meta.created, now)); }},
+       [](const PodRow& row) { return AgeDatum(row.pod->meta.created); },
+       [](const PodRow& row, Time now) { return Cell(FormatAge(row.pod->meta.created, now)); }},
       {{"CREATED", "created", Shown::kNever, "metadata.creationTimestamp"},
-       [](const Row& row) { return TimeDatum(row.pod->meta.created); }},
+       [](const PodRow& row) { return TimeDatum(row.pod->meta.created); }},
       {{"NODE", "node", Shown::kAlways, "spec.nodeName"},
-       [](const Row& row) { return NullIfEmpty(row.node); },
-       [](const Row& row, Time) { return PlainCell(row.node); }},
-      {{"MODEL", "models"}, [](const Row& row) { return NamesDatum(row.models, IsPlaced(row)); }},
+       [](const PodRow& row) { return NullIfEmpty(row.node); },
+       [](const PodRow& row, Time) { return PlainCell(row.node); }},
+      {{"MODEL", "models"},
+       [](const PodRow& row) { return NamesDatum(row.models, IsPlaced(row)); }},
       {{"SHARE", "share"},
-       [](const Row& row) { return Datum(row.share); },
-       [](const Row& row, Time) { return ShareCell(row.share); }},
-      {{"REQUEST", "requests"}, [](const Row& row) { return ResourcesDatum(row.requests); }},
+       [](const PodRow& row) { return Datum(row.share); },
+       [](const PodRow& row, Time) { return ShareCell(row.share); }},
+      {{"REQUEST", "requests"}, [](const PodRow& row) { return ResourcesDatum(row.requests); }},
       {{"CARDS", "cards", Shown::kWide},
-       [](const Row& row) { return NamesDatum(row.cards, row.share != 0); }},
+       [](const PodRow& row) { return NamesDatum(row.cards, row.share != 0); }},
       {{"IP", "ip", Shown::kWide, "status.podIP"},
-       [](const Row& row) { return NullIfEmpty(row.pod->ip); },
-       [](const Row& row, Time) { return PlainCell(row.pod->ip); }},
+       [](const PodRow& row) { return NullIfEmpty(row.pod->ip); },
+       [](const PodRow& row, Time) { return PlainCell(row.pod->ip); }},
       {{"UID", "uid", Shown::kNever, "metadata.uid"},
-       [](const Row& row) { return NullIfEmpty(row.pod->meta.uid); }},
-      {{"DELETED", "deleted", Shown::kNever}, [](const Row& row) { return Datum(row.deleted); }},
+       [](const PodRow& row) { return NullIfEmpty(row.pod->meta.uid); }},
+      {{"DELETED", "deleted", Shown::kNever}, [](const PodRow& row) { return Datum(row.deleted); }},
   };
   AddJobColumns(columns);
   AddQueueColumns(columns, Shown::kWide, Shown::kNever);
@@ -77,8 +78,8 @@ std::vector<Column<Row>> MakeColumns() {
 
 }  // namespace
 
-const std::vector<Column<Row>>& PodColumns() {
-  static const std::vector<Column<Row>> kColumns = MakeColumns();
+const std::vector<Column<PodRow>>& PodColumns() {
+  static const std::vector<Column<PodRow>> kColumns = MakeColumns();
   return kColumns;
 }
 

@@ -15,7 +15,7 @@ namespace {
 
 using view::Fill;
 using view::Mode;
-using Row = view::TopNode;
+using view::TopNode;
 
 constexpr std::string_view kTotal = "GPU(Total)";
 constexpr std::string_view kAllocated = "GPU(Allocated)";
@@ -78,45 +78,47 @@ std::string Footer(view::TopTotals totals, Mode only) {
 
 }  // namespace
 
-const std::vector<Column<Row>>& TopColumns() {
-  static const std::vector<Column<Row>> kColumns = {
+const std::vector<Column<TopNode>>& TopColumns() {
+  static const std::vector<Column<TopNode>> kColumns = {
       {{"NAME", "name", Shown::kAlways, "metadata.name"},
-       [](const Row& top) { return Datum(top.row.name); }},
+       [](const TopNode& top) { return Datum(top.row.name); }},
       {{"IPADDRESS", "ip"}, AddressOf},
-      {{"ROLE", "role"}, [](const Row& top) { return RolesDatum(top.row); }},
+      {{"ROLE", "role"}, [](const TopNode& top) { return RolesDatum(top.row); }},
       {{"STATUS", "status"},
-       [](const Row& top) { return Datum(top.row.status); },
-       [](const Row& top, Time) { return NodeStatusCell(top.row); }},
-      {{kTotal, "total"}, [](const Row& top) { return Datum(top.row.cards.total); }},
+       [](const TopNode& top) { return Datum(top.row.status); },
+       [](const TopNode& top, Time) { return NodeStatusCell(top.row); }},
+      {{kTotal, "total"}, [](const TopNode& top) { return Datum(top.row.cards.total); }},
       {{kAllocated, "allocated", Shown::kAlways, "held"},
-       [](const Row& top) { return Datum(top.row.cards.held); },
-       [](const Row& top, Time) { return ShareCell(AllocatedOf(top)); }},
+       [](const TopNode& top) { return Datum(top.row.cards.held); },
+       [](const TopNode& top, Time) { return ShareCell(AllocatedOf(top)); }},
       {{kShareCards},
-       [](const Row& top) { return Datum(top.row.cards.held); },
-       [](const Row& top, Time) {
+       [](const TopNode& top) { return Datum(top.row.cards.held); },
+       [](const TopNode& top, Time) {
          return Cell(Ratio({AllocatedOf(top), Datum(top.row.cards.total).AsNumber()}));
        }},
       {{kShareMemory},
-       [](const Row& top) { return Datum(top.memory_bytes.allocated); },
-       [](const Row& top, Time) { return Cell(MemoryRatio(top.memory_bytes)); }},
+       [](const TopNode& top) { return Datum(top.memory_bytes.allocated); },
+       [](const TopNode& top, Time) { return Cell(MemoryRatio(top.memory_bytes)); }},
       {{kShareCores},
-       [](const Row& top) { return Datum(top.cores.allocated); },
-       [](const Row& top, Time) { return Cell(top.cores.total == 0 ? "__" : Ratio(top.cores)); }},
-      {{kMode, "mode"}, [](const Row& top) { return Datum(top.mode_name); }},
+       [](const TopNode& top) { return Datum(top.cores.allocated); },
+       [](const TopNode& top, Time) {
+         return Cell(top.cores.total == 0 ? "__" : Ratio(top.cores));
+       }},
+      {{kMode, "mode"}, [](const TopNode& top) { return Datum(top.mode_name); }},
       {{kUnhealthy, "unhealthy"},
-       [](const Row& top) { return Datum(top.row.cards.unhealthy); },
-       [](const Row& top, Time) { return UnhealthyCell(top.row.cards); }},
+       [](const TopNode& top) { return Datum(top.row.cards.unhealthy); },
+       [](const TopNode& top, Time) { return UnhealthyCell(top.row.cards); }},
       {{"ESTIMATE", "estimate", Shown::kNever},
-       [](const Row& top) { return Datum(top.row.cards.total_is_estimate); }},
+       [](const TopNode& top) { return Datum(top.row.cards.total_is_estimate); }},
       {{"PARTIAL", "partial", Shown::kNever},
-       [](const Row& top) { return Datum(top.row.cards.partial); }},
+       [](const TopNode& top) { return Datum(top.row.cards.partial); }},
   };
   return kColumns;
 }
 
-std::string TopSummary(const std::vector<Row>& nodes, bool named, const Style& style) {
+std::string TopSummary(const std::vector<TopNode>& nodes, bool named, const Style& style) {
   std::set<Mode> modes;
-  for (const Row& top : nodes) modes.insert(top.mode);
+  for (const TopNode& top : nodes) modes.insert(top.mode);
   const Mode only = modes.size() == 1 ? *modes.begin() : Mode::kOwn;
 
   Sheet sheet = SheetOf(TopColumns(), nodes, 0);
@@ -128,7 +130,7 @@ std::string TopSummary(const std::vector<Row>& nodes, bool named, const Style& s
   modes.erase(Mode::kNone);
   if (modes.size() < 2 && !modes.contains(Mode::kOwn)) sheet.Hide(kMode);
   if (std::none_of(nodes.begin(), nodes.end(),
-                   [](const Row& top) { return top.row.cards.unhealthy > 0; })) {
+                   [](const TopNode& top) { return top.row.cards.unhealthy > 0; })) {
     sheet.Hide(kUnhealthy);
   }
   std::string out = RowStream(style).Render(sheet);

@@ -163,7 +163,7 @@ class Estimator {
   std::map<std::string, Estimate> by_shape_;
 };
 
-class Rows {
+class DemandRows {
  public:
   void Add(const Waiter& waiter, std::vector<std::string> wants, const Estimate& estimate,
            bool knows_models) {
@@ -216,7 +216,7 @@ std::vector<DemandRow> DemandOn(const std::vector<NodeRow>& nodes,
                                 std::vector<Warning>& warnings) {
   Estimator estimator(nodes, others, cluster);
   const bool has_dra = estimator.HasDra();
-  Rows rows;
+  DemandRows rows;
   std::map<const ResourceClaim*, const Waiter*> first_users;
   const std::vector<Waiter> waiters = Waiters(cluster, warnings);
   for (const Waiter& waiter : waiters) {

@@ -8,9 +8,9 @@
 namespace xpuview::view {
 namespace {
 
-class Rows {
+class RollupRows {
  public:
-  explicit Rows(Grouping grouping) : grouping_(grouping) {}
+  explicit RollupRows(Grouping grouping) : grouping_(grouping) {}
 
   RollupRow& Of(const std::string& namespace_name, const Job& job) {
     RollupRow head;
@@ -68,7 +68,7 @@ void FillInUids(std::vector<PodRow>& pods) {
   }
 }
 
-void AddPod(Rows& rows, const PodRow& pod) {
+void AddPod(RollupRows& rows, const PodRow& pod) {
   RollupRow& row = rows.Of(pod.pod->meta.namespace_name, pod.job);
   const bool is_placed = !pod.pod->Finished() && !pod.node.empty();
   ++(is_placed ? row.placed : pod.pod->Finished() ? row.finished : row.waiting);
@@ -78,7 +78,7 @@ void AddPod(Rows& rows, const PodRow& pod) {
   NoteCreation(row, pod.pod->meta.created);
 }
 
-void AddLoneClaims(Rows& rows, const state::NodeIndex& index, const state::Cluster& cluster,
+void AddLoneClaims(RollupRows& rows, const state::NodeIndex& index, const state::Cluster& cluster,
                    const state::Needs& needs) {
   if (index.claimed.empty()) return;
   std::vector<Warning> told_of_pods;
@@ -107,7 +107,7 @@ Answer<RollupRow> Rollup(const state::Cluster& cluster, const state::Needs& need
                          Grouping grouping) {
   Answer<PodRow> pods = Pods(cluster, needs);
   FillInUids(pods.rows);
-  Rows rows(grouping);
+  RollupRows rows(grouping);
   for (const PodRow& pod : pods.rows) AddPod(rows, pod);
   if (needs.names.empty() && needs.selector.empty()) {
     for (const auto& entry : cluster.nodes()) AddLoneClaims(rows, entry.second, cluster, needs);
