@@ -29,7 +29,8 @@ if(XPUVIEW_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=address,undefined)
+  # The sanitizers' tables are full of pointers, which a PIE would relocate at every start.
+  add_link_options(-fsanitize=address,undefined -no-pie)
 endif()
 if(XPUVIEW_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
