@@ -10,11 +10,11 @@ from objects import small_cluster
 
 
 @contextlib.contextmanager
-def running_lab():
+def running_lab(**switches):
     # Not pytest's own folder: the path of a Unix socket has to be short.
     lab = Lab(tempfile.mkdtemp(prefix="lab-"))
     try:
-        lab.control("up")
+        lab.control("up", **switches)
         yield lab
     finally:
         lab.control("down")
@@ -23,7 +23,7 @@ def running_lab():
 
 @pytest.fixture(scope="session")
 def shared_lab():
-    with running_lab() as lab:
+    with running_lab(POD_ROUTES="1") as lab:
         yield lab
 
 

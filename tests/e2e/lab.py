@@ -1,6 +1,7 @@
 """A real control plane, as tests drive it."""
 
 import copy
+import itertools
 import json
 import os
 import subprocess
@@ -13,6 +14,7 @@ from harness import ROOT, eventually
 DRA = "/apis/resource.k8s.io"
 COLLECTIONS = [
     *(f"/api/v1/{name}" for name in ("nodes", "pods", "events", "configmaps")),
+    *(f"/api/v1/{name}" for name in ("services", "endpoints")),
     *(f"{DRA}/v1beta1/{name}" for name in ("resourceslices", "resourceclaims", "deviceclasses")),
     f"{DRA}/v1alpha3/devicetaintrules",
     "/apis/batch/v1/jobs",
@@ -27,11 +29,11 @@ class Lab:
         self.collections = list(COLLECTIONS)
         self.kubeconfig = self.folder / "kubeconfig"
         self.authority = self.folder / "certs/apiserver.crt"
+        self.pod_ips = itertools.cycle(f"198.51.100.{host}" for host in range(1, 255))
 
-    def control(self, verb):
-        subprocess.run(
-            [ROOT / "tests/lab/cluster", verb, self.folder], check=True, stdout=subprocess.DEVNULL
-        )
+    def control(self, verb, **switches):
+        command = [ROOT / "tests/lab/cluster", verb, self.folder]
+        subprocess.run(command, env=os.environ | switches, check=True, stdout=subprocess.DEVNULL)
         if verb != "down":
             self.api = Api(str(self.folder))
             self.port = int((self.folder / "apiserver.port").read_text())
@@ -51,6 +53,12 @@ class Lab:
     def kubectl(self, *words):
         command = self.kubectl_command(*words)
         return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    def route(self, port, address):
+        """A new pod IP, on whose `port` the server's proxy reaches that loopback address."""
+        ip = next(self.pod_ips)
+        (self.folder / f"routes/{ip}:{port}").write_text(address.removeprefix("127.0.0.1:"))
+        return ip
 
     def protobuf(self, path):
         headers = {
@@ -130,6 +138,8 @@ class Lab:
             group, resource = collection.rsplit("/", 1)
             for item in self.api.call("GET", collection)["items"]:
                 meta = item["metadata"]
+                if (resource, meta["name"]) == ("services", "kubernetes"):
+                    continue  # The server's own, which it would make again.
                 scope = f"/namespaces/{meta['namespace']}" if "namespace" in meta else ""
                 self.api.call(
                     "DELETE",

@@ -22,6 +22,12 @@ CLUSTER_SCOPED = {
 }
 
 
+def plural(kind: str) -> str:
+    if kind == "Endpoints":
+        return "endpoints"
+    return f"{kind.lower()}{'es' if kind.endswith('s') else 's'}"
+
+
 class Api:
     def __init__(self, folder: str) -> None:
         trust = ssl.create_default_context(cafile=f"{folder}/certs/apiserver.crt")
@@ -56,7 +62,7 @@ class Api:
         if kind not in CLUSTER_SCOPED:
             self.ensure_namespace(meta.get("namespace", "default"))
             path += f"/namespaces/{meta.get('namespace', 'default')}"
-        path += f"/{kind.lower()}{'es' if kind.endswith('s') else 's'}"
+        path += f"/{plural(kind)}"
         server_owned = ("uid", "resourceVersion", "managedFields", "deletionTimestamp")
         made = self.call(
             "POST",
