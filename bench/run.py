@@ -2,20 +2,13 @@
 """Times xpuview beside the least that its work can cost, and beside other tools, on the lab."""
 
 import argparse
-import json
 import os
-import ssl
 import subprocess
-import tempfile
-import time
-import urllib.request
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from timing import Contender, compare
+from filled_lab import ROOT, filled_lab, lab_env, server_of
+from timing import Contender, compare, report
 
-ROOT = Path(__file__).resolve().parents[1]
 XPUVIEW = str(ROOT / "build/xpuview")
 LISTS = [
     "/api/v1/nodes?resourceVersion=0",
@@ -29,28 +22,10 @@ class Bench:
     def __init__(self, lab: Path, nodes: int, rounds: int, env: dict[str, str]) -> None:
         self.lab, self.nodes, self.rounds = lab, nodes, rounds
         self.env = env | {"KUBECONFIG": str(lab / "kubeconfig"), "HOME": str(lab)}
-        self.server = f"https://127.0.0.1:{(lab / 'apiserver.port').read_text().strip()}"
+        self.server = server_of(lab)
         self.authority = str(lab / "certs/apiserver.crt")
         self.kubectl = [f"{env['KUBE_BIN']}/kubectl", "get", "nodes,pods", "-A", "-o"]
         self.answer = f"\n{nodes * 6}/{nodes * 8} (75.0%)"
-
-    def await_cache(self) -> None:
-        """The lab is filled through etcd, which the server's cache takes a while to follow."""
-        last = (
-            f"/api/v1/pods?resourceVersion=0&fieldSelector=spec.nodeName=node-{self.nodes - 1:05}"
-        )
-        request = urllib.request.Request(
-            self.server + last, headers={"Authorization": "Bearer admin-token"}
-        )
-        secure = urllib.request.HTTPSHandler(
-            context=ssl.create_default_context(cafile=self.authority)
-        )
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), secure)
-        for _ in range(600):
-            if len(json.load(opener.open(request))["items"]) == 30:
-                return
-            time.sleep(1)
-        raise SystemExit("the API server's cache did not fill")
 
     def live(self, arena: str | None) -> None:
         curl = [
@@ -122,29 +97,6 @@ class Bench:
         report("YAML's time over libyaml's loop", ours_yaml.seconds / loop.seconds, at_most=1.5)
 
 
-def report(what: str, value: float, at_least: float = 0, at_most: float = float("inf")) -> None:
-    target = f"at least {at_least}" if at_least else f"at most {at_most}"
-    print(
-        f"{what}: {value:.2f} (target {target}: {'met' if at_least <= value <= at_most else 'MISSED'})"
-    )
-
-
-@contextmanager
-def filled_lab(nodes: int, env: dict[str, str]) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="bench-") as folder:
-        try:
-            subprocess.run(
-                [ROOT / "tests/lab/cluster", "up", folder],
-                env=env,
-                check=True,
-                stdout=subprocess.DEVNULL,
-            )
-            subprocess.run([ROOT / "tests/lab/fill.py", folder, str(nodes)], check=True)
-            yield Path(folder)
-        finally:
-            subprocess.run([ROOT / "tests/lab/cluster", "down", folder], check=True)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nodes", type=int, default=500)
@@ -155,11 +107,9 @@ def main() -> None:
     subprocess.run([ROOT / "scripts/setup", "test"], check=True)
     subprocess.run([ROOT / "scripts/build"], check=True)
     subprocess.run(["cmake", "--build", ROOT / "build", "--target", "yaml_floor"], check=True)
-    programs = subprocess.check_output([ROOT / "scripts/tools", "kubernetes"], text=True).strip()
-    env = {"PATH": os.environ["PATH"], "KUBE_BIN": programs}
+    env = lab_env()
     with filled_lab(options.nodes, env) as lab:
         bench = Bench(lab, options.nodes, options.rounds, env)
-        bench.await_cache()
         bench.live(options.arena)
         if options.nodes <= MOST_NODES_FOR_KUBECTL:
             bench.files()

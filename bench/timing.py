@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +17,7 @@ class Contender:
     command: list[str]
     expect: str = ""  # What its output must hold, so that a wrong answer is never timed.
     stdin: Path = Path(os.devnull)
+    check: Callable[[bytes], bool] = lambda _: True  # The same, where no one text shows it.
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,11 @@ def run_once(contender: Contender, env: dict[str, str]) -> Figures:
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         output.seek(0)
-        if status != 0 or contender.expect.encode() not in output.read():
+        printed = output.read()
+        if status != 0 or contender.expect.encode() not in printed:
             sys.exit(f"{contender.name} failed, or did not print {contender.expect!r}")
+        if not contender.check(printed):
+            sys.exit(f"{contender.name} gave a wrong answer")
         return Figures(seconds, usage.ru_utime + usage.ru_stime, int(peak.read()) * 1024 / 1e6)
 
 
@@ -66,3 +71,10 @@ def compare(contenders: list[Contender], rounds: int, env: dict[str, str]) -> di
         )
     print(flush=True)
     return results
+
+
+def report(what: str, value: float, at_least: float = 0, at_most: float = float("inf")) -> None:
+    target = f"at least {at_least}" if at_least else f"at most {at_most}"
+    print(
+        f"{what}: {value:.2f} (target {target}: {'met' if at_least <= value <= at_most else 'MISSED'})"
+    )
