@@ -59,7 +59,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/layers.cmake)
-foreach(layer base model net kube scheme settings state view render cli)
+foreach(layer base model net kube metrics scheme settings state view render cli)
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(bench)

@@ -19,6 +19,9 @@ struct Url {
   std::string ToString() const { return scheme + "://" + Authority() + path; }
 };
 
+// The `user` or `user:password` of a URL, decoded. Empty if it has none.
+std::string UserInfoOf(const std::string& text);
+
 // Escapes all but letters, digits and `-._~`, for one path segment or query value.
 std::string PercentEncode(std::string_view text);
 

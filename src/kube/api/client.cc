@@ -102,6 +102,19 @@ std::optional<Milliseconds> AskedWait(const net::Response& response) {
 
 }  // namespace
 
+Status AddressToApiServer(Credentials& credentials, net::Request& request) {
+  const Connection& connection = credentials.connection();
+  ASSIGN_OR_RETURN(const Identity identity, credentials.Current());
+  request.server = connection.server;
+  request.proxy = connection.proxy;
+  request.tls = identity.tls;
+  AddImpersonation(connection.user.impersonation, request);
+  if (!identity.authorization.empty()) {
+    request.headers.emplace_back("Authorization", identity.authorization);
+  }
+  return {};
+}
+
 struct Client::Call {
   const Query& query;
   bool is_watch;

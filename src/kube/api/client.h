@@ -11,6 +11,9 @@
 
 namespace xpuview::kube {
 
+// Points a request of another sort at the API server, with who we are there just now.
+Status AddressToApiServer(Credentials& credentials, net::Request& request);
+
 // Makes single requests to the API server and decodes the reply as it arrives. It waits out 429s
 // and renews a plugin's refused credentials. Use one for each thread.
 class Client {

@@ -1,0 +1,189 @@
+#include "metrics/card_draft.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <tuple>
+
+#include "model/account.h"
+
+namespace xpuview::metrics {
+namespace {
+
+using Samples = std::vector<const Sample*>;
+
+constexpr double kTebibyte = 1024.0 * (1 << 30);
+constexpr int kRanks = 3;
+
+// Copies of one value count once. Where they differ, the newest counts, and then the highest.
+std::optional<double> ValueAt(const Samples& samples, Gauge gauge, int rank) {
+  const Sample* best = nullptr;
+  for (const Sample* sample : samples) {
+    if (sample->metric->gauge == gauge && sample->metric->rank == rank &&
+        (best == nullptr ||
+         std::tie(sample->time, sample->value) > std::tie(best->time, best->value))) {
+      best = sample;
+    }
+  }
+  return best != nullptr ? best->value : std::nullopt;
+}
+
+std::optional<double> BestValue(const Samples& samples, Gauge gauge) {
+  for (int rank = 0; rank < kRanks; ++rank) {
+    if (const std::optional<double> value = ValueAt(samples, gauge, rank)) return value;
+  }
+  return std::nullopt;
+}
+
+// The first kind of memory that the card has. A kind that it lacks may be reported as 0 of 0.
+int MemoryRank(const Samples& samples) {
+  for (int rank = 0; rank < kRanks; ++rank) {
+    bool any = false;
+    bool is_lacking = false;
+    for (const Sample* sample : samples) {
+      const Gauge gauge = sample->metric->gauge;
+      if (sample->metric->rank != rank) continue;
+      any |= gauge == Gauge::kMemoryUsed || gauge == Gauge::kMemoryTotal;
+      is_lacking |= gauge == Gauge::kMemoryTotal && sample->is_zero;
+    }
+    // A container's limit of 0 is no limit.
+    if (any && (!is_lacking || samples.front()->metric->scope == Scope::kHolder)) return rank;
+  }
+  return kRanks;
+}
+
+struct Reduced {
+  Gauges gauges;
+  bool total_is_low = false;
+};
+
+Reduced GaugesOf(const Samples& samples) {
+  const int rank = MemoryRank(samples);
+  Reduced reduced{{BestValue(samples, Gauge::kBusy), ValueAt(samples, Gauge::kMemoryUsed, rank),
+                   ValueAt(samples, Gauge::kMemoryTotal, rank), BestValue(samples, Gauge::kCelsius),
+                   BestValue(samples, Gauge::kWatts)}};
+  std::optional<double>& total = reduced.gauges.memory_total_bytes;
+  if (!total) {
+    const std::optional<double> reserved = BestValue(samples, Gauge::kMemoryReserved);
+    total = reserved.value_or(0);
+    Accumulate(total, reduced.gauges.memory_used_bytes);
+    Accumulate(total, BestValue(samples, Gauge::kMemoryFree));
+    reduced.total_is_low = total && !reserved;
+    if (total == 0)
+      reduced = {{.busy = reduced.gauges.busy,
+                  .celsius = reduced.gauges.celsius,
+                  .watts = reduced.gauges.watts}};
+  }
+  return reduced;
+}
+
+void DoubtOverfull(Gauges& gauges) {
+  if (gauges.memory_total_bytes && gauges.memory_used_bytes > gauges.memory_total_bytes) {
+    gauges.memory_used_bytes.reset();
+  }
+}
+
+void AddUpEqualParts(CardReading& reading) {
+  Gauges sum{0, 0, 0};
+  for (const PartReading& part : reading.parts) {
+    Accumulate(sum.busy, part.gauges.busy);
+    Accumulate(sum.memory_used_bytes, part.gauges.memory_used_bytes);
+    Accumulate(sum.memory_total_bytes, part.gauges.memory_total_bytes);
+    reading.trace.RaiseTo(part.trace);
+  }
+  Gauges& card = reading.gauges;
+  if (!card.busy && sum.busy) card.busy = *sum.busy / static_cast<double>(reading.parts.size());
+  // So much would mean that each part repeats the card's.
+  if (!card.memory_used_bytes && !card.memory_total_bytes &&
+      sum.memory_total_bytes < kTebibyte / 3) {
+    card.memory_used_bytes = sum.memory_used_bytes;
+    card.memory_total_bytes = sum.memory_total_bytes;
+  }
+}
+
+void AddUpHolders(const std::vector<Samples>& own, CardReading& reading) {
+  std::optional<double> sum = 0;
+  bool any = false;
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    if (own[i].empty()) continue;
+    any = true;
+    Accumulate(sum, reading.sightings[i].own.memory_used_bytes);
+  }
+  std::optional<double>& used = reading.gauges.memory_used_bytes;
+  if (any) used = sum ? std::max(sum, used) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<double> Plausible(const Metric& metric, double raw) {
+  // DCGM's 32-bit blanks would pass for 2 GiB. Its others are too large for anything.
+  constexpr double kFirstBlank = 2147483632;
+  constexpr double kLastBlank = kFirstBlank + 3;
+  constexpr double kHottest = 150;
+  constexpr double kMostWatts = 10'000;
+  constexpr double kRounding = 1e-6;
+  const double value = raw * metric.scale;
+  if (!(value >= 0) || (raw >= kFirstBlank && raw <= kLastBlank)) return std::nullopt;
+  const auto within = [&](bool holds) { return holds ? std::optional(value) : std::nullopt; };
+  switch (metric.gauge) {
+    case Gauge::kBusy:
+      return value <= 1 + kRounding ? std::optional(std::clamp(value + 0.0, 0.0, 1.0))
+                                    : std::nullopt;
+    case Gauge::kMemoryTotal:
+      return within(value > 0 && value < kTebibyte);
+    case Gauge::kCelsius:
+      return within(value > 0 && value <= kHottest);
+    case Gauge::kWatts:
+      return within(value > 0 && value <= kMostWatts);
+    case Gauge::kMemoryUsed:
+    case Gauge::kMemoryFree:
+    case Gauge::kMemoryReserved:
+      break;
+  }
+  return within(value < kTebibyte);
+}
+
+void Reduce(const Exporter& exporter, const std::vector<Sample>& samples, CardReading& reading) {
+  std::set<std::pair<const Metric*, int>> without_pod;
+  for (const Sample& sample : samples) {
+    if (sample.sighting == Sample::kNone && sample.trace.peaks.empty() &&
+        sample.metric->scope == Scope::kHolderIfBeside) {
+      without_pod.emplace(sample.metric, sample.part);
+    }
+  }
+  Samples of_card;
+  std::vector<Samples> of_parts(reading.parts.size());
+  std::vector<Samples> of_holders(reading.sightings.size());
+  for (const Sample& sample : samples) {
+    const Scope scope = sample.metric->scope;
+    const bool has_pod = sample.sighting != Sample::kNone;
+    const bool is_of_part = scope != Scope::kCard && sample.part != Sample::kNone;
+    if (!sample.trace.peaks.empty()) {
+      if (has_pod) reading.sightings[sample.sighting].trace.RaiseTo(sample.trace);
+      if (has_pod && scope == Scope::kHolder) continue;
+      (is_of_part ? reading.parts[sample.part].trace : reading.trace).RaiseTo(sample.trace);
+    } else if (has_pod &&
+               (scope == Scope::kHolder || without_pod.contains({sample.metric, sample.part}))) {
+      of_holders[sample.sighting].push_back(&sample);
+    } else {
+      (is_of_part ? of_parts[sample.part] : of_card).push_back(&sample);
+    }
+  }
+
+  const Reduced card = GaugesOf(of_card);
+  reading.gauges = card.gauges;
+  reading.total_is_low = card.total_is_low;
+  for (std::size_t i = 0; i < of_parts.size(); ++i) {
+    reading.parts[i].gauges = GaugesOf(of_parts[i]).gauges;
+    DoubtOverfull(reading.parts[i].gauges);
+  }
+  // A container may be over its limit, so that is no reason to doubt it.
+  for (std::size_t i = 0; i < of_holders.size(); ++i) {
+    reading.sightings[i].own = GaugesOf(of_holders[i]).gauges;
+  }
+  if (exporter.equal_parts && !reading.parts.empty()) AddUpEqualParts(reading);
+  if (exporter.holders_add_up) AddUpHolders(of_holders, reading);
+  DoubtOverfull(reading.gauges);
+}
+
+}  // namespace xpuview::metrics

@@ -1,0 +1,157 @@
+#include "metrics/promql.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "metrics/exporters.h"
+
+namespace xpuview::metrics {
+namespace {
+
+std::string Quoted(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') quoted += '\\';
+    if (static_cast<unsigned char>(c) < ' ') {
+      quoted += fmt::format("\\x{:02x}", static_cast<int>(c));
+    } else {
+      quoted += c;
+    }
+  }
+  return quoted + '"';
+}
+
+// Between quotes, or else up to the next comma.
+std::optional<std::string> TakeMatcherValue(std::string_view& rest) {
+  if (!rest.starts_with('"') && !rest.starts_with('\'')) {
+    const std::string_view value = rest.substr(0, rest.find(','));
+    rest.remove_prefix(value.size());
+    return Trim(value).empty() ? std::nullopt : std::optional(std::string(Trim(value)));
+  }
+  std::string value;
+  for (std::size_t i = 1; i < rest.size(); ++i) {
+    if (rest[i] == rest[0]) {
+      rest = Trim(rest.substr(i + 1));
+      return value;
+    }
+    const bool is_escape =
+        rest[i] == '\\' && i + 1 < rest.size() && (rest[i + 1] == '\\' || rest[i + 1] == rest[0]);
+    value += rest[is_escape ? ++i : i];
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> TakeMatcher(std::string_view& rest) {
+  const std::string_view label = Trim(rest.substr(0, rest.find_first_of("=!")));
+  if (label.empty() || IsDigit(label[0]) || label == "__name__" ||
+      !std::all_of(label.begin(), label.end(),
+                   [](char c) { return IsLetter(c) || IsDigit(c) || c == '_'; })) {
+    return std::nullopt;
+  }
+  rest = Trim(Trim(rest).substr(label.size()));
+  for (const std::string_view sign : {"=~", "!~", "!=", "==", "="}) {
+    if (!ConsumePrefix(rest, sign)) continue;
+    rest = Trim(rest);
+    const std::optional<std::string> value = TakeMatcherValue(rest);
+    if (!value || (!ConsumePrefix(rest, ",") && !rest.empty())) break;
+    return fmt::format("{}{}{}", label, sign == "==" ? "=" : sign, Quoted(*value));
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> MetricNames(bool busy_only) {
+  std::vector<std::string> names;
+  for (const Exporter& exporter : Exporters()) {
+    for (const Metric& metric : exporter.metrics) {
+      if (busy_only && metric.gauge != Gauge::kBusy) continue;
+      AddUnique(names, metric.name);
+      AddUnique(names, fmt::format("{}{}", exporter.prefix, metric.name));
+    }
+  }
+  return names;
+}
+
+std::string AnyOf(const Filter& filter, const std::vector<std::string>& names) {
+  return filter.Select(fmt::format("__name__=~\"{}\"", Join(names, "|")));
+}
+
+std::string Named(const Filter& filter, std::string_view name) {
+  return filter.Select(fmt::format("__name__=\"{}\"", name));
+}
+
+std::string Branch(std::string_view expression, std::string_view name) {
+  return fmt::format(R"(label_replace({},"{}","{}","",""))", expression, kBranchLabel, name);
+}
+
+}  // namespace
+
+Result<Filter> Filter::ParseAll(const std::vector<std::string>& texts) {
+  // A query repeats it for each name, and must fit in a URL.
+  constexpr std::size_t kLongest = 200;
+  Filter filter;
+  for (const std::string& text : texts) {
+    std::string_view rest = Trim(text);
+    if (rest.ends_with('}') && ConsumePrefix(rest, "{")) rest.remove_suffix(1);
+    do {
+      const std::optional<std::string> matcher = TakeMatcher(rest);
+      if (!matcher) {
+        return Fail("'{}' is not label matchers such as cluster=prod or env=~\"a|b\"",
+                    Excerpt(text));
+      }
+      filter.matchers_ += ',' + *matcher;
+      if (filter.matchers_.size() > kLongest) return Fail("the limit is {} characters", kLongest);
+    } while (!Trim(rest).empty());
+  }
+  return filter;
+}
+
+std::string Filter::Select(std::string_view matcher) const {
+  return fmt::format("{{{}{}}}", matcher, matchers_);
+}
+
+std::string ReadingsQuery(const Filter& filter) { return AnyOf(filter, MetricNames(false)); }
+
+std::string TargetsQuery(const Filter& filter, bool thorough) {
+  const std::vector<std::string> busy = MetricNames(true);
+  // One at a time, since series that differ only by name would clash.
+  std::vector<std::string> times;
+  times.reserve(busy.size());
+  for (const std::string& name : busy) {
+    times.push_back(fmt::format("timestamp({})", Named(filter, name)));
+  }
+  std::vector<std::string> jobs;
+  for (const Exporter& exporter : Exporters()) jobs.emplace_back(exporter.job);
+  std::string down =
+      filter.Select(fmt::format(R"(__name__="up",job=~"(?i).*({}).*")", Join(jobs, "|"))) + "==0";
+  if (thorough) {
+    down += fmt::format(
+        " or ({}==0 and on(job,instance) count by(job,instance)(last_over_time({}[1h])))",
+        Named(filter, "up"), AnyOf(filter, busy));
+  }
+  return Branch(fmt::format("max by(job,instance)({})", Join(times, " or ")), kScrapedBranch) +
+         " or " + Branch(down, kDownBranch);
+}
+
+std::string PeaksQuery(const Filter& filter, const std::vector<std::string>& names,
+                       std::int64_t step) {
+  std::vector<std::string> branches;
+  branches.reserve(names.size());
+  for (const std::string& name : names) {
+    branches.push_back(
+        Branch(fmt::format("max_over_time({}[{}s])", Named(filter, name), step), name));
+  }
+  return Join(branches, " or ");
+}
+
+History HistoryFor(Time window, Time end) {
+  constexpr Time kUsualStep = 60;
+  constexpr Time kFewestSteps = 20;
+  constexpr Time kMostSteps = 300;
+  const Time longest = std::max({Time{1}, (window + kMostSteps - 1) / kMostSteps,
+                                 std::min(kUsualStep, window / kFewestSteps)});
+  // The steps may reach a little before the window, but never leave part of it out.
+  const Time steps = (window + longest - 1) / longest;
+  return {end, (window + steps - 1) / steps, steps};
+}
+
+}  // namespace xpuview::metrics

@@ -1,0 +1,45 @@
+// The queries that we make. None names a node, a pod or a card, so none grows with the cluster.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+#include "model/usage.h"
+
+namespace xpuview::metrics {
+
+// Label matchers that go into every selector.
+class Filter {
+ public:
+  // Each such as `cluster=prod` or `{cluster="prod", env=~"a|b"}`. Values stay values, whatever is
+  // in them.
+  static Result<Filter> ParseAll(const std::vector<std::string>& texts);
+
+  // The selector for that matcher and ours.
+  std::string Select(std::string_view matcher) const;
+  bool empty() const { return matchers_.empty(); }
+
+ private:
+  std::string matchers_;  // Each after a comma.
+};
+
+// Says which of a query's branches a result is from, since functions drop a series' name.
+inline constexpr std::string_view kBranchLabel = "xpuview_branch";
+inline constexpr std::string_view kScrapedBranch = "scraped";
+inline constexpr std::string_view kDownBranch = "down";
+
+// The latest value of every series in the table of exporters.
+std::string ReadingsQuery(const Filter& filter);
+// When each target was last scraped, and which are down. A target is known for an exporter by its
+// job's name, or if `thorough` also by what it has served in the last hour.
+std::string TargetsQuery(const Filter& filter, bool thorough);
+// For a range query: the peak of each series of those names in each step. The name is the branch.
+std::string PeaksQuery(const Filter& filter, const std::vector<std::string>& names,
+                       std::int64_t step);
+
+// The steps that cover `window` seconds up to `end`.
+History HistoryFor(Time window, Time end);
+
+}  // namespace xpuview::metrics

@@ -1,0 +1,129 @@
+// What metrics sources have measured. Absent always means unknown.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/time.h"
+#include "model/warning.h"
+
+namespace xpuview {
+
+// A sample older than this says nothing of the present. It is Prometheus's own default.
+inline constexpr Time kStaleAfter = 300;
+inline constexpr std::string_view kMetricsSource = "metrics";
+// The label or annotation of a pod that is meant to wait with its cards.
+inline constexpr std::string_view kStandbyMark = "xpuview/standby";
+// Any but one that says no.
+bool IsStandbyValue(std::string_view value);
+
+struct Gauges {
+  std::optional<double> busy;  // 0 to 1.
+  std::optional<double> memory_used_bytes;
+  std::optional<double> memory_total_bytes;
+  std::optional<double> celsius;
+  std::optional<double> watts;
+  bool operator==(const Gauges&) const = default;
+};
+
+// The highest utilisation in each step of a history, oldest first. Empty when there is none.
+struct Trace {
+  static constexpr std::int16_t kGap = -1;
+  static constexpr std::int16_t kFull = 10'000;
+  std::vector<std::int16_t> peaks;
+
+  // Keeps the higher of each step.
+  void RaiseTo(const Trace& other);
+  bool operator==(const Trace&) const = default;
+};
+
+// A MIG instance, a vNPU, a partition or a tile.
+struct PartReading {
+  std::string id;
+  std::string profile;  // Of a MIG instance.
+  Gauges gauges;
+  Trace trace;
+  bool operator==(const PartReading&) const = default;
+};
+
+// A container that an exporter's labels put on a card. It may be gone, or hold nothing.
+struct Sighting {
+  std::string namespace_name;
+  std::string pod;
+  std::string pod_uid;
+  std::string container;
+  std::string part;
+  bool current = false;  // Else only the history names it.
+  Gauges own;            // Those that measure it alone.
+  Trace trace;           // Of the series that name it.
+  bool operator==(const Sighting&) const = default;
+};
+
+// One physical card.
+struct CardReading {
+  std::string node;
+  std::string exporter;
+  std::string vendor;
+  std::string uuid;
+  std::string address;  // On the PCI bus. Kept for a card without a UUID.
+  std::optional<std::int64_t> index;
+  bool index_is_minor = false;  // It is numbered as the schemes' records number it.
+  std::string model;
+  std::optional<Time> at;  // Of its newest sample.
+  Gauges gauges;
+  bool total_is_low = false;  // Its total memory lacks what the driver reserves.
+  Trace trace;
+  std::vector<PartReading> parts;
+  std::vector<Sighting> sightings;
+  bool operator==(const CardReading&) const = default;
+};
+
+// The words are part of the JSON interface.
+namespace source_state {
+inline constexpr std::string_view kOk = "ok";
+inline constexpr std::string_view kAbsent = "absent";
+inline constexpr std::string_view kForbidden = "forbidden";
+inline constexpr std::string_view kFailed = "failed";
+inline constexpr std::string_view kStale = "stale";
+inline constexpr std::string_view kPartial = "partial";
+}  // namespace source_state
+
+// What came of looking for one source, or of reading it.
+struct SourceReport {
+  std::string kind;
+  std::string name;
+  std::string state;
+  std::string detail;
+  std::string next;  // What to do about it.
+  std::string node;
+  std::optional<std::int64_t> cards;
+  std::optional<Time> last_seen;
+  bool operator==(const SourceReport&) const = default;
+};
+
+// The span of all traces.
+struct History {
+  std::optional<Time> end;  // Absent when no source has a history.
+  std::int64_t step = 0;    // In seconds.
+  std::int64_t steps = 0;
+  bool operator==(const History&) const = default;
+};
+
+// How the readings came about.
+struct Survey {
+  bool attempted = false;  // A source was named or found, whatever came of it.
+  History history;
+  std::vector<SourceReport> sources;
+  std::vector<Warning> warnings;
+  bool operator==(const Survey&) const = default;
+};
+
+struct Usage {
+  Survey survey;
+  std::vector<CardReading> cards;  // By node, and each card once.
+};
+
+}  // namespace xpuview
