@@ -1,7 +1,7 @@
 xpuview_layer(cli
-  SOURCES cards.cc commands.cc completion.cc describe_node.cc flags.cc free.cc help.cc inquiry.cc
-          nodes.cc offers.cc output_file.cc parse.cc pods.cc progress_line.cc snapshot.cc
-          terminal.cc top_node.cc
+  SOURCES cards.cc commands.cc completion.cc describe_node.cc flags.cc free.cc help.cc idle.cc
+          inquiry.cc nodes.cc offers.cc output_file.cc parse.cc pods.cc progress_line.cc refresh.cc
+          snapshot.cc sources.cc summary.cc terminal.cc top_job.cc top_node.cc usage_options.cc
   USES render
   LIBRARIES ZLIB::ZLIB
   TESTS parse_test.cc)

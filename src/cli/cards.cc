@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/inquiry.h"
 #include "render/card_columns.h"
+#include "render/usage_cells.h"
 
 namespace xpuview::cli {
 namespace {
@@ -19,11 +20,12 @@ Status RunCards(const Options& given, Terminal& terminal) {
   ASSIGN_OR_RETURN(const render::Style style, StyleOf(options));
   ASSIGN_OR_RETURN(const render::Order order,
                    render::Order::Parse(options.sort_by, CardHeadings()));
-  ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, {}));
+  ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, {.usage = true}));
   ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
   view::CardsAnswer answer = view::Cards(reading.cluster, inquiry->needs(), filter);
   if (!answer.any_node && answer.rows.empty()) RETURN_IF_ERROR(RequireNodes(reading.cluster));
-  const render::Sheet sheet = render::SheetOf(render::CardColumns(), answer.rows, Now());
+  render::Sheet sheet = render::SheetOf(render::CardColumns(), answer.rows, Now());
+  if (!ShowsUsage(reading.cluster)) render::HideUsageColumns(sheet);
   order.Sort(sheet, answer.rows);
   const render::Appendix unplaced{
       "unplaced", "Held, but no source says on which card:",
@@ -51,13 +53,13 @@ Command CardsCommand() {
   return {.name = "cards",
           .aliases = {"card"},
           .arguments = "[NODE...]",
-          .summary = "List physical cards with their health, held share and holders",
+          .summary = "List physical cards with their health, holders and usage",
           .examples =
               "  xpuview cards gpu-1 -o wide\n"
               "  xpuview cards --model h100 --sort-by held\n"
               "  xpuview cards -n vision           # the cards that a namespace holds\n"
               "  xpuview cards --uuid GPU-8f1c     # where a card is, and who has it\n",
-          .groups = kInquiryGroups | kListGroup | kHardwareGroup | kCardsGroup,
+          .groups = kInquiryGroups | kListGroup | kHardwareGroup | kCardsGroup | kMetricsGroup,
           .offer = Offer::kNodes,
           .run = RunCards,
           .headings = CardHeadings};

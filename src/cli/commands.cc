@@ -8,9 +8,10 @@ namespace xpuview::cli {
 
 const std::vector<Command>& Commands() {
   static const std::vector<Command> kCommands = {
-      TopNodeCommand(), NodesCommand(),        CardsCommand(),    FreeCommand(),
-      PodsCommand(),    DescribeNodeCommand(), SnapshotCommand(), CompletionCommand(),
-      HelpCommand(),    VersionCommand()};
+      SummaryCommand(),      TopNodeCommand(), TopJobCommand(),   NodesCommand(),
+      CardsCommand(),        FreeCommand(),    PodsCommand(),     IdleCommand(),
+      DescribeNodeCommand(), SourcesCommand(), SnapshotCommand(), CompletionCommand(),
+      HelpCommand(),         VersionCommand()};
   return kCommands;
 }
 

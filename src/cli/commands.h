@@ -29,10 +29,14 @@ const std::vector<Command>& Commands();
 
 // One file each.
 Command TopNodeCommand();
+Command TopJobCommand();
 Command NodesCommand();
 Command CardsCommand();
 Command FreeCommand();
 Command PodsCommand();
+Command IdleCommand();
+Command SummaryCommand();
+Command SourcesCommand();
 Command DescribeNodeCommand();
 Command SnapshotCommand();
 Command CompletionCommand();

@@ -23,18 +23,37 @@ Target As(Options& options) {
   return &(options.connection.impersonation.*Member);
 }
 
+template <auto Member>
+Target Prom(Options& options) {
+  return &(options.prometheus.*Member);
+}
+
 Target Ignored(Options& /*options*/) { return {}; }
 
 using Connection = kube::ConnectionFlags;
 using kube::Impersonation;
+using metrics::Access;
 
 constexpr auto kFlags = std::to_array<Flag>({
     {"gpu-mode", 'm', "MODE", kTopGroup,
      "Only nodes in this mode: n(one), e(xclusive), t(opology), s(hare), mig, ...",
      Own<&Options::mode>, Offer::kModes},
     {"details", 'd', "", kTopGroup, "Show each node's holders and cards", Own<&Options::details>},
-    {"refresh", 'r', "", kTopGroup, "Print again every 2 seconds", Own<&Options::follow>},
-    {"metric", 0, "", kTopGroup, "", Own<&Options::metric>},
+    {"metric", 0, "", kTopGroup, "Add each card's memory and duty cycle to -d, JSON and YAML",
+     Own<&Options::metric>},
+    {"type", 'T', "KIND", kTopJobGroup, "Only jobs of this kind, such as pytorchjob or deployment",
+     Own<&Options::type>},
+    {"instance", 'i', "POD", kTopJobGroup, "Of the named job's pods, show only this one",
+     Own<&Options::instance>},
+    {"allNamespaces", 0, "", kTopJobGroup, "", Own<&Options::all_namespaces>},
+    {"refresh", 'r', "", kRefreshGroup, "Print again every 2 seconds", Own<&Options::follow>},
+
+    {"for", 0, "TIME", kWindowGroup,
+     "How far back to look at usage, such as 30m or 2d; 1h by default", Own<&Options::window>},
+    {"below", 0, "PERCENT", kIdleGroup, "Idle is under this utilisation; 5% by default",
+     Own<&Options::below>},
+    {"waiting", 0, "TIME", kSummaryGroup, "A wait is long after this; 15m by default",
+     Own<&Options::waiting>},
 
     {"all", 0, "", kPodsGroup, "Include pods that ask for no accelerator", Own<&Options::all_pods>},
     {"watch", 'w', "", kPodsGroup, "After the list, print each pod that changes",
@@ -66,7 +85,7 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"selector", 'l', "LABELS", kAnswerGroup,
      "Only objects with these labels, such as 'pool=train,zone in (a,b)'", Own<&Options::selector>},
     {"namespace", 'n', "NAME", kAnswerGroup,
-     "The namespace of `pods` or `cards`; elsewhere, yours if you may not read them all",
+     "The namespace of pods, jobs or holders; for nodes, yours if you may not read them all",
      Own<&Options::namespace_name>},
     {"all-namespaces", 'A', "", kAnswerGroup, "List the pods of all namespaces",
      Own<&Options::all_namespaces>},
@@ -78,8 +97,37 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"consistent", 0, "", kSourceGroup, "Page through a fresh list, not the API server's cache",
      Own<&Options::consistent>},
     {"settings", 0, "FILE", kSourceGroup,
-     "Your own resources and vendors, in place of $XPUVIEW_SETTINGS", Own<&Options::settings>,
+     "Your own resources, Prometheus and prices, in place of $XPUVIEW_SETTINGS",
+     Own<&Options::settings>, Offer::kFiles},
+
+    {"prometheus", 0, "URL", kMetricsGroup, "A server of Prometheus's query API",
+     Prom<&Access::url>},
+    {"prometheus-filter", 0, "LABELS", kMetricsGroup,
+     "Only series with these labels, such as cluster=prod", Prom<&Access::filters>},
+    {"prometheus-token", 0, "TOKEN", kMetricsGroup, "A bearer token", Prom<&Access::token>},
+    {"prometheus-token-file", 0, "FILE", kMetricsGroup, "A file with one",
+     Prom<&Access::token_file>, Offer::kFiles},
+    {"prometheus-user", 0, "NAME[:PASSWORD]", kMetricsGroup, "For basic authentication",
+     Prom<&Access::user>},
+    {"prometheus-password-file", 0, "FILE", kMetricsGroup, "A file with that user's password",
+     Prom<&Access::password_file>, Offer::kFiles},
+    {"prometheus-header", 0, "'NAME: VALUE'", kMetricsGroup, "A header to send; repeatable",
+     Prom<&Access::headers>},
+    {"prometheus-ca", 0, "FILE", kMetricsGroup, "Who signed its certificate",
+     Prom<&Access::authority_file>, Offer::kFiles},
+    {"prometheus-cert", 0, "FILE", kMetricsGroup, "A certificate to log in with",
+     Prom<&Access::certificate_file>, Offer::kFiles},
+    {"prometheus-key", 0, "FILE", kMetricsGroup, "That certificate's key", Prom<&Access::key_file>,
      Offer::kFiles},
+    {"prometheus-insecure", 0, "", kMetricsGroup, "Trust any certificate of its",
+     Prom<&Access::insecure>},
+    {"exporter", 0, "URL", kMetricsGroup, "Scrape this exporter; repeatable",
+     Own<&Options::exporters>},
+    {"metrics-file", 0, "FILE", kMetricsGroup, "Read a saved scrape, or - (stdin); repeatable",
+     Own<&Options::metrics_files>, Offer::kFiles},
+    {"metrics-timeout", 0, "TIME", kMetricsGroup,
+     "Do without a source that takes longer; 10s by default", Own<&Options::metrics_timeout>},
+    {"no-metrics", 0, "", kMetricsGroup, "Read no usage", Own<&Options::no_metrics>},
 
     {"kubeconfig", 0, "FILE", kConnectionGroup, "In place of $KUBECONFIG or ~/.kube/config",
      Kube<&Connection::kubeconfig>, Offer::kFiles},

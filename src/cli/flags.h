@@ -13,7 +13,7 @@
 namespace xpuview::cli {
 
 // A command takes the flags of some of these groups.
-enum Group : std::uint16_t {
+enum Group : std::uint32_t {
   kTopGroup = 1 << 0,
   kPodsGroup = 1 << 1,
   kListGroup = 1 << 2,
@@ -24,6 +24,12 @@ enum Group : std::uint16_t {
   kHardwareGroup = 1 << 7,
   kCardsGroup = 1 << 8,
   kSavingGroup = 1 << 9,
+  kRefreshGroup = 1 << 10,
+  kTopJobGroup = 1 << 11,
+  kMetricsGroup = 1 << 12,
+  kWindowGroup = 1 << 13,
+  kIdleGroup = 1 << 14,
+  kSummaryGroup = 1 << 15,
 };
 
 // What completion offers for a flag's value or a command's names.

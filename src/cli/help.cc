@@ -20,11 +20,12 @@ std::string Overview() {
   render::Table table(/*colour=*/false, 2);
   for (const Command& command : Commands()) table.AddRow({command.name, command.summary});
   return fmt::format(
-      "xpuview shows who holds the GPUs and NPUs of a Kubernetes cluster.\n\n"
+      "xpuview shows who holds the GPUs and NPUs of a Kubernetes cluster, and how busy they "
+      "are.\n\n"
       "Usage:\n  xpuview COMMAND [flags]\n\n"
       "Commands:\n{}\n"
       "Examples:\n"
-      "  xpuview top node --demo           # try it without a cluster\n"
+      "  xpuview summary --demo            # try it without a cluster\n"
       "  xpuview free                      # what is free, and what is waiting\n"
       "  xpuview pods -A                   # who holds the rest\n"
       "  kubectl get nodes,pods -A -o json | xpuview nodes -f -\n\n"
@@ -46,13 +47,15 @@ Status RunVersion(const Options& /*options*/, Terminal& /*terminal*/) {
 
 std::string HelpOf(const Command* command) {
   if (command == nullptr) return Overview();
-  const unsigned shared = kSourceGroup | kConnectionGroup;
+  const unsigned shared = kSourceGroup | kMetricsGroup | kConnectionGroup;
   return fmt::format("{}.\n\nUsage:\n  xpuview {} {}{}[flags]\n\nExamples:\n{}", command->summary,
                      command->name, command->arguments, command->arguments.empty() ? "" : " ",
                      command->examples) +
          FlagSection("Flags", command->groups & ~shared) +
          FlagSection("Source (by default, the kubeconfig's cluster)",
                      command->groups & kSourceGroup) +
+         FlagSection("Metrics (by default, those of the settings, of arena or of the cluster)",
+                     command->groups & kMetricsGroup) +
          FlagSection("Connection, as for kubectl", command->groups & kConnectionGroup);
 }
 

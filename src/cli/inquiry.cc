@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "cli/progress_line.h"
+#include "cli/usage_options.h"
 #include "net/proxy.h"
-#include "settings/settings.h"
 
 namespace xpuview::cli {
 namespace {
@@ -39,7 +39,7 @@ Result<std::vector<std::string>> NamesOf(const Options& options, Subject subject
 }  // namespace
 
 Result<std::unique_ptr<Inquiry>> Inquiry::Open(const Options& options, state::Needs needs,
-                                               std::optional<Catalog> catalog) {
+                                               std::optional<settings::Settings> settings) {
   if (options.demo && !options.files.empty()) {
     return FailAs(ErrorKind::kUsage, "give --demo or -f, not both");
   }
@@ -50,7 +50,15 @@ Result<std::unique_ptr<Inquiry>> Inquiry::Open(const Options& options, state::Ne
     needs.namespace_name = options.namespace_name;
   }
 
-  ASSIGN_OR_RETURN(needs.catalog, catalog ? std::move(*catalog) : CatalogOf(options));
+  if (!settings) {
+    ASSIGN_OR_RETURN(settings, SettingsOf(options));
+  }
+  needs.catalog = settings->catalog;
+  state::UsageOptions usage;
+  if (needs.usage) {
+    ASSIGN_OR_RETURN(usage, UsageOptionsOf(options, *settings));
+    needs.usage = !options.no_metrics;
+  }
 
   auto inquiry = std::make_unique<Inquiry>();
   inquiry->needs_ = std::move(needs);
@@ -60,6 +68,10 @@ Result<std::unique_ptr<Inquiry>> Inquiry::Open(const Options& options, state::Ne
     inquiry->source_ = state::OpenFiles(options.files, inquiry->needs_, inquiry->progress_);
   } else {
     RETURN_IF_ERROR(inquiry->Connect(options));
+  }
+  if (inquiry->needs_.usage) {
+    inquiry->source_ = WithUsage(std::move(inquiry->source_), std::move(usage), inquiry->needs_,
+                                 inquiry->credentials_);
   }
   if (options.follow && !inquiry->source_->IsLive()) {
     Terminal::Note("only a live cluster changes, so this prints once");
@@ -83,7 +95,8 @@ Status Inquiry::Connect(const Options& options) {
     needs_.namespace_name = connection.default_namespace;
   }
   needs_.follow = options.follow;
-  source_ = state::OpenApi({std::move(connection), options.consistent}, needs_, progress_);
+  credentials_ = std::make_shared<kube::Credentials>(std::move(connection));
+  source_ = state::OpenApi({credentials_, options.consistent}, needs_, progress_);
   return {};
 }
 
@@ -91,6 +104,10 @@ Result<state::Reading> Inquiry::Read() {
   if (std::exchange(has_read_, true)) return source_->Read();
   const ProgressLine line(progress_);
   return source_->Read();
+}
+
+bool ShowsUsage(const state::Cluster& cluster) {
+  return cluster.usage() != nullptr && cluster.usage()->survey.attempted;
 }
 
 Status RequireNodes(const state::Cluster& cluster) {
@@ -127,12 +144,10 @@ Result<std::vector<std::string>> ListOf(const std::vector<std::string>& values,
   return list;
 }
 
-Result<Catalog> CatalogOf(const Options& options) {
+Result<settings::Settings> SettingsOf(const Options& options) {
   const std::string path =
       options.settings.empty() ? net::ProcessEnvironment("XPUVIEW_SETTINGS") : options.settings;
-  if (path.empty()) return Catalog();
-  return settings::LoadSettings(path).map(
-      [](settings::Settings loaded) { return std::move(loaded.catalog); });
+  return path.empty() ? settings::Settings() : settings::LoadSettings(path);
 }
 
 Result<view::HardwareFilter> HardwareOf(const Options& options) {

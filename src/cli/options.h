@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "kube/api/kubeconfig.h"
+#include "metrics/access.h"
 
 namespace xpuview::cli {
 
@@ -18,6 +19,12 @@ struct Options {
   kube::ConnectionFlags connection;
   std::string request_timeout;
 
+  metrics::Access prometheus;
+  std::vector<std::string> exporters;
+  std::vector<std::string> metrics_files;
+  std::string metrics_timeout;
+  bool no_metrics = false;
+
   std::string namespace_name;
   bool all_namespaces = false;
   std::string selector;
@@ -27,6 +34,11 @@ struct Options {
   std::vector<std::string> models;
   std::vector<std::string> vendors;
   std::vector<std::string> uuids;
+  std::string type;
+  std::string instance;
+  std::string window;
+  std::string below;
+  std::string waiting;
 
   std::string output;
   std::string sort_by;

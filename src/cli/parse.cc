@@ -111,7 +111,8 @@ Result<Invocation> Parse(std::vector<std::string> arguments) {
   if (call.command == nullptr) return NoSuchCommand(names);
   for (const Flag* flag : given) {
     // The source is a setting of the whole tool, as in an alias, so it never does harm.
-    if (((call.command->groups | kSourceGroup | kConnectionGroup) & flag->group) == 0) {
+    if (((call.command->groups | kSourceGroup | kMetricsGroup | kConnectionGroup) & flag->group) ==
+        0) {
       return FailAs(ErrorKind::kUsage, "`{}` has no flag --{}", call.command->name, flag->name);
     }
   }

@@ -8,6 +8,7 @@
 #include "render/document.h"
 #include "render/job_columns.h"
 #include "render/pod_columns.h"
+#include "render/usage_cells.h"
 
 namespace xpuview::cli {
 namespace {
@@ -16,9 +17,10 @@ using Answer = view::Answer<view::PodRow>;
 
 std::vector<render::Heading> PodHeadings() { return render::HeadingsOf(render::PodColumns()); }
 
-render::Sheet SheetOf(const Answer& answer, const state::Needs& needs) {
+render::Sheet SheetOf(const Answer& answer, const state::Needs& needs, bool with_usage = false) {
   render::Sheet sheet = render::SheetOf(render::PodColumns(), answer.rows, Now());
   if (!needs.namespace_name.empty()) sheet.Hide("NAMESPACE");
+  if (!with_usage) render::HideUsageColumns(sheet);
   return sheet;
 }
 
@@ -77,7 +79,9 @@ state::Needs NeedsOf(const Options& options) {
   return {.subject = state::Needs::Subject::kPods,
           .every_pod = options.all_pods || !options.names.empty(),
           .lone_claims = !options.by.empty(),
-          .jobs = true};
+          .jobs = true,
+          // A watch's rows are of changes to pods, and shared figures cannot be added up.
+          .usage = !options.follow && options.by.empty()};
 }
 
 template <typename Row>
@@ -120,8 +124,13 @@ Status RunPods(const Options& options, Terminal& terminal) {
   const state::Needs& needs = inquiry->needs();
   ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
   Answer answer = view::Pods(reading.cluster, needs);
-  const render::Sheet sheet = SheetOf(answer, needs);
+  const render::Sheet sheet = SheetOf(answer, needs, ShowsUsage(reading.cluster));
   order.Sort(sheet, answer.rows);
+  // A table without the columns has nothing for that warning to explain.
+  if (!ShowsUsage(reading.cluster) && !render::IsDocument(style.format)) {
+    std::erase_if(answer.warnings,
+                  [](const Warning& warning) { return warning.source == kMetricsSource; });
+  }
   if (options.follow) return Watch(*inquiry, answer, style, terminal);
   return Show(answer, sheet, style, reading.cluster, needs, terminal);
 }
@@ -132,13 +141,13 @@ Command PodsCommand() {
   return {.name = "pods",
           .aliases = {"pod", "po"},
           .arguments = "[NAME...]",
-          .summary = "List the pods that hold or wait for accelerators",
+          .summary = "List the pods that hold or wait for accelerators, with their usage",
           .examples =
               "  xpuview pods -A --sort-by -share  # the largest holders of all namespaces\n"
               "  xpuview pods -A --by job          # added up by job, with its queue\n"
               "  xpuview pods -l job-name=train -w # follow a job's progress\n"
               "  xpuview pods --all -n vision      # pods without accelerators too\n",
-          .groups = kInquiryGroups | kListGroup | kPodsGroup,
+          .groups = kInquiryGroups | kListGroup | kPodsGroup | kMetricsGroup,
           .offer = Offer::kPods,
           .run = RunPods,
           .headings = PodHeadings};

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/inquiry.h"
 #include "cli/output_file.h"
+#include "cli/usage_options.h"
 
 namespace xpuview::cli {
 namespace {
@@ -20,7 +21,9 @@ Status RunSnapshot(const Options& given, Terminal& terminal) {
   const std::string path = given.names.empty() ? "-" : given.names[0];
   Options options = given;
   options.names.clear();
-  ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, state::SnapshotNeeds()));
+  state::Needs needs = state::SnapshotNeeds();
+  ASSIGN_OR_RETURN(needs.history, WindowOf(options.window, "--for", needs.history));
+  ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, std::move(needs)));
   ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
   terminal.Warn(reading.cluster.provenance().warnings);
   state::Snapshot snapshot = SnapshotOf(reading.cluster);
@@ -41,7 +44,7 @@ Command SnapshotCommand() {
           .examples =
               "  xpuview snapshot monday.json.gz   # later: xpuview free -f monday.json.gz\n"
               "  xpuview snapshot --anonymize > report.json\n",
-          .groups = kInquiryGroups | kSavingGroup,
+          .groups = kInquiryGroups | kSavingGroup | kWindowGroup | kMetricsGroup,
           .offer = Offer::kFiles,
           .run = RunSnapshot};
 }

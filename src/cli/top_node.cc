@@ -1,9 +1,8 @@
 #include "view/top_node.h"
 
-#include <thread>
-
 #include "base/text.h"
 #include "cli/inquiry.h"
+#include "cli/refresh.h"
 #include "render/top.h"
 
 namespace xpuview::cli {
@@ -27,28 +26,17 @@ std::string Render(const std::vector<view::TopNode>& nodes, const Options& optio
   return render::TopSummary(nodes, !options.names.empty(), style);
 }
 
-// Only where people read: a stream of JSON, YAML or CSV stays one that a program can.
-std::string Separator(render::Format format, Time as_of) {
-  if (format == render::Format::kJson) return "\n";
-  if (format == render::Format::kYaml) return "---\n";
-  if (format == render::Format::kCsv) return "";
-  return fmt::format("{:-<25} {} {:-<37}\n", "", FormatLocalTime(as_of), "");
-}
-
 Status RunTopNode(const Options& options, Terminal& terminal) {
-  constexpr auto kRefreshInterval = std::chrono::seconds(2);
+  constexpr Rule kRule = {25, 37};
   ASSIGN_OR_RETURN(render::Style style, StyleOf(options));
   ASSIGN_OR_RETURN(const render::Order order, render::Order::Parse(options.sort_by, TopHeadings()));
-  ASSIGN_OR_RETURN(const Catalog catalog, CatalogOf(options));
-  ASSIGN_OR_RETURN(const std::string mode, ModeOf(options, catalog));
-  ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, {}, catalog));
+  ASSIGN_OR_RETURN(const settings::Settings settings, SettingsOf(options));
+  ASSIGN_OR_RETURN(const std::string mode, ModeOf(options, settings.catalog));
+  ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, {.usage = options.metric}, settings));
   for (bool first = true;; first = false) {
     ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
     view::Answer<view::TopNode> answer = view::TopNodes(reading.cluster, inquiry->needs(), mode);
-    if (options.metric) {
-      answer.warnings.push_back({"unavailable", "metrics", "",
-                                 "this version reads no metrics, so --metric adds nothing"});
-    }
+    if (inquiry->needs().usage) view::WarnIfUnmeasured(reading.cluster, answer.warnings);
     terminal.Warn(answer.warnings);
     if (answer.rows.empty()) {
       RETURN_IF_ERROR(RequireNodes(reading.cluster));
@@ -60,12 +48,7 @@ Status RunTopNode(const Options& options, Terminal& terminal) {
     order.Sort(render::SheetOf(render::TopColumns(), answer.rows, 0), answer.rows);
     RETURN_IF_ERROR(Terminal::Print(Render(answer.rows, options, style)));
     if (!inquiry->source().IsLive()) return {};
-    if (IsStale(answer.warnings)) {
-      Terminal::Note("warning: stale: these figures are as of " + FormatLocalTime(answer.as_of));
-    }
-    RETURN_IF_ERROR(Terminal::Print(Separator(style.format, answer.as_of)));
-    if (style.format == render::Format::kCsv) style.headers = false;
-    std::this_thread::sleep_for(kRefreshInterval);
+    RETURN_IF_ERROR(AwaitRefresh(answer.warnings, answer.as_of, kRule, style));
   }
 }
 
@@ -79,9 +62,10 @@ Command TopNodeCommand() {
           .examples =
               "  xpuview top node                  # all nodes, and the cluster's sum\n"
               "  xpuview top node -d gpu-1         # who holds the cards of one node\n"
+              "  xpuview top node -d --metric      # with each card's memory and duty cycle\n"
               "  xpuview top node -m s -r          # the share nodes, every 2 seconds\n"
               "  xpuview top node -f cluster.json  # from saved objects\n",
-          .groups = kInquiryGroups | kListGroup | kTopGroup,
+          .groups = kInquiryGroups | kListGroup | kTopGroup | kRefreshGroup | kMetricsGroup,
           .offer = Offer::kNodes,
           .run = RunTopNode,
           .headings = TopHeadings};

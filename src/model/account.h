@@ -20,6 +20,8 @@ void Accumulate(std::optional<Number>& sum, std::optional<Number> term) {
 // Sums of shares that differ by less than this are the same.
 inline constexpr double kShareNoise = 1e-9;
 
+struct CardReading;
+
 // A physical card that a scheme's records tell apart from the others.
 struct Card {
   std::string id;  // As the scheme names it: an index or a UUID.
@@ -35,6 +37,7 @@ struct Card {
   std::optional<std::int64_t> slots;         // How many containers may share it, if that is capped.
   double offered = 1;                        // How much of it its parts add up to.
   bool cordoned = false;
+  const CardReading* reading = nullptr;  // Set only where a view has joined usage.
 };
 
 // A reservation of cards by a pod, or by a DRA claim that no pod uses.
@@ -49,7 +52,8 @@ struct Holding {
   std::string container;               // Empty unless it is just one container's.
   std::int64_t slots = 1;
   const ResourceClaim* claim = nullptr;
-  std::string claim_user;  // The pod's name, as the claim has it.
+  std::string claim_user;      // The pod's name, as the claim has it.
+  bool is_hard_slice = false;  // One of HAMi's of an Ascend chip, which nothing measures.
 
   const std::string& Namespace() const {
     return pod != nullptr ? pod->meta.namespace_name : claim->meta.namespace_name;

@@ -61,6 +61,10 @@ struct Pod {
   std::string node_name;  // Empty until the pod is bound.
   std::string phase;
   std::string ip;
+  std::string host_ip;
+  std::string priority_class;
+  std::optional<Time> started;  // On its node. Absent until it has one.
+  std::optional<Time> ended;    // When the last of its containers did, once it has finished.
   PodSummary summary;
   bool initialized = false;  // Its init containers have all ended or, if sidecars, started.
   std::vector<PodClaim> claims;

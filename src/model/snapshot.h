@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/records.h"
+#include "model/usage.h"
 #include "model/warning.h"
 
 namespace xpuview {
@@ -21,6 +22,11 @@ inline constexpr std::array<std::string_view, kKindCount> kSnapshotKinds = {
     "Node",          "Pod",         "ConfigMap",       "Event",     "ResourceSlice",
     "ResourceClaim", "DeviceClass", "DeviceTaintRule", "Inventory", "Workload"};
 
+// Readings follow the records, in a group of their own that a reader without them passes over.
+inline constexpr std::string_view kReadingGroup = "usage.xpuview";
+inline constexpr std::string_view kReadingVersion = "usage.xpuview/v1";
+inline constexpr std::string_view kReadingKind = "CardReading";
+
 struct SnapshotHeader {
   std::string written_by;
   std::optional<Time> as_of;
@@ -30,6 +36,8 @@ struct SnapshotHeader {
   std::vector<std::string> partly_listed;  // and from some namespaces only.
   std::vector<Warning> warnings;
   std::string settings;  // The declarations in force, as the text of a settings file.
+  std::int64_t readings = 0;
+  Survey survey;
 };
 
 }  // namespace xpuview

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/snapshot.h"
+#include "model/usage_fields.h"
 
 namespace xpuview {
 
@@ -21,6 +22,10 @@ void ForEachStoredField(Part& part, const Visit& field) {
     field("partlyListed", part.partly_listed);
     field("warnings", part.warnings);
     field("settings", part.settings);
+    field("readings", part.readings);
+    field("usage", part.survey);
+  } else if constexpr (kIsOfUsage<Type>) {
+    ForEachUsageField(part, field);
   } else if constexpr (std::is_same_v<Type, Warning>) {
     field("code", part.code);
     field("source", part.source);
@@ -81,6 +86,10 @@ void ForEachStoredField(Part& part, const Visit& field) {
     field("nodeName", part.node_name);
     field("phase", part.phase);
     field("podIP", part.ip);
+    field("hostIP", part.host_ip);
+    field("priorityClassName", part.priority_class);
+    field("startTime", part.started);
+    field("endTime", part.ended);
     field("summary", part.summary);
     field("initialized", part.initialized);
     field("claims", part.claims);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "render/cells.h"
+#include "render/usage_cells.h"
 
 namespace xpuview::render {
 namespace {
@@ -82,6 +83,26 @@ const std::vector<Column<CardRow>>& CardColumns() {
        }},
       {{"", "knownHolders", Shown::kNever},
        [](const CardRow& row) { return Datum::Each(row.holders, CardHolderDatum); }},
+      {{"BUSY", "busy"},
+       [](const CardRow& row) { return Datum(row.gauges.busy); },
+       [](const CardRow& row, Time) { return BusyCell(row.gauges.busy); }},
+      {{"MEM_USED", "memoryUsedBytes"},
+       [](const CardRow& row) { return BytesDatum(row.gauges.memory_used_bytes); },
+       [](const CardRow& row, Time) { return UsedCell(row.gauges.memory_used_bytes); }},
+      {{"TEMP", "temperatureCelsius"},
+       [](const CardRow& row) { return Datum(row.gauges.celsius); },
+       [](const CardRow& row, Time) { return CelsiusCell(row.gauges.celsius); }},
+      {{"POWER", "powerWatts"},
+       [](const CardRow& row) { return Datum(row.gauges.watts); },
+       [](const CardRow& row, Time) { return WattsCell(row.gauges.watts); }},
+      {{"EXPORTER", "exporter", Shown::kNever},
+       [](const CardRow& row) {
+         return row.reading != nullptr ? Datum(row.reading->exporter) : Datum();
+       }},
+      {{"MEASURED_AT", "measuredAt", Shown::kNever},
+       [](const CardRow& row) {
+         return row.reading != nullptr ? TimeDatum(row.reading->at) : Datum();
+       }},
   };
   return kColumns;
 }

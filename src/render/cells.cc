@@ -40,6 +40,18 @@ Cell UnhealthyCell(const view::CardCounts& cards) {
   return cell;
 }
 
+Cell SumCell(const view::Sum& sum, bool is_estimate) {
+  Cell cell = ShareCell(sum.value());
+  if (sum.value() > 0 && (is_estimate || (sum.is_bound() && sum.is_ceiling()))) {
+    cell.text.insert(0, "~");
+  } else if (sum.is_ceiling()) {
+    cell.text.insert(0, "<=");
+  } else if (sum.value() && sum.is_bound()) {
+    cell.text.insert(0, ">=");
+  }
+  return cell;
+}
+
 Cell NodeStatusCell(const view::NodeRow& row) {
   if (!row.status) return PlainCell({});
   if (*row.status == "Ready") return {*row.status, Tone::kGood};

@@ -8,6 +8,7 @@
 
 #include "render/datum.h"
 #include "render/table.h"
+#include "view/free.h"
 #include "view/nodes.h"
 
 namespace xpuview::render {
@@ -19,6 +20,8 @@ Cell TotalCell(const view::CardCounts& cards);
 Cell HeldCell(const view::CardCounts& cards);
 Cell FreeCell(const view::CardCounts& cards);
 Cell UnhealthyCell(const view::CardCounts& cards);
+// `<=4` is a bound too.
+Cell SumCell(const view::Sum& sum, bool is_estimate = false);
 
 Cell NodeStatusCell(const view::NodeRow& row);
 Cell PodStatusCell(const Pod& pod);

@@ -18,19 +18,6 @@ using view::Obstacle;
 constexpr std::array<std::string_view, view::kObstacleCount> kObstacleWords = {
     "unhealthy", "NotReady", "cordoned", "not advertised", "no CPU", "no memory", "no pod slots"};
 
-// `~4` is an estimate, and `>=4` and `<=4` are bounds.
-Cell SumCell(const view::Sum& sum, bool is_estimate = false) {
-  Cell cell = ShareCell(sum.value());
-  if (sum.value() > 0 && (is_estimate || (sum.is_bound() && sum.is_ceiling()))) {
-    cell.text.insert(0, "~");
-  } else if (sum.is_ceiling()) {
-    cell.text.insert(0, "<=");
-  } else if (sum.value() && sum.is_bound()) {
-    cell.text.insert(0, ">=");
-  }
-  return cell;
-}
-
 template <view::Sum FreeRow::*Member>
 Datum ValueOf(const FreeRow& row) {
   return (row.*Member).value();

@@ -20,15 +20,19 @@ std::vector<std::size_t> ColumnsWhere(const Sheet& sheet, const Keep& keep) {
   return columns;
 }
 
-Datum ItemsOf(const Sheet& sheet) {
-  return Datum::List{sheet.rows, [&sheet](std::size_t row) { return ItemOf(sheet, row); }};
-}
-
 Datum WarningDatum(const Warning& warning) {
   return Datum::Object{{"code", warning.code},
                        {"source", warning.source},
                        {"object", NullIfEmpty(warning.object)},
                        {"message", warning.message}};
+}
+
+std::string Closed(Datum document, const std::vector<Warning>& warnings, Time as_of,
+                   Format format) {
+  document.Set("warnings", WarningsDatum(warnings));
+  document.Set("asOf", FormatTime(as_of));
+  document.Set("next", Datum());
+  return format == Format::kYaml ? ToYaml(document) : ToJson(document, 2) + '\n';
 }
 
 }  // namespace
@@ -48,25 +52,43 @@ Datum ItemOf(const Sheet& sheet, std::size_t row) {
   return item;
 }
 
+Datum ItemsOf(const Sheet& sheet) {
+  return Datum::List{sheet.rows, [&sheet](std::size_t row) { return ItemOf(sheet, row); }};
+}
+
+Datum WarningsDatum(const std::vector<Warning>& warnings) {
+  return Datum::Each(warnings, WarningDatum);
+}
+
 std::string ListDocument(Datum items, const std::vector<Warning>& warnings, Time as_of,
-                         Format format, const Appendix* appendix) {
-  Datum document = Datum::Object{{"items", std::move(items)}};
-  if (appendix != nullptr) document.Set(appendix->key, ItemsOf(appendix->sheet));
-  document.Set("warnings", Datum::Each(warnings, WarningDatum));
-  document.Set("asOf", FormatTime(as_of));
-  document.Set("next", Datum());
-  return format == Format::kYaml ? ToYaml(document) : ToJson(document, 2) + '\n';
+                         Format format) {
+  return Closed(Datum::Object{{"items", std::move(items)}}, warnings, as_of, format);
+}
+
+std::string ListDocument(const Sheet& sheet, const std::vector<Warning>& warnings, Time as_of,
+                         Format format, const std::vector<Appendix>& appendices,
+                         const Datum::Object& facts) {
+  Datum document = Datum::Object{{"items", ItemsOf(sheet)}};
+  for (const Appendix& appendix : appendices) document.Set(appendix.key, ItemsOf(appendix.sheet));
+  for (const auto& [key, value] : facts) document.Set(key, value);
+  return Closed(std::move(document), warnings, as_of, format);
+}
+
+void AppendTable(const Appendix& appendix, const Style& style, std::string& out) {
+  if (appendix.sheet.rows == 0) return;
+  out += fmt::format("{}{}\n{}", out.empty() ? "" : "\n", appendix.title,
+                     RowStream(style).Render(appendix.sheet));
 }
 
 std::string RenderList(const Sheet& sheet, const std::vector<Warning>& warnings, Time as_of,
                        const Style& style, const Appendix* appendix) {
   if (IsDocument(style.format)) {
-    return ListDocument(ItemsOf(sheet), warnings, as_of, style.format, appendix);
+    return ListDocument(sheet, warnings, as_of, style.format,
+                        appendix != nullptr ? std::vector{*appendix} : std::vector<Appendix>());
   }
-  const std::string rows = RowStream(style).Render(sheet);
-  if (appendix == nullptr || appendix->sheet.rows == 0 || !HasRoomForAppendix(style)) return rows;
-  return fmt::format("{}{}{}\n{}", rows, rows.empty() ? "" : "\n", appendix->title,
-                     RowStream(style).Render(appendix->sheet));
+  std::string out = RowStream(style).Render(sheet);
+  if (appendix != nullptr && HasRoomForAppendix(style)) AppendTable(*appendix, style, out);
+  return out;
 }
 
 std::string RowStream::Render(const Sheet& sheet) {

@@ -38,7 +38,14 @@ inline bool HasRoomForAppendix(const Style& style) {
 
 // The {items, warnings, asOf, next} document, in JSON or YAML.
 std::string ListDocument(Datum items, const std::vector<Warning>& warnings, Time as_of,
-                         Format format, const Appendix* appendix = nullptr);
+                         Format format);
+// With more beside its items.
+std::string ListDocument(const Sheet& sheet, const std::vector<Warning>& warnings, Time as_of,
+                         Format format, const std::vector<Appendix>& appendices,
+                         const Datum::Object& facts = {});
+
+// Adds its title and its table to `out`, if it has rows.
+void AppendTable(const Appendix& appendix, const Style& style, std::string& out);
 
 // A whole list. An empty table has no header either.
 std::string RenderList(const Sheet& sheet, const std::vector<Warning>& warnings, Time as_of,
@@ -61,5 +68,8 @@ class RowStream {
 
 // One row as an element of `items`.
 Datum ItemOf(const Sheet& sheet, std::size_t row);
+// Each refers to its argument, which must outlive it.
+Datum ItemsOf(const Sheet& sheet);
+Datum WarningsDatum(const std::vector<Warning>& warnings);
 
 }  // namespace xpuview::render

@@ -4,6 +4,7 @@
 
 #include "render/cells.h"
 #include "render/job_columns.h"
+#include "render/usage_cells.h"
 
 namespace xpuview::render {
 namespace {
@@ -24,6 +25,59 @@ Cell StatusCell(const PodRow& row, Time /*now*/) {
 }
 
 bool IsPlaced(const PodRow& row) { return row.wants_accelerator && !row.node.empty(); }
+
+const view::Use& UseIn(const PodRow& row) {
+  static const view::Use kUnmeasured;
+  return row.use ? *row.use : kUnmeasured;
+}
+
+Datum CardUseDatum(const view::CardUse& card) {
+  return Datum::Object{{"uuid", NullIfEmpty(card.uuid)},
+                       {"index", card.index},
+                       {"busy", card.busy.value},
+                       {"busyOf", MeasureOf(card.busy)},
+                       {"memoryUsedBytes", BytesDatum(card.memory_used_bytes.value)},
+                       {"memoryOf", MeasureOf(card.memory_used_bytes)},
+                       {"memoryTotalBytes", BytesDatum(card.memory_total_bytes)},
+                       {"temperatureCelsius", card.celsius},
+                       {"powerWatts", card.watts.value},
+                       {"powerOf", MeasureOf(card.watts)}};
+}
+
+template <view::Figure view::Figures::*Member, Cell (*Show)(std::optional<double>, bool)>
+Cell FigureCell(const PodRow& row, Time /*now*/) {
+  return Show((UseIn(row).*Member).value, (UseIn(row).*Member).is_shared);
+}
+
+std::vector<Column<PodRow>> UsageColumns() {
+  using view::Figures;
+  return {{{"BUSY", "busy"},
+           [](const PodRow& row) { return Datum(UseIn(row).busy.value); },
+           FigureCell<&Figures::busy, BusyCell>},
+          {{"BUSY_OF", "busyOf", Shown::kNever},
+           [](const PodRow& row) { return MeasureOf(UseIn(row).busy); }},
+          {{"MEM_USED", "memoryUsedBytes"},
+           [](const PodRow& row) { return BytesDatum(UseIn(row).memory_used_bytes.value); },
+           FigureCell<&Figures::memory_used_bytes, UsedCell>},
+          {{"MEMORY_OF", "memoryOf", Shown::kNever},
+           [](const PodRow& row) { return MeasureOf(UseIn(row).memory_used_bytes); }},
+          {{"TEMP", "temperatureCelsius", Shown::kWide},
+           [](const PodRow& row) { return Datum(UseIn(row).celsius); },
+           [](const PodRow& row, Time) { return CelsiusCell(UseIn(row).celsius); }},
+          {{"POWER", "powerWatts", Shown::kWide},
+           [](const PodRow& row) { return Datum(UseIn(row).watts.value); },
+           FigureCell<&Figures::watts, WattsCell>},
+          {{"POWER_OF", "powerOf", Shown::kNever},
+           [](const PodRow& row) { return MeasureOf(UseIn(row).watts); }},
+          {{"NOTE", "usageNote", Shown::kWide},
+           [](const PodRow& row) { return NullIfEmpty(UseIn(row).note); },
+           [](const PodRow& row, Time) { return PlainCell(UseIn(row).note); }},
+          {{"", "usage", Shown::kNever}, [](const PodRow& row) {
+             return UseIn(row).cards.empty() && row.share != 0
+                        ? Datum()
+                        : Datum::Each(UseIn(row).cards, CardUseDatum);
+           }}};
+}
 
 std::vector<Column<PodRow>> MakeColumns() {
   std::vector<Column<PodRow>> columns = {
@@ -73,6 +127,7 @@ std::vector<Column<PodRow>> MakeColumns() {
   };
   AddJobColumns(columns);
   AddQueueColumns(columns, Shown::kWide, Shown::kNever);
+  for (const Column<PodRow>& column : UsageColumns()) columns.push_back(column);
   return columns;
 }
 

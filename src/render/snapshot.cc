@@ -14,7 +14,17 @@ struct Writer {
   static Datum Of(std::int64_t number) { return number; }
   static Datum Of(const std::optional<bool>& truth) { return truth; }
   static Datum Of(const std::optional<std::int64_t>& number) { return number; }
+  static Datum Of(const std::optional<double>& amount) { return amount; }
   static Datum Of(ContainerRole role) { return kStoredRoles[static_cast<std::size_t>(role)]; }
+
+  static Datum Of(const Trace& trace) {
+    std::string text;
+    for (const std::int16_t peak : trace.peaks) {
+      text += peak == Trace::kGap ? "," : std::to_string(peak) + ',';
+    }
+    if (!text.empty()) text.pop_back();
+    return NullIfEmpty(text);
+  }
 
   static Datum Of(const StringMap& map) {
     Datum::Object members;
@@ -54,8 +64,9 @@ struct Writer {
 };
 
 template <typename Part>
-std::string Item(std::string_view kind, const Part& part) {
-  return ToJson(Writer::Of(part, {{"apiVersion", kSnapshotVersion}, {"kind", kind}}), 0);
+std::string Item(std::string_view kind, const Part& part,
+                 std::string_view version = kSnapshotVersion) {
+  return ToJson(Writer::Of(part, {{"apiVersion", version}, {"kind", kind}}), 0);
 }
 
 std::string SettingsText(const Catalog& catalog) {
@@ -86,12 +97,18 @@ Status WriteSnapshot(const state::Snapshot& snapshot, FunctionRef<Status(std::st
   constexpr std::size_t kPieceBytes = std::size_t{1} << 16;
   SnapshotHeader header = snapshot.header;
   header.settings = SettingsText(snapshot.catalog);
+  header.survey = snapshot.usage.survey;
+  header.readings = static_cast<std::int64_t>(snapshot.usage.cards.size());
   std::string text = R"({"apiVersion":"v1","kind":"List","items":[)";
   text += '\n' + Item(kSnapshotHeaderKind, header);
   for (const state::SharedRecord& record : snapshot.records) {
     text += ",\n";
     text += std::visit(
         [&](const auto& object) { return Item(kSnapshotKinds[record->index()], object); }, *record);
+    if (text.size() >= kPieceBytes) RETURN_IF_ERROR(write(std::exchange(text, {})));
+  }
+  for (const CardReading& reading : snapshot.usage.cards) {
+    text += ",\n" + Item(kReadingKind, reading, kReadingVersion);
     if (text.size() >= kPieceBytes) RETURN_IF_ERROR(write(std::exchange(text, {})));
   }
   return write(text + "\n]}\n");

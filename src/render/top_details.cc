@@ -4,6 +4,8 @@
 #include "render/cells.h"
 #include "render/top.h"
 #include "render/top_words.h"
+#include "render/usage_cells.h"
+#include "view/top_metrics.h"
 
 namespace xpuview::render {
 namespace {
@@ -46,6 +48,15 @@ std::vector<Cell> ShareCells(const TopNode& top, const view::Holder& holder) {
   return cells;
 }
 
+// gpu0,gpu2
+std::string CardNames(const TopNode& top, const view::Holder& holder) {
+  std::vector<std::string> names;
+  for (const std::optional<std::int64_t> index : view::IndexesOf(holder, top.row)) {
+    names.push_back(index ? fmt::format("gpu{}", *index) : std::string(kUnknown));
+  }
+  return NamesDatum(names, /*has_cards=*/true).Text();
+}
+
 // What follows a holder's namespace and name.
 std::vector<Cell> InstanceCells(const TopNode& top, const view::Holder& holder) {
   if (top.mode == Mode::kShare) return ShareCells(top, holder);
@@ -53,6 +64,7 @@ std::vector<Cell> InstanceCells(const TopNode& top, const view::Holder& holder) 
     return {ShareCell(holder.share), PlainCell(NamesDatum(holder.Cards(), /*has_cards=*/true))};
   }
   std::vector<Cell> cells = {HolderStatusCell(holder), ShareCell(holder.share)};
+  if (top.row.IsMeasured()) cells.emplace_back(CardNames(top, holder));
   if (top.mode == Mode::kOwn) {
     cells.push_back(PlainCell(ResourcesDatum(holder.requests)));
   }
@@ -71,6 +83,7 @@ std::vector<std::string_view> InstanceHeadings(const TopNode& top) {
     add({"GPU(Requested)", "GPU(Allocated)"});
   } else {
     add({"STATUS", "GPU(Requested)"});
+    if (top.row.IsMeasured()) add({"GPU(Allocated)"});
     if (top.mode == Mode::kOwn) add({"REQUEST"});
   }
   return headings;
@@ -106,18 +119,21 @@ std::string Matrix(std::string_view title, const std::vector<std::vector<Value>>
   return fmt::format("{}:\n{}", title, table.Take());
 }
 
-std::string TopologyCards(const TopNode& top, bool colour) {
+std::string Matrices(const TopNode& top, bool colour) {
   const Links& links = top.row.pools.front().links;
-  std::string out = Matrix("LinkTypeMatrix", links.types, colour) +
-                    Matrix("BandwidthMatrix", links.bandwidths, colour);
-  if (top.cards.empty()) return out;
+  return Matrix("LinkTypeMatrix", links.types, colour) +
+         Matrix("BandwidthMatrix", links.bandwidths, colour);
+}
+
+std::string TopologyCards(const TopNode& top, bool colour) {
+  if (top.cards.empty()) return "";
   Table table(colour, 2);
   table.AddHeadings({"INDEX", "STATUS", "HEALTHY"});
   table.AddRow({"----", "------", "-------"});
   for (const view::TopCard& card : top.cards) {
     table.AddRow({"GPU" + card.id, PlainCell(UseOf(card)), PlainCell(card.healthy)});
   }
-  return out + "GPUs:\n" + table.Take();
+  return "GPUs:\n" + table.Take();
 }
 
 std::string ShareCards(const TopNode& top, bool colour) {
@@ -163,6 +179,36 @@ std::string Summary(const TopNode& top) {
   return out + PartialNote(cards.partial);
 }
 
+// In place of any mode's own cards and summary.
+std::string MeasuredCards(const TopNode& top, bool colour) {
+  const view::TopMetrics metrics = view::MetricsOf(top.row);
+  Table table(colour, 2);
+  table.AddUnderlined(
+      {"INDEX", "MEMORY(Total)", "MEMORY(Allocated)", "MEMORY(Used)", "DUTY_CYCLE"});
+  for (const view::TopMetric& card : metrics.cards) {
+    table.AddRow({PlainCell(card.index ? Datum(card.index) : NullIfEmpty(card.uuid)),
+                  InGibibytes(card.memory.total), InGibibytes(card.memory.allocated),
+                  InGibibytes(card.memory.used), DutyCycle(card.busy)});
+  }
+  Table sums(colour, 2, 1);
+  sums.AddRow({"Total GPUs:", TotalCell(top.row.cards)});
+  sums.AddRow({"Allocated GPUs:", ShareCell(AllocatedOf(top))});
+  sums.AddRow({"Unhealthy GPUs:", UnhealthyCell(top.row.cards)});
+  sums.AddRow({"Total GPU Memory:", InGibibytes(metrics.memory.total)});
+  sums.AddRow({"Allocated GPU Memory:", InGibibytes(metrics.memory.allocated)});
+  sums.AddRow({"Used GPU Memory:", InGibibytes(metrics.memory.used)});
+  return "GPUs:\n" + table.Take() + "GPU Summary:\n" + sums.Take() +
+         PartialNote(top.row.cards.partial);
+}
+
+std::string CardsAndSummary(const TopNode& top, bool colour) {
+  if (top.row.IsMeasured()) return MeasuredCards(top, colour);
+  return (top.mode == Mode::kTopology ? TopologyCards(top, colour)
+          : top.mode == Mode::kShare  ? ShareCards(top, colour)
+                                      : "") +
+         Summary(top);
+}
+
 }  // namespace
 
 std::string TopDetails(const std::vector<TopNode>& nodes, bool colour) {
@@ -172,9 +218,8 @@ std::string TopDetails(const std::vector<TopNode>& nodes, bool colour) {
     out += Facts(top, colour);
     if (top.mode != Mode::kNone) {
       out += Instances(top, colour);
-      if (top.mode == Mode::kTopology) out += TopologyCards(top, colour);
-      if (top.mode == Mode::kShare) out += ShareCards(top, colour);
-      out += Summary(top);
+      if (top.mode == Mode::kTopology) out += Matrices(top, colour);
+      out += CardsAndSummary(top, colour);
     }
     out += top.mode == Mode::kShare ? "\n\n" : "\n";
   }

@@ -3,6 +3,8 @@
 #include "render/document.h"
 #include "render/top.h"
 #include "render/top_words.h"
+#include "render/usage_cells.h"
+#include "view/top_metrics.h"
 
 namespace xpuview::render {
 namespace {
@@ -58,6 +60,21 @@ Datum TopologyDevice(const view::TopCard& card) {
   return Datum::Object{{"id", card.id}, {"healthy", card.healthy}, {"status", UseOf(card)}};
 }
 
+Datum MetricsDatum(const view::NodeRow& row) {
+  std::vector<Datum> cards;
+  for (const view::TopMetric& card : view::MetricsOf(row).cards) {
+    if (!card.is_measured) continue;
+    cards.emplace_back(
+        Datum::Object{{"id", card.index ? std::to_string(*card.index) : card.uuid},
+                      {"uuid", NullIfEmpty(card.uuid)},
+                      {"gpuDutyCycle", card.busy ? Datum(*card.busy * 100) : Datum()},
+                      {"usedGPUMemory", BytesDatum(card.memory.used)},
+                      {"totalGPUMemory", BytesDatum(card.memory.total)},
+                      {"podNames", card.pods}});
+  }
+  return cards;
+}
+
 Datum NodeDatum(const TopNode& top) {
   const view::NodeRow& row = top.row;
   Datum item = Datum::Object{{"name", row.name},
@@ -70,7 +87,7 @@ Datum NodeDatum(const TopNode& top) {
   item.Set("totalGPUs", row.cards.total);
   item.Set("allocatedGPUs", AllocatedOf(top));
   item.Set("unhealthyGPUs", row.cards.unhealthy);
-  item.Set("gpuMetrics", Datum::List());
+  item.Set("gpuMetrics", MetricsDatum(row));
   const auto instance = [&top](const view::Holder& holder) {
     return InstanceDatum(holder, top.mode);
   };

@@ -1,3 +1,3 @@
 xpuview_layer(settings
   SOURCES settings.cc
-  USES kube scheme)
+  USES kube metrics scheme)

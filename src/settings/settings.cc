@@ -138,6 +138,52 @@ Result<DeclaredDriver> ReadDriver(Json entry) {
   return driver;
 }
 
+Result<Price> ReadPrice(Json entry) {
+  constexpr double kDearest = 1e9;
+  Price price;
+  std::string amount;
+  RETURN_IF_ERROR(ReadMapping(entry, {{"model", Text(price.model)}, {"perHour", Text(amount)}}));
+  if (price.model.empty()) return Fail("it needs a model, such as h100");
+  price.per_hour = ParseDouble(amount).value_or(-1);
+  if (price.per_hour >= 0 && price.per_hour <= kDearest) return price;
+  return Fail("perHour: '{}' is not an amount such as 2.5", Excerpt(amount));
+}
+
+Status ReadHeaders(Json mapping, std::vector<std::string>& lines) {
+  if (!mapping.IsObject()) return Fail("it should be a mapping of names to values");
+  Status status;
+  mapping.ForEachMember([&](std::string_view name, Json value) {
+    std::string text;
+    if (status)
+      status = value.IsNull() ? Fail("{} has no value", Excerpt(name)) : Text(text)(value);
+    lines.push_back(fmt::format("{}: {}", name, text));
+  });
+  return status;
+}
+
+Status ReadAccess(Json mapping, metrics::Access& access) {
+  const auto insecure = [&](Json value) -> Status {
+    access.insecure = value.AsBool().value_or(false);
+    return value.AsBool() ? Status() : Fail("it should be true or false");
+  };
+  RETURN_IF_ERROR(ReadMapping(
+      mapping,
+      {{"url", Text(access.url)},
+       {"tokenFile", Text(access.token_file)},
+       {"user", Text(access.user)},
+       {"passwordFile", Text(access.password_file)},
+       {"ca", Text(access.authority_file)},
+       {"cert", Text(access.certificate_file)},
+       {"key", Text(access.key_file)},
+       {"insecure", insecure},
+       {"headers", [&](Json value) { return ReadHeaders(value, access.headers); }},
+       {"filter", [&](Json value) { return Text(access.filters.emplace_back())(value); }}}));
+  if (access.url.empty() && (access.HasLogin() || !access.certificate_file.empty())) {
+    return Fail("credentials need a url, so that they go to no other server");
+  }
+  return metrics::Check(access);
+}
+
 class Parser final : public kube::DocumentHandler {
  public:
   // The reader would add the line at which the document starts, which is not where the fault is.
@@ -162,15 +208,19 @@ class Parser final : public kube::DocumentHandler {
       return Fail("version: this xpuview reads {}, not {}", kVersion, Excerpt(version.Serialize()));
     }
     Catalog& catalog = settings.catalog;
-    return ReadMapping(document,
-                       {{"version", [](Json) { return Status(); }},
-                        {"resources", List(catalog.resources, ReadResource)},
-                        {"drivers", List(catalog.drivers, ReadDriver)}},
-                       /*may_be_blank=*/true);
+    return ReadMapping(
+        document,
+        {{"version", [](Json) { return Status(); }},
+         {"resources", List(catalog.resources, ReadResource)},
+         {"drivers", List(catalog.drivers, ReadDriver)},
+         {"prometheus", [&](Json value) { return ReadAccess(value, settings.prometheus); }},
+         {"prices", List(settings.prices, ReadPrice)},
+         {"currency", Text(settings.currency)}},
+        /*may_be_blank=*/true);
   }
 
   static Failure NotSettings() {
-    return Fail("this is not a settings file, whose keys are version, resources and drivers");
+    return Fail("this is not a settings file, which has keys such as version and resources");
   }
 };
 
@@ -183,6 +233,12 @@ Result<Settings> ParseSettings(std::string_view text) {
   std::set<std::string_view> drivers;
   for (const DeclaredDriver& driver : parser.settings.catalog.drivers) {
     if (!drivers.insert(driver.name).second) return Fail("drivers: {} is given twice", driver.name);
+  }
+  std::set<std::string> priced;
+  for (const Price& price : parser.settings.prices) {
+    if (!priced.insert(Lowercase(price.model)).second) {
+      return Fail("prices: {} is given twice", Excerpt(price.model));
+    }
   }
   const std::vector<DeclaredResource>& resources = parser.settings.catalog.resources;
   for (auto entry = resources.begin(); entry != resources.end(); ++entry) {
@@ -200,7 +256,13 @@ Result<Settings> ParseSettings(std::string_view text) {
 Result<Settings> LoadSettings(const std::string& path) {
   ASSIGN_OR_RETURN(const std::string text, kube::ReadTextFile(path));
   Result<Settings> settings = ParseSettings(text);
-  return settings ? settings : Within(path, settings.error());
+  if (!settings) return Within(path, settings.error());
+  metrics::Access& access = settings->prometheus;
+  for (std::string* file : {&access.token_file, &access.password_file, &access.authority_file,
+                            &access.certificate_file, &access.key_file}) {
+    if (!file->empty() && !file->starts_with('/')) file->insert(0, path, 0, path.rfind('/') + 1);
+  }
+  return settings;
 }
 
 }  // namespace xpuview::settings

@@ -9,6 +9,7 @@
 #include "state/aliases.h"
 #include "state/anonymize_labels.h"
 #include "state/anonymize_text.h"
+#include "state/anonymize_usage.h"
 #include "state/owners.h"
 #include "state/snapshot.h"
 
@@ -90,6 +91,8 @@ class Anonymizer {
     labels_.Hide(pod.nodes);
     pod.node_name = aliases_.Node(pod.node_name);
     pod.ip = aliases_.Address(pod.ip);
+    pod.host_ip = aliases_.Address(pod.host_ip);
+    pod.priority_class = aliases_.Name(pod.priority_class);
     Hide(pod.containers, pod.claims);
     Hide(pod.requests);
     Hide(pod.limits);
@@ -189,6 +192,8 @@ class Anonymizer {
     }
   }
 
+  void operator()(Usage& usage) { HideUsage(usage, aliases_); }
+
   Selector Hidden(const Selector& selector) {
     std::vector<LabelRule> rules = selector.rules();
     for (LabelRule& rule : rules) labels_.Hide(rule);
@@ -212,6 +217,7 @@ class Anonymizer {
   StringMap Annotations(const StringMap& annotations) {
     return Mapped(annotations, [&](std::string_view key, std::string_view value) {
       if (key.ends_with("/vgpu-node")) return Entry(key, aliases_.Node(value));
+      if (key == kStandbyMark) return labels_.Of(key, value, /*of_node=*/false);
       if (IsQueueAnnotation(key) || key.ends_with("container-name")) {
         return Entry(key, aliases_.Name(value));
       }
@@ -318,10 +324,7 @@ Snapshot Anonymized(const Snapshot& snapshot) {
   std::erase_if(hidden.header.warnings,
                 [](const Warning& warning) { return warning.code == "anonymized"; });
   for (Warning& warning : hidden.header.warnings) {
-    if (warning.code == "demo") continue;
-    warning.object.clear();
-    warning.message = fmt::format("when the snapshot was made, {} had a warning of the kind '{}'",
-                                  warning.source, warning.code);
+    if (warning.code != "demo") HideWarning(warning);
   }
   for (const SharedRecord& record : snapshot.records) {
     Record copy = *record;
@@ -331,6 +334,8 @@ Snapshot Anonymized(const Snapshot& snapshot) {
   for (DeclaredResource& declared : hidden.catalog.resources) {
     declared.nodes = anonymizer.Hidden(declared.nodes);
   }
+  hidden.usage = snapshot.usage;
+  anonymizer(hidden.usage);
   return hidden;
 }
 

@@ -53,6 +53,7 @@ std::pair<std::string, std::string> HiddenLabels::Of(std::string_view key, std::
       (!of_node && key == "app" && value == "scaling-pod")) {
     return Label(key, value);
   }
+  if (key == kStandbyMark) return Label(key, IsStandbyValue(value) ? "true" : "false");
   if (key == "kubernetes.io/hostname" || key == "nodename" || key == kNameField) {
     return Label(key, aliases_.Node(value));
   }

@@ -15,7 +15,8 @@ class ApiSource final : public Source {
       : needs_(needs),
         progress_(progress),
         store_(std::move(needs)),
-        context_{kube::Credentials(std::move(options.connection)),
+        credentials_(std::move(options.credentials)),
+        context_{*credentials_,
                  options.consistent ? kube::Freshness::kConsistent : kube::Freshness::kCached,
                  needs_.follow, [&progress](std::size_t bytes) { progress.bytes += bytes; }} {}
   ~ApiSource() override { context_.stop.Request(); }
@@ -78,6 +79,7 @@ class ApiSource final : public Source {
   const Needs needs_;
   Progress& progress_;
   Store store_;
+  const std::shared_ptr<kube::Credentials> credentials_;
   FeedContext context_;
   std::list<Feed> feeds_;  // Last, so that the threads end before what they use.
 };

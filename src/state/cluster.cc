@@ -57,6 +57,26 @@ NodeIndex& Cluster::IndexOf(std::string_view node) {
   return index;
 }
 
+std::span<const CardReading> Cluster::ReadingsOn(std::string_view node) const {
+  if (!usage_) return {};
+  const std::vector<CardReading>& cards = usage_->cards;
+  const auto first = std::partition_point(
+      cards.begin(), cards.end(), [&](const CardReading& card) { return card.node < node; });
+  return {first, std::partition_point(first, cards.end(),
+                                      [&](const CardReading& card) { return card.node == node; })};
+}
+
+void Cluster::SetUsage(Usage usage) {
+  std::vector<Warning>& warnings = provenance_.warnings;
+  std::erase_if(warnings, [](const Warning& warning) { return warning.source == kMetricsSource; });
+  warnings.insert(warnings.end(), usage.survey.warnings.begin(), usage.survey.warnings.end());
+  const auto by_node = [](const CardReading& a, const CardReading& b) { return a.node < b.node; };
+  if (!std::is_sorted(usage.cards.begin(), usage.cards.end(), by_node)) {
+    std::stable_sort(usage.cards.begin(), usage.cards.end(), by_node);
+  }
+  usage_ = std::make_unique<const Usage>(std::move(usage));
+}
+
 const NodeIndex* Cluster::FindNode(std::string_view name) const {
   const auto found = nodes_.find(name);
   return found != nodes_.end() ? &found->second : nullptr;

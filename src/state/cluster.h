@@ -3,10 +3,12 @@
 #include <list>
 #include <map>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "model/provenance.h"
+#include "model/usage.h"
 #include "scheme/records.h"
 
 namespace xpuview::state {
@@ -34,6 +36,12 @@ class Cluster {
   // DRA devices that belong to no one node, and their claims.
   const NodeIndex& unattached() const { return unattached_; }
 
+  // Null unless it was looked for.
+  const Usage* usage() const { return usage_.get(); }
+  std::span<const CardReading> ReadingsOn(std::string_view node) const;
+  // For the source, before it hands the cluster out. The warnings join the provenance's.
+  void SetUsage(Usage usage);
+
   // Each is null when there is no such record. An owner's UID must match, if it has one.
   const NodeIndex* FindNode(std::string_view name) const;
   const Pod* FindPod(std::string_view namespace_name, std::string_view name) const;
@@ -58,6 +66,7 @@ class Cluster {
   std::map<const Pod*, std::string_view> reserved_nodes_;
   std::map<std::string_view, NodeIndex> nodes_;
   NodeIndex unattached_;
+  std::unique_ptr<const Usage> usage_;
 };
 
 // Unique among workloads.

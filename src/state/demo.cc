@@ -82,7 +82,9 @@ class Writer {
         "status: {{{10}}}\n"
         "---\n{{{6}, metadata: {{namespace: {0}, name: {3}}}}}\n",
         pod.team, pod.name, Ago(pod.age), job, and_more(pod.labels), pod.annotations, pod.owner,
-        pod.node, pod.limits, and_more(pod.spec), StatusOf(pod.stage));
+        pod.node, pod.limits, and_more(pod.spec),
+        StatusOf(pod.stage) +
+            (pod.node.empty() ? "" : fmt::format(", startTime: '{}'", Ago(pod.age))));
   }
 
   void AddEvent(std::string_view node, std::string_view type, std::string_view reason,
@@ -244,7 +246,7 @@ status:
   allocation: {devices: {results: [{driver: gpu.nvidia.com, pool: l40s-1, device: gpu-0}]}}
   reservedFor: [{resource: pods, name: embedder-0}])");
   out.Add(DemoPod{"search", "embedder-0", "l40s-1", "cpu: 8, memory: 32Gi", 8 * kDay,
-                  Stage::kRunning, "", "",
+                  Stage::kRunning, "", "xpuview/standby: 'true'",
                   "resourceClaims: [{name: gpu, resourceClaimName: embedder}]", kStatefulSet});
   out.Add(DemoPod{"search", "indexer-0", "l40s-1", "cpu: 24, memory: 64Gi", 3 * kHour});
 }

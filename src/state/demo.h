@@ -3,10 +3,13 @@
 #include <string>
 
 #include "base/time.h"
+#include "metrics/harvest.h"
 
 namespace xpuview::state {
 
 // The objects of a made-up cluster, as YAML, with times that lead up to `now`.
 std::string DemoObjects(Time now);
+// What its exporters say, with so many seconds of history.
+Result<metrics::Harvest> DemoHarvest(Time now, Time window);
 
 }  // namespace xpuview::state

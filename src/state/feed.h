@@ -13,7 +13,7 @@ namespace xpuview::state {
 
 // What the feeds of one source share.
 struct FeedContext {
-  kube::Credentials credentials;
+  kube::Credentials& credentials;
   kube::Freshness freshness = kube::Freshness::kCached;
   bool follow = false;
   kube::ByteCounter count;

@@ -11,6 +11,8 @@
 
 namespace xpuview::state {
 
+inline constexpr Time kUsualWindow = 3600;
+
 // What a command will look at, so that no more is asked for or kept.
 // A source may give more, and views select again.
 struct Needs {
@@ -27,6 +29,10 @@ struct Needs {
   bool events = false;
   bool jobs = false;    // The pods' owners and queues.
   bool demand = false;  // Work that waits without having pods.
+  bool queued = false;  // That work too, with pods as the subject.
+  bool usage = false;
+  Time history = 0;            // How many seconds of usage to look back on.
+  bool source_health = false;  // Exporters that are down, however long it takes to find them.
   bool follow = false;
   Catalog catalog;
 

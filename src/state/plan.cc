@@ -78,6 +78,7 @@ class Planner {
                 needs_.names.size() == 1 ? FieldIs("metadata.name", needs_.names[0]) : "",
             .label_selector = needs_.selector.text()});
       if (ListsAllNodes()) Nodes({}, "");
+      if (needs_.queued) QueuedWork();
     }
     return std::move(requests_);
   }
@@ -92,7 +93,7 @@ class Planner {
     NodeDetails(cluster);
     Dra(cluster);
     if (needs_.jobs) Owners(cluster);
-    if (needs_.demand) OwnersOfQueuedWork(cluster);
+    if (needs_.demand || needs_.queued) OwnersOfQueuedWork(cluster);
     return std::move(requests_);
   }
 

@@ -7,6 +7,7 @@
 #include "scheme/scheme.h"
 #include "settings/settings.h"
 #include "state/demo.h"
+#include "state/locate.h"
 #include "state/owners.h"
 #include "state/plan.h"
 #include "state/snapshot.h"
@@ -93,6 +94,21 @@ Result<Catalog> CatalogOf(const kube::SavedObjects& saved, Catalog catalog) {
   return catalog;
 }
 
+// Of several snapshots, only one has readings that can be set against each other.
+Usage NewestUsage(kube::SavedObjects saved) {
+  Usage usage;
+  std::optional<std::pair<bool, std::optional<Time>>> best;
+  auto first = std::make_move_iterator(saved.readings.begin());
+  for (SnapshotHeader& header : saved.snapshots) {
+    if (const std::pair merit(header.readings > 0, header.as_of); merit > best) {
+      best = merit;
+      usage = {std::move(header.survey), {first, first + header.readings}};
+    }
+    first += header.readings;
+  }
+  return usage;
+}
+
 class FileSource final : public Source {
  public:
   FileSource(std::vector<std::string> paths, Needs needs, Progress& progress)
@@ -101,7 +117,7 @@ class FileSource final : public Source {
   Result<Reading> Read() override {
     progress_.started = true;
     Store store(needs_);
-    ASSIGN_OR_RETURN(const kube::SavedObjects saved,
+    ASSIGN_OR_RETURN(kube::SavedObjects saved,
                      kube::ReadFiles(paths_, store.AddSink(SetKind::kSaved),
                                      [&](std::size_t bytes) { progress_.bytes += bytes; }));
     ASSIGN_OR_RETURN(Catalog catalog, CatalogOf(saved, needs_.catalog));
@@ -112,7 +128,9 @@ class FileSource final : public Source {
           return slice != nullptr && !scheme::VendorOfDriver(slice->driver, catalog).empty();
         });
     Provenance provenance = ProvenanceOf(saved, records, needs_, has_devices);
-    return Reading{Cluster(std::move(records), std::move(provenance), std::move(catalog))};
+    Cluster cluster(std::move(records), std::move(provenance), std::move(catalog));
+    if (needs_.usage && !saved.snapshots.empty()) cluster.SetUsage(NewestUsage(std::move(saved)));
+    return Reading{std::move(cluster)};
   }
 
  private:
@@ -138,7 +156,14 @@ class DemoSource final : public Source {
     sink.BeginSync();
     RETURN_IF_ERROR(kube::ReadDocuments(kube::OpenMemory(objects), reader));
     sink.CommitSync();
-    return Reading{Cluster(store.Take().records, std::move(provenance), needs_.catalog)};
+    Cluster cluster(store.Take().records, std::move(provenance), needs_.catalog);
+    if (needs_.usage) {
+      ASSIGN_OR_RETURN(metrics::Harvest harvest,
+                       DemoHarvest(cluster.provenance().as_of, needs_.history));
+      cluster.SetUsage(Locate(std::move(harvest), cluster, needs_,
+                              [] { return std::vector<metrics::ExporterPod>(); }));
+    }
+    return Reading{std::move(cluster)};
   }
 
  private:

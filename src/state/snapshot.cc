@@ -33,13 +33,20 @@ std::set<const Workload*> WorkloadsInUse(const Cluster& cluster) {
 bool Concerns(const Warning& warning, const Needs& needs) {
   if (warning.source == "events") return needs.events;
   if (warning.source == kOwnersSource) return needs.jobs;
-  return warning.source != kQueuesSource || needs.demand;
+  return warning.source != kQueuesSource || needs.demand || needs.queued;
 }
 
 }  // namespace
 
 Needs SnapshotNeeds() {
-  return {.every_pod = true, .finished = true, .events = true, .jobs = true, .demand = true};
+  return {.every_pod = true,
+          .finished = true,
+          .events = true,
+          .jobs = true,
+          .demand = true,
+          .usage = true,
+          .history = kUsualWindow,
+          .source_health = true};
 }
 
 Snapshot SnapshotOf(const Cluster& cluster) {
@@ -55,7 +62,7 @@ Snapshot SnapshotOf(const Cluster& cluster) {
   // The others follow from the records, and will again.
   std::copy_if(provenance.warnings.begin(), provenance.warnings.end(),
                std::back_inserter(header.warnings), [](const Warning& warning) {
-                 return warning.code != "not-listed" &&
+                 return warning.code != "not-listed" && warning.source != kMetricsSource &&
                         (warning.code != "bad-object" || warning.source == "file");
                });
   const std::set<const Workload*> used = WorkloadsInUse(cluster);
@@ -68,6 +75,7 @@ Snapshot SnapshotOf(const Cluster& cluster) {
       snapshot.records.push_back(record);
     }
   }
+  if (cluster.usage() != nullptr) snapshot.usage = *cluster.usage();
   header.records = static_cast<std::int64_t>(snapshot.records.size());
   return snapshot;
 }

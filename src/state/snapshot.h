@@ -10,9 +10,10 @@
 namespace xpuview::state {
 
 struct Snapshot {
-  SnapshotHeader header;  // Less its settings, which are written from the catalog.
+  SnapshotHeader header;  // Less its settings and survey, which are written from the rest.
   Catalog catalog;
   std::vector<SharedRecord> records;
+  Usage usage;
 };
 
 // What to read for one.

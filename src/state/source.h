@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/result.h"
-#include "kube/api/kubeconfig.h"
+#include "kube/api/credentials.h"
 #include "state/cluster.h"
 #include "state/needs.h"
 #include "state/store.h"
@@ -40,7 +40,7 @@ class Source {
 };
 
 struct ApiOptions {
-  kube::Connection connection;
+  std::shared_ptr<kube::Credentials> credentials;
   bool consistent = false;
 };
 

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "metrics/exporters.h"
 #include "scheme/scheme.h"
 #include "state/owners.h"
 
@@ -73,7 +74,7 @@ class Store::Partition final : public kube::Sink {
   }
 
   bool WantsAnnotation(std::string_view key) const override {
-    return scheme::ReadsAnnotation(key) ||
+    return scheme::ReadsAnnotation(key) || (store_.needs_.usage && key == kStandbyMark) ||
            ((store_.needs_.jobs || store_.needs_.demand) && IsQueueAnnotation(key));
   }
 
@@ -97,6 +98,9 @@ class Store::Partition final : public kube::Sink {
   bool WantsPod(const Pod& pod) const {
     const Needs& needs = store_.needs_;
     if (pod.meta.unreadable || scheme::MayBeAcceleratorPod(pod)) return true;
+    // Its name may be all that tells which node some readings are of.
+    if (needs.usage && kind_ == SetKind::kSaved && metrics::FindPodMark(pod.meta.labels))
+      return true;
     if (!needs.every_pod) return false;
     return needs.subject == Needs::Subject::kPods || needs.demand ||
            needs.AdmitsName(pod.node_name);

@@ -9,6 +9,9 @@
 
 namespace xpuview::view {
 
+// A pool of more is not listed card by card.
+inline constexpr std::int64_t kMostRowsOfPool = 1024;
+
 // One named card, or several that nothing tells apart.
 struct CardState {
   const Card* card = nullptr;

@@ -7,11 +7,10 @@
 
 #include "base/text.h"
 #include "view/pods.h"
+#include "view/use.h"
 
 namespace xpuview::view {
 namespace {
-
-constexpr std::int64_t kMostRowsOfPool = 1024;
 
 CardHolder HolderOf(const Holding& holding) {
   const bool is_readable = holding.pod == nullptr || !holding.pod->meta.unreadable;
@@ -55,9 +54,13 @@ CardRow RowOf(const Place& place, const CountedPool& pool, const CardState& stat
   if (state.card != nullptr) {
     row.uuid = state.card->uuid;
     row.index = state.card->index;
+    row.reading = state.card->reading;
   }
+  if (row.reading != nullptr) row.gauges = GaugesOfCard(*row.reading);
   if (!row.holders_known) return row;
   row.held = state.NamedShare();
+  // MIG instances that fill a card add up to a little more.
+  if (row.held > 1) row.held = 1;
   const bool is_out = state.healthy == false || row.cordoned || !pool.advertised;
   row.left = is_out ? 0 : state.card != nullptr ? state.Room() : pool.offered;
   return row;
@@ -87,7 +90,15 @@ void AddPool(const NodeRow& node, const CountedPool& pool, const CardFilter& fil
   }
   bool may_carry_unplaced = filter.uuids.empty() && (!pool.total || has_too_many) &&
                             filter.hardware.Admits(pool.vendor, pool.model);
-  for (const CardState& state : has_too_many ? std::vector<CardState>() : StatesOf(pool)) {
+  const std::vector<CardState> states = has_too_many ? std::vector<CardState>() : StatesOf(pool);
+  if (pool.unhealthy > 0 && std::any_of(states.begin(), states.end(), [](const CardState& state) {
+        return !state.healthy && state.card != nullptr && state.card->reading != nullptr;
+      })) {
+    answer.warnings.push_back({"unknown-health", pool.scheme, node.name,
+                               fmt::format("node {}: it has {}, and no source says which",
+                                           node.name, Plural(*pool.unhealthy, "unhealthy card"))});
+  }
+  for (const CardState& state : states) {
     const CardRow row = RowOf(place, pool, state);
     if (!filter.hardware.Admits(pool.vendor, row.model) || !IsWanted(row.uuid, filter.uuids)) {
       continue;
@@ -122,6 +133,12 @@ void AddNode(const NodeRow& node, const CardFilter& filter, CardsAnswer& answer)
 }
 
 }  // namespace
+
+std::vector<CardRow> CardsOfNode(const NodeRow& node) {
+  CardsAnswer answer;
+  AddNode(node, {}, answer);
+  return std::move(answer.rows);
+}
 
 CardsAnswer Cards(const state::Cluster& cluster, const state::Needs& needs,
                   const CardFilter& filter) {

@@ -38,6 +38,8 @@ struct CardRow {
   std::optional<double> left;
   std::vector<CardHolder> holders;  // Those that name it,
   bool holders_known = false;       // and whether those are all.
+  const CardReading* reading = nullptr;
+  Gauges gauges;
 };
 
 // A holding whose card no source names.
@@ -59,6 +61,8 @@ struct CardsAnswer : Answer<CardRow> {
   std::vector<UnplacedRow> unplaced;
   bool any_node = false;
 };
+
+std::vector<CardRow> CardsOfNode(const NodeRow& node);
 
 // The cards of the nodes that `needs` selects, by node and index.
 CardsAnswer Cards(const state::Cluster& cluster, const state::Needs& needs,

@@ -9,7 +9,7 @@
 
 #include "base/text.h"
 #include "scheme/demand.h"
-#include "view/waiting.h"
+#include "scheme/vendors.h"
 
 namespace xpuview::view {
 namespace {
@@ -210,6 +210,52 @@ void Combine(Estimate& sum, const Estimate& part) {
 }
 
 }  // namespace
+
+struct Sizer::State {
+  explicit State(const state::Cluster& cluster)
+      : nodes(Nodes(cluster, {}).rows), estimator(nodes, {}, cluster) {}
+
+  std::vector<NodeRow> nodes;
+  Estimator estimator;
+};
+
+Sizer::Sizer(const state::Cluster& cluster) : cluster_(cluster) {}
+Sizer::~Sizer() = default;
+
+std::optional<double> Sizer::CardsOf(const Pod& pod) {
+  if (!state_) state_ = std::make_unique<State>(cluster_);
+  const Resources requests = AcceleratorRequests(pod, cluster_.facts());
+  if (requests.empty() && !scheme::AsksForFraction(pod)) {
+    const auto demands = scheme::UnallocatedClaims(pod, cluster_.facts());
+    std::optional<double> cards = demands.empty() ? std::nullopt : std::optional(0.0);
+    for (const scheme::DeviceDemand& demand : demands) Accumulate(cards, view::CardsOf(demand));
+    return cards;
+  }
+  Pod again = pod;
+  again.phase = "Pending";
+  again.node_name.clear();
+  if (const state::NodeIndex* last = cluster_.FindNode(pod.node_name);
+      last != nullptr && last->node != nullptr) {
+    again.nodes = {.terms = {{{std::string(kNameField), "In", {pod.node_name}}}}};
+  }
+  const Estimate& estimate = state_->estimator.OfRequests(again, /*summed=*/false);
+  if (!estimate.models.empty() || cluster_.provenance().Of(Kind::kNode) != Coverage::kAll) {
+    return estimate.Cards();
+  }
+  // No node is there to say otherwise, as when a pool has been scaled to nothing.
+  std::optional<double> cards = requests.empty() ? std::nullopt : std::optional(0.0);
+  for (const auto& [name, amount] : requests) {
+    Accumulate(cards, scheme::FindPlainResource(name) != nullptr
+                          ? std::optional<double>(amount.Whole())
+                          : std::nullopt);
+  }
+  return cards;
+}
+
+std::optional<double> Sizer::CardsOf(const Waiter& waiter) {
+  const std::optional<double> each = waiter.unknown ? std::nullopt : CardsOf(waiter.pod);
+  return each ? std::optional(*each * static_cast<double>(waiter.copies)) : std::nullopt;
+}
 
 std::vector<DemandRow> DemandOn(const std::vector<NodeRow>& nodes,
                                 const std::vector<NodeRow>& others, const state::Cluster& cluster,

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <compare>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "view/nodes.h"
+#include "view/waiting.h"
 
 namespace xpuview::view {
 
@@ -30,6 +32,22 @@ struct DemandRow {
   std::optional<double> largest_pod = 0;  // In cards.
   bool is_estimate = false;  // A unit is more of a card on some nodes, and the most is taken.
   std::optional<Time> oldest;
+};
+
+// How many cards work that holds none now would hold. Where that depends on the node, the most.
+class Sizer {
+ public:
+  explicit Sizer(const state::Cluster& cluster);
+  ~Sizer();
+
+  // Of one that waits, or has ended.
+  std::optional<double> CardsOf(const Pod& pod);
+  std::optional<double> CardsOf(const Waiter& waiter);
+
+ private:
+  struct State;
+  const state::Cluster& cluster_;
+  std::unique_ptr<State> state_;  // Made when it is first needed.
 };
 
 // Pods first, then queued work. `nodes` are those that were asked about, and `others` the rest.

@@ -7,6 +7,8 @@
 
 #include "base/text.h"
 #include "scheme/scheme.h"
+#include "view/join_cards.h"
+#include "view/join_holdings.h"
 
 namespace xpuview::view {
 namespace {
@@ -125,7 +127,48 @@ void WarnOfAbsentees(const state::Needs& needs, bool listed, const std::vector<s
                    Plural(strays.size(), "node"), Excerpt(Join(strays, ", ")))});
 }
 
+// Where no node has readings, the source has said why.
+void WarnOfUnmeasuredNodes(const state::Cluster& cluster, Answer<NodeRow>& answer) {
+  const Usage* usage = cluster.usage();
+  if (usage == nullptr || !usage->survey.attempted ||
+      (usage->cards.empty() && !usage->survey.warnings.empty())) {
+    return;
+  }
+  std::vector<std::string> names;
+  for (const NodeRow& row : answer.rows) {
+    if (!row.pools.empty() && cluster.ReadingsOn(row.name).empty()) names.push_back(row.name);
+  }
+  if (names.empty()) return;
+  answer.warnings.push_back(
+      {"no-readings", std::string(kMetricsSource), names.size() == 1 ? names[0] : "",
+       fmt::format("there are no readings for {}: {}. `xpuview sources` has more",
+                   Plural(names.size(), "node"), Excerpt(Join(names, ", ")))});
+}
+
 }  // namespace
+
+bool NodeRow::IsMeasured() const {
+  return std::any_of(pools.begin(), pools.end(), [](const Pool& pool) {
+    return std::any_of(pool.cards.begin(), pool.cards.end(),
+                       [](const Card& card) { return card.reading != nullptr; });
+  });
+}
+
+void WarnIfUnmeasured(const state::Cluster& cluster, std::vector<Warning>& warnings) {
+  if ((cluster.usage() != nullptr && !cluster.usage()->cards.empty()) ||
+      std::any_of(warnings.begin(), warnings.end(),
+                  [](const Warning& warning) { return warning.source == kMetricsSource; })) {
+    return;
+  }
+  warnings.push_back({"no-metrics", std::string(kMetricsSource), "",
+                      "usage is unknown: no metrics were read. Give --prometheus, --exporter or "
+                      "--metrics-file"});
+}
+
+bool Holder::Has(const Holding& holding) const {
+  if (holding.PodName() != pod_name || holding.Namespace() != namespace_name) return false;
+  return !pod_name.empty() || holding.claim == holdings.front().claim;
+}
 
 std::vector<std::string> Holder::Cards() const {
   std::vector<std::string> cards;
@@ -157,7 +200,7 @@ Resources AcceleratorRequests(const Pod& pod, const scheme::ClusterFacts& facts)
 }
 
 NodeRow RowOfNode(const state::NodeIndex& index, const state::Cluster& cluster,
-                  std::vector<Warning>& warnings) {
+                  std::vector<Warning>& warnings, bool with_usage) {
   const Provenance& provenance = cluster.provenance();
   NodeRow row{.name = std::string(index.name), .node = index.node};
   bool pods_readable = true;
@@ -184,6 +227,11 @@ NodeRow RowOfNode(const state::NodeIndex& index, const state::Cluster& cluster,
     row.holders_known &= read == Coverage::kAll;
     row.pools.push_back({std::move(pool), read});
   }
+  if (const auto readings = cluster.ReadingsOn(index.name);
+      with_usage && !readings.empty() && (row.node != nullptr || !row.pools.empty())) {
+    JoinCards(row.name, readings, row.pools, warnings);
+    for (CountedPool& pool : row.pools) PlaceHoldings(pool);
+  }
   row.holders = HoldersOf(index, row.pools, cluster);
   if (!row.pools.empty() || (row.node != nullptr && !row.node->meta.unreadable)) {
     row.cards = CountCards(row);
@@ -207,9 +255,10 @@ Answer<NodeRow> Nodes(const state::Cluster& cluster, const state::Needs& needs) 
     if (index.node == nullptr && provenance.Of(Kind::kNode) == Coverage::kAll) {
       strays.emplace_back(name);
     } else {
-      answer.rows.push_back(RowOfNode(index, cluster, answer.warnings));
+      answer.rows.push_back(RowOfNode(index, cluster, answer.warnings, needs.usage));
     }
   }
+  if (needs.usage) WarnOfUnmeasuredNodes(cluster, answer);
   if (const std::size_t devices = cluster.unattached().devices.size(); devices > 0) {
     answer.warnings.push_back(
         {"unattached", "resourceslices", "",

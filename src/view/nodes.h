@@ -39,6 +39,8 @@ struct Holder {
   Resources requests;  // Of accelerators.
   std::vector<Holding> holdings;
 
+  // Whether that holding of its node is among its own.
+  bool Has(const Holding& holding) const;
   // Those that a record names.
   std::vector<std::string> Cards() const;
   std::vector<std::string> Claims() const;
@@ -55,14 +57,20 @@ struct NodeRow {
   std::vector<CountedPool> pools;
   std::vector<Holder> holders;  // By namespace and name.
   bool holders_known = false;   // All were read, and all could be understood.
+
+  // Whether any of its cards has a reading.
+  bool IsMeasured() const;
 };
 
-// The nodes that `needs` selects, by name.
+// The nodes that `needs` selects, by name. If it asks for usage, their cards have their readings.
 Answer<NodeRow> Nodes(const state::Cluster& cluster, const state::Needs& needs);
 
 // The row of one node, whose warnings are added to `warnings`.
 NodeRow RowOfNode(const state::NodeIndex& index, const state::Cluster& cluster,
-                  std::vector<Warning>& warnings);
+                  std::vector<Warning>& warnings, bool with_usage = false);
+
+// For an answer that is about usage: warns if there is none, unless a source has said why.
+void WarnIfUnmeasured(const state::Cluster& cluster, std::vector<Warning>& warnings);
 
 // Adds a warning if part of the object could not be read.
 void WarnOfFlaw(std::string_view kind, const Meta& meta, std::vector<Warning>& warnings);

@@ -59,13 +59,13 @@ void AddFromNode(PodRow& row, const NodeRow& node) {
 // Each node is counted once, however many pods it has.
 class Accounts {
  public:
-  Accounts(const state::Cluster& cluster, std::vector<Warning>& warnings)
-      : cluster_(cluster), warnings_(warnings) {}
+  Accounts(const state::Cluster& cluster, std::vector<Warning>& warnings, bool with_usage = false)
+      : cluster_(cluster), warnings_(warnings), with_usage_(with_usage) {}
 
   void AddTo(PodRow& row, const state::NodeIndex* index) {
     if (index == nullptr || !row.wants_accelerator) return;
     const auto [account, is_new] = rows_.try_emplace(index);
-    if (is_new) account->second = SharesOn(*index, cluster_, warnings_);
+    if (is_new) account->second = SharesOn(*index, cluster_, warnings_, with_usage_);
     if (index->node == nullptr && !index->name.empty() && !row.pod->Finished() &&
         cluster_.provenance().Of(Kind::kNode) == Coverage::kAll && lost_.insert(index).second) {
       warnings_.push_back(
@@ -75,6 +75,14 @@ class Accounts {
                index->name)});
     }
     AddFromNode(row, account->second);
+    if (!with_usage_ || row.pod->Finished()) return;
+    for (const Holder& holder : account->second.holders) {
+      if (!IsSame(holder.pod, *row.pod)) continue;
+      Use use = UseOf(holder, account->second, cluster_);
+      // It has devices beyond its node too, which nothing measures.
+      if (row.use) use = {{}, row.use->cards, false, "not all of its cards are measured"};
+      row.use = std::make_shared<const Use>(std::move(use));
+    }
   }
   void AddUnattachedTo(PodRow& row) {
     if (!row.pod->claims.empty() && !cluster_.unattached().claimed.empty()) {
@@ -85,6 +93,7 @@ class Accounts {
  private:
   const state::Cluster& cluster_;
   std::vector<Warning>& warnings_;
+  bool with_usage_;
   std::map<const state::NodeIndex*, NodeRow> rows_;
   std::set<const state::NodeIndex*> lost_;
 };
@@ -92,9 +101,9 @@ class Accounts {
 }  // namespace
 
 NodeRow SharesOn(const state::NodeIndex& index, const state::Cluster& cluster,
-                 std::vector<Warning>& warnings) {
+                 std::vector<Warning>& warnings, bool with_usage) {
   std::vector<Warning> all;
-  NodeRow row = RowOfNode(index, cluster, all);
+  NodeRow row = RowOfNode(index, cluster, all, with_usage);
   std::copy_if(all.begin(), all.end(), std::back_inserter(warnings), [](const Warning& warning) {
     return warning.source != "pods" &&
            (warning.code != "not-listed" || warning.source == scheme::kDra);
@@ -114,7 +123,7 @@ std::vector<std::string> ModelsUnder(const Holding& holding, const Pool& pool) {
 Answer<PodRow> Pods(const state::Cluster& cluster, const state::Needs& needs) {
   const Provenance& provenance = cluster.provenance();
   Answer<PodRow> answer{.warnings = provenance.warnings, .as_of = provenance.as_of};
-  Accounts accounts(cluster, answer.warnings);
+  Accounts accounts(cluster, answer.warnings, needs.usage);
   for (const Pod* pod : cluster.pods()) {
     if (!Selects(needs, *pod, cluster)) continue;
     PodRow& row = answer.rows.emplace_back(StartRow(*pod, cluster, answer.warnings));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "view/answer.h"
 #include "view/job.h"
 #include "view/nodes.h"
+#include "view/use.h"
 
 namespace xpuview::view {
 
@@ -22,6 +24,7 @@ struct PodRow {
   std::optional<double> share;      // What it holds now: 0 before it is placed and after it ends.
   std::vector<std::string> cards;   // Those that a record names.
   Job job;
+  std::shared_ptr<const Use> use;  // Null unless usage was asked for and it holds something.
   // Why it is a watch's last row for the pod, if it is.
   bool deleted = false;
   bool unselected = false;
@@ -36,7 +39,7 @@ Answer<PodRow> ChangedPods(const state::Cluster& cluster, const state::Needs& ne
 
 // The node's row, with only those of its warnings that bear on a share.
 NodeRow SharesOn(const state::NodeIndex& index, const state::Cluster& cluster,
-                 std::vector<Warning>& warnings);
+                 std::vector<Warning>& warnings, bool with_usage = false);
 
 // The models of the cards that a holding is on, or may be on if it names none.
 std::vector<std::string> ModelsUnder(const Holding& holding, const Pool& pool);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "scheme/scheme.h"
 #include "state/owners.h"
+#include "view/job.h"
 #include "view/nodes.h"
 
 namespace xpuview::view {
@@ -40,7 +41,11 @@ Waiter WaiterOf(const Workload& workload, const PodSet& set) {
           .nodes = set.nodes,
           .requests = set.requests,
           .containers = set.containers};
-  return {.pod = std::move(pod), .count = set.count, .queued = true, .copies = set.count};
+  return {.pod = std::move(pod),
+          .count = set.count,
+          .queued = true,
+          .copies = set.count,
+          .workload = &workload};
 }
 
 // What a PodGroup's members that do not exist yet will request. It is divided among as many of them
@@ -123,6 +128,16 @@ Existing AddPending(const state::Cluster& cluster, std::vector<Waiter>& waiters,
 }
 
 }  // namespace
+
+Owner JobOf(const state::Cluster& cluster, const Waiter& waiter) {
+  if (waiter.workload == nullptr) return JobOf(cluster, waiter.pod).owner;
+  const Workload& workload = *waiter.workload;
+  Owner owner{workload.api_version, workload.kind, workload.meta.name, workload.meta.uid};
+  for (const state::Ancestor& above : AncestorsOf(cluster, workload.meta, workload.owner)) {
+    if (!state::IsSchedule(above.reference)) owner = above.reference;
+  }
+  return owner;
+}
 
 std::vector<Waiter> Waiters(const state::Cluster& cluster, std::vector<Warning>& warnings) {
   std::vector<Waiter> waiters;

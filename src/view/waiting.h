@@ -14,11 +14,15 @@ struct Waiter {
   // Only the sum over the pods is known. `pod` then has that, divided by `copies`.
   bool summed = false;
   std::int64_t copies = 1;
-  bool unknown = false;  // What it asks for, and whether that is a card.
+  bool unknown = false;                // What it asks for, and whether that is a card.
+  const Workload* workload = nullptr;  // That has queued it.
 };
 
 // Each piece of work once, though a Job, its Kueue Workload, its PodGroup and its pods may all
 // speak of it.
 std::vector<Waiter> Waiters(const state::Cluster& cluster, std::vector<Warning>& warnings);
+
+// Its highest owner below any CronJob.
+Owner JobOf(const state::Cluster& cluster, const Waiter& waiter);
 
 }  // namespace xpuview::view

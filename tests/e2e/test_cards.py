@@ -62,7 +62,9 @@ def test_a_row_has_the_fields_of_the_interface(xpuview, mixed):
         "left": 0.5,
         "holders": holders,
         "knownHolders": holders,
-    }
+    } | dict.fromkeys(
+        ("busy", "memoryUsedBytes", "temperatureCelsius", "powerWatts", "exporter", "measuredAt")
+    )
 
 
 def test_a_holding_is_never_guessed_onto_a_card(xpuview, mixed):

@@ -173,19 +173,21 @@ def test_a_forbidden_owner_costs_only_what_it_would_have_told(admin, lab):
         None,
     )
     assert [(w["code"], w["source"], w["object"]) for w in answer["warnings"]] == [
-        ("forbidden", "owners", "pytorchjobs")
+        ("forbidden", "owners", "pytorchjobs"),
+        ("no-metrics", "metrics", None),
     ]
 
 
 def test_an_owner_cannot_make_us_list_secrets_or_leave_the_api(admin, lab):
     owners = [("v1", "Secret", "s"), ("example.com/v1", "Absent", "a"), ("a?b/v1", "Odd", "o")]
     lab.load([pod(f"p{i}", None, 1, meta=owned_by(*owner)) for i, owner in enumerate(owners)])
-    asked = [entry["requestURI"].split("?")[0] for entry in lab.requests(lambda: admin.run("pods"))]
+    entries = lab.requests(lambda: admin.run("pods --no-metrics"))
+    asked = [entry["requestURI"].split("?")[0] for entry in entries]
     assert sorted(asked) == [
         "/api/v1/namespaces/default/pods",
         "/apis/example.com/v1/namespaces/default/absents",
     ]
-    assert admin.json("pods")["warnings"] == []
+    assert admin.run("pods").stderr == ""
 
 
 def test_the_real_controllers_chains(xpuview, own_lab):

@@ -73,6 +73,9 @@ def test_the_fields_of_a_pod(xpuview):
         },
         "queue": None,
         "queueSystem": None,
+        **dict.fromkeys(("busy", "busyOf", "memoryUsedBytes", "memoryOf", "temperatureCelsius")),
+        **dict.fromkeys(("powerWatts", "powerOf", "usage")),
+        "usageNote": "there are no readings",
     }
 
 

@@ -134,6 +134,7 @@ def test_a_real_server_gives_the_files_answers(admin, lab):
     live = answers(admin)
     assert live == answers(admin, "-f", "snap.json")
     read = answers(admin, *admin.save(*objects))
+    assert live["cards"]["warnings"].pop(0)["code"] == "no-metrics"
     assert live["cards"] == read["cards"]
     for view, key in (("nodes", "cards"), ("pods -A", "share"), ("free", "usable")):
         assert [item[key] for item in live[view]["items"]] == [

@@ -31,7 +31,7 @@ def test_one_node_means_its_pods_and_the_unbound_ones(admin, small_lab):
 
 
 def test_the_pods_of_a_namespace_need_only_their_nodes(admin, small_lab):
-    assert asked(small_lab, lambda: admin.run("pods -n vision -l job=train")) == [
+    assert asked(small_lab, lambda: admin.run("pods -n vision -l job=train --no-metrics")) == [
         "/api/v1/namespaces/vision/pods?resourceVersion=0&labelSelector=job=train",
         "/api/v1/nodes?resourceVersion=0&fieldSelector=metadata.name=gpu-a",
         f"{SLICES}&fieldSelector=spec.nodeName=",

@@ -116,7 +116,11 @@ def test_units_that_do_not_divide_are_unknown(xpuview):
     ("text", "cause"),
     [
         ("version: 2\nnew: 1", "this xpuview reads 1, not 2"),
-        ("resource: []", "no key 'resource'. The keys are: drivers, resources, version"),
+        ("resource: []", "no key 'resource'. The keys are: currency, drivers, prices"),
+        ("prices: [{model: h100, perHour: $2}]", "'$2' is not an amount"),
+        ("prices: [{model: h100, perHour: 2}, {model: H100, perHour: 3}]", "H100 is given twice"),
+        ("prometheus: {tokenFile: t}", "credentials need a url"),
+        ("prometheus: {url: h, filter: prod}", "prometheus: the filter: 'prod' is not"),
         ("resources: {name: a/b}", "should be a list"),
         ("resources: [a/b]", "entry 1: it should be a mapping"),
         ("resources: [{name: a/b}]", "needs a vendor"),

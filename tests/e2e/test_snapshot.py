@@ -20,6 +20,8 @@ from records import (
     resource_slice,
     workload,
 )
+from scrapes import saved_with
+from series import dcgm, hami_container, holder
 
 STORED = ROOT / "tests/formats"
 VIEWS = ("nodes", "cards", "free", "pods -A --all", "pods -A --by job", "describe node")
@@ -131,6 +133,22 @@ def test_anonymized_it_names_nothing_and_keeps_every_link(admin, lab):
     assert [w["code"] for w in admin.json("nodes -f snap.json")["warnings"]] == ["anonymized"]
 
 
+def test_readings_survive_it_and_anonymized_give_nothing_away(xpuview):
+    labels = {"UUID": UUID, "job": "secret-job"} | holder("secret-pod", "secret-team")
+    scrape = hami_container("secret-node", 0, 10, labels | {"container": "secret-main"})
+    scrape = [one._replace(labels=one.labels | {"device_uuid": UUID}) for one in scrape]
+    scrape += dcgm("secret-node", 0, 50, labels | {"pod": "private"}) + dcgm("private", 0, 1)
+    flags = (*saved_with(xpuview, revealing_cluster(), scrape), "--metrics-file", "secret.txt")
+    xpuview.run("snapshot snap.json", *flags)
+    for view in ("cards", "pods -A", "idle", "sources"):
+        assert xpuview.json(view, "-f", "snap.json") == xpuview.json(view, *flags), view
+    assert xpuview.json("nodes -f snap.json") == xpuview.json("nodes", *flags)
+    text = xpuview.text("snapshot --anonymize", *flags)
+    assert [word for word in ("secret", "private", "8f1ca4a9") if word in text] == []
+    (xpuview.home / "hidden.json").write_text(text)
+    assert {item["busy"] for item in xpuview.json("pods -A -f hidden.json")["items"]} == {0.1, None}
+
+
 def test_garbled_records_stay_garbled_and_give_nothing_away(xpuview):
     bad = pod("p", "secret-node", limits={"nvidia.com/gpu": "secret"})
     saved = xpuview.save(node("secret-node", 20, notes={HAMI_NODE: f"{UUID},10,secret-node"}), bad)
@@ -193,6 +211,11 @@ def test_its_file(xpuview):
         (lambda lines: lines[:-2], "cut short"),
         (lambda lines: lines[:3] + lines[4:], "not whole"),
         (lambda lines: lines[:1] + lines[2:], "not whole"),
+        (lambda lines: lines[:-3] + lines[-2:], "not whole"),
+        (
+            lambda lines: [line.replace('"busy":0.92', '"busy":92') for line in lines],
+            "out of range",
+        ),
         (
             lambda lines: [line.replace("xpuview/v1", "xpuview/v2") for line in lines],
             "Use a later xpuview",

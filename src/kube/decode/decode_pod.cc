@@ -56,6 +56,8 @@ void DecodeSpec(const Field& spec, PodDraft& draft, Pod& pod) {
                  [](const Field& entry) { return DecodeContainer(entry, ContainerRole::kInit); });
     } else if (field.Is(10, "nodeName")) {
       pod.node_name = field.Text();
+    } else if (field.Is(24, "priorityClassName")) {
+      pod.priority_class = field.Text();
     } else if (field.Is(32, "overhead")) {
       field.ReadResources(draft.overhead);
     } else if (field.Is(39, "resourceClaims")) {
@@ -133,8 +135,12 @@ void DecodePodStatus(const Field& status, PodDraft& draft, Pod& pod) {
       field.ForEachElement([&](const Field& entry) { ApplyCondition(entry, draft); });
     } else if (field.Is(4, "reason")) {
       draft.reason = field.Text();
+    } else if (field.Is(5, "hostIP")) {
+      pod.host_ip = field.Text();
     } else if (field.Is(6, "podIP")) {
       pod.ip = field.Text();
+    } else if (field.Is(7, "startTime")) {
+      pod.started = field.Timestamp();
     } else if (field.Is(8, "containerStatuses")) {
       AppendEach(field, draft.statuses, DecodeContainerStatus);
     } else if (field.Is(10, "initContainerStatuses")) {
@@ -214,6 +220,9 @@ Pod DecodePod(const Field& object, const Sink& sink) {
   draft.deleting = pod.meta.deleting;
   pod.phase = draft.phase;
   pod.initialized = draft.initialized;
+  for (const ContainerStatus& container : draft.statuses) {
+    if (pod.Finished()) pod.ended = std::max(pod.ended, container.state.finished);
+  }
   pod.summary = Summarize(draft);
   Requirements effective = EffectiveRequirements(draft);
   pod.requests = std::move(effective.requests);

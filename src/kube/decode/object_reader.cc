@@ -191,6 +191,8 @@ Status ObjectReader::SnapshotItem(Json item) {
   ASSIGN_OR_RETURN(SnapshotPart part, ReadSnapshotItem(item));
   if (auto* header = std::get_if<SnapshotHeader>(&part)) {
     contents_.snapshots.push_back(std::move(*header));
+  } else if (auto* reading = std::get_if<CardReading>(&part)) {
+    contents_.readings.push_back(std::move(*reading));
   } else {
     ++contents_.snapshot_records;
     sink_.Upsert(std::move(std::get<Record>(part)));

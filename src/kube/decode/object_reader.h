@@ -39,6 +39,7 @@ struct Contents {
   Position position;                 // Of the last list or watch event.
   std::vector<SnapshotHeader> snapshots;
   std::size_t snapshot_records = 0;
+  std::vector<CardReading> readings;
 };
 
 // Turns documents into records: objects, Lists, typed lists, arrays and watch events.

@@ -22,6 +22,21 @@ struct Reader {
     if (number < kEarliestTime || number > kLatestTime) field.notes().Flag("a number is too large");
   }
 
+  static void Read(const Field& field, std::optional<double>& amount) {
+    constexpr double kLargest = 1e15;
+    amount = ParseDouble(field.Text());
+    if (!(amount >= 0 && amount < kLargest)) field.notes().Flag("a gauge is out of range");
+  }
+
+  static void Read(const Field& field, Trace& trace) {
+    for (const std::string_view step : Split(field.Text(), ',')) {
+      const std::int64_t peak = step.empty() ? Trace::kGap : ParseInt(step).value_or(-2);
+      if (peak < Trace::kGap || peak > Trace::kFull)
+        return field.notes().Flag("a trace is garbled");
+      trace.peaks.push_back(static_cast<std::int16_t>(peak));
+    }
+  }
+
   static void Read(const Field& field, ContainerRole& role) {
     const auto* found = std::find(kStoredRoles.begin(), kStoredRoles.end(), field.Text());
     if (found == kStoredRoles.end()) return field.notes().Flag("a container has no known role");
@@ -54,6 +69,15 @@ struct Reader {
         if (field.IsJsonOnly(key)) Read(field, member);
       });
     });
+    if constexpr (std::is_same_v<Part, Gauges>) {
+      if (part.busy > 1) object.notes().Flag("a gauge is out of range");
+    } else if constexpr (std::is_same_v<Part, History>) {
+      constexpr std::int64_t kMostSteps = 10'000;
+      if (part.end &&
+          (part.step < 1 || part.step > kLatestTime || part.steps < 1 || part.steps > kMostSteps)) {
+        object.notes().Flag("its history has no sound steps");
+      }
+    }
   }
 };
 
@@ -69,9 +93,11 @@ Record EmptyRecord(std::size_t kind) {
 
 Result<SnapshotPart> ReadSnapshotItem(Json item) {
   const std::string_view version = item["apiVersion"].StringOrEmpty();
-  if (version != kSnapshotVersion) {
+  const std::string_view known =
+      GroupOf(version) == kReadingGroup ? kReadingVersion : kSnapshotVersion;
+  if (version != known) {
     return Fail("this snapshot has the format {}, and this xpuview reads {}. Use a later xpuview",
-                Excerpt(version), kSnapshotVersion);
+                Excerpt(version), known);
   }
   const std::string_view kind = item["kind"].StringOrEmpty();
   const auto* found = std::find(kSnapshotKinds.begin(), kSnapshotKinds.end(), kind);
@@ -80,7 +106,10 @@ Result<SnapshotPart> ReadSnapshotItem(Json item) {
   DecodeNotes notes{.entries = -kExtraEntries};
   const Field field(item, notes);
   SnapshotPart part;
-  if (kind == kSnapshotHeaderKind) {
+  if (version == kReadingVersion) {
+    Reader::Read(field, part.emplace<CardReading>());
+    if (kind != kReadingKind) notes.Flag("there is no such kind");
+  } else if (kind == kSnapshotHeaderKind) {
     Reader::Read(field, std::get<SnapshotHeader>(part));
   } else if (found != kSnapshotKinds.end()) {
     Record record = EmptyRecord(found - kSnapshotKinds.begin());

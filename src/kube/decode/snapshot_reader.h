@@ -8,10 +8,11 @@
 namespace xpuview::kube {
 
 inline bool IsFromSnapshot(Json item) {
-  return GroupOf(item["apiVersion"].StringOrEmpty()) == kSnapshotGroup;
+  const std::string_view group = GroupOf(item["apiVersion"].StringOrEmpty());
+  return group == kSnapshotGroup || group == kReadingGroup;
 }
 
-using SnapshotPart = std::variant<SnapshotHeader, Record>;
+using SnapshotPart = std::variant<SnapshotHeader, Record, CardReading>;
 
 // Fails for a later format, and for an item that is not as it was written.
 Result<SnapshotPart> ReadSnapshotItem(Json item);

@@ -74,6 +74,17 @@ class Session {
       return Fail("a snapshot is not whole: it was written with {} records, and has {}", promised,
                   contents_.snapshot_records);
     }
+    std::size_t readings = contents_.readings.size();
+    bool is_whole = true;
+    for (const SnapshotHeader& header : contents_.snapshots) {
+      is_whole &= static_cast<std::size_t>(header.readings) <= readings;
+      readings -= static_cast<std::size_t>(header.readings);
+    }
+    if (!is_whole || readings > 0) {
+      return Fail("a snapshot is not whole: its {} are not as many as it was written with",
+                  Plural(contents_.readings.size(), "reading"));
+    }
+    saved_.readings = std::move(contents_.readings);
     saved_.snapshots = std::move(contents_.snapshots);
     saved_.listed = contents_.listed;
     // A dump has a list of each kind for each namespace, with the pods last.

@@ -1,0 +1,221 @@
+#include "view/idle.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+
+#include "base/text.h"
+#include "view/pods.h"
+#include "view/use.h"
+
+namespace xpuview::view {
+namespace {
+
+using Peaks = std::span<const std::int16_t>;
+
+constexpr double kHour = 3600;
+
+// A stretch without samples is a gap once it is twice their usual spacing, and two minutes or a
+// quarter of the window; and at five minutes in any case. The newest may still be on their way.
+bool HasGap(Peaks peaks, Time step) {
+  std::vector<Time> silences = {0};
+  for (const std::int16_t peak : peaks) {
+    if (peak == Trace::kGap) {
+      silences.back() += step;
+    } else {
+      silences.push_back(0);
+    }
+  }
+  const Time leading = silences.front();
+  const Time trailing = silences.back();
+  if (silences.size() < 3) return leading + trailing > 0;
+  const std::span between = std::span(silences).subspan(1, silences.size() - 2);
+  std::sort(between.begin(), between.end());
+  const Time spacing = between[(between.size() - 1) / 2] + step;
+  const auto limit = [&](Time least) {
+    return std::min(kStaleAfter,
+                    std::max(2 * spacing, std::min(least, std::ssize(peaks) * step / 4)));
+  };
+  constexpr Time kTwoMinutes = 120;
+  return std::max(leading, between.back()) >= limit(kTwoMinutes) || trailing >= limit(kStaleAfter);
+}
+
+class Judge {
+ public:
+  Judge(const state::Cluster& cluster, const IdleQuestion& question, const History& history)
+      : cluster_(cluster), question_(question), history_(history) {}
+
+  bool HasHistory() const {
+    return history_.end && history_.steps * history_.step >= question_.window;
+  }
+
+  // False for a holder that is in no list. `row.reason` is set if it is undecided.
+  bool Decide(const Holder& holder, const NodeRow& node, IdleRow& row) const {
+    const Time end = history_.end.value_or(cluster_.provenance().as_of);
+    if (row.since > end - question_.window) return false;
+    const Use use = UseOf(holder, node, cluster_, /*with_traces=*/true);
+    std::vector<CardUse> cards = use.cards;
+    const bool has_all = use.has_all_cards || AddPossibleCards(holder, node, cards);
+    for (const CardUse& card : cards) {
+      const Peaks peaks = InWindow(card.trace);
+      const int highest =
+          peaks.empty() ? Trace::kGap : *std::max_element(peaks.begin(), peaks.end());
+      const double peak = std::max<double>(static_cast<double>(highest) / Trace::kFull,
+                                           HasHistory() ? 0 : card.busy.value.value_or(0));
+      row.peak = std::max(row.peak, peak);
+      row.peak_is_shared |= card.busy.is_shared;
+      if (peak >= question_.below - kShareNoise) {
+        if (!card.busy.is_shared) return false;
+        row.reason = use.has_all_cards
+                         ? "its card was busy, and nothing says which sharer made it so"
+                         : use.note;
+      } else if (row.reason.empty() && (peaks.empty() || HasGap(peaks, history_.step))) {
+        row.reason = !card.busy.value && highest == Trace::kGap ? use.note
+                     : HasHistory() ? "its readings have a gap within the window"
+                                    : "there is no history of the window";
+      }
+    }
+    if (!has_all) row.reason = use.note;
+    if (row.reason.empty() && !row.since) row.reason = "when it began to hold is unknown";
+    return true;
+  }
+
+ private:
+  // Empty unless it covers the window.
+  Peaks InWindow(const Trace& trace) const {
+    if (!HasHistory() || std::ssize(trace.peaks) != history_.steps) return {};
+    return Peaks(trace.peaks).last((question_.window + history_.step - 1) / history_.step);
+  }
+
+  // A holder on an unknown card is idle if all that it may be on are. False if some are not known.
+  static bool AddPossibleCards(const Holder& holder, const NodeRow& node,
+                               std::vector<CardUse>& cards) {
+    bool any = false;
+    for (const CountedPool& pool : node.pools) {
+      if (std::none_of(pool.holdings.begin(), pool.holdings.end(), [&](const Holding& holding) {
+            return holding.card.empty() && holding.pod == holder.pod;
+          })) {
+        continue;
+      }
+      for (const CardState& state : StatesOf(pool)) {
+        if (!state.may_carry_more) continue;
+        if (state.card == nullptr || state.card->reading == nullptr) return false;
+        CardUse& card = cards.emplace_back();
+        card.busy = {GaugesOfCard(*state.card->reading).busy, /*is_shared=*/true};
+        card.trace = TraceOfCard(*state.card->reading);
+        any = true;
+      }
+    }
+    return any;
+  }
+
+  const state::Cluster& cluster_;
+  const IdleQuestion& question_;
+  const History& history_;
+};
+
+// The entry with the longest name that matches.
+std::optional<double> PriceOf(const std::vector<std::string>& models,
+                              const std::vector<settings::Price>& prices) {
+  const settings::Price* best = nullptr;
+  for (const settings::Price& price : prices) {
+    if (models.size() == 1 && HardwareFilter{.models = {price.model}}.Admits("", models[0]) &&
+        (best == nullptr || price.model.size() > best->model.size())) {
+      best = &price;
+    }
+  }
+  return best != nullptr ? std::optional(best->per_hour) : std::nullopt;
+}
+
+IdleRow IdleRowOf(const Holder& holder, const NodeRow& node, const state::Cluster& cluster,
+                  const IdleQuestion& question) {
+  IdleRow row{holder.namespace_name, holder.pod_name, node.name};
+  row.share = holder.share;
+  if (const Pod* pod = holder.pod) {
+    row.job = JobOf(cluster, *pod);
+    // Only objects written by hand are running without a start.
+    row.since = pod->started || pod->phase != "Running" ? pod->started : pod->meta.created;
+  } else if (holder.pod_name.empty()) {
+    row.job = {{"resource.k8s.io/v1", "ResourceClaim", Join(holder.Claims(), ",")}, "", true};
+    row.pod = "resourceclaim/" + row.job.owner.name;
+  } else {
+    row.job.owner = {"v1", "Pod", holder.pod_name};
+  }
+  const double hours = static_cast<double>(question.window) / kHour;
+  if (holder.share) row.card_hours = *holder.share * hours;
+  if (!holder.holdings.empty()) row.cost = 0;
+  for (const Pool& pool : node.pools) {
+    for (const Holding& holding : pool.holdings) {
+      if (!holder.Has(holding)) continue;
+      const std::vector<std::string> models = ModelsUnder(holding, pool);
+      for (const std::string& model : models) AddUnique(row.models, model);
+      const std::optional<double> price = PriceOf(models, question.prices);
+      Accumulate(row.cost, price && holding.share ? std::optional(*price * *holding.share * hours)
+                                                  : std::nullopt);
+    }
+  }
+  return row;
+}
+
+bool IsStandby(const Pod* pod) {
+  if (pod == nullptr) return false;
+  const std::optional<std::string_view> label = pod->meta.labels.Find(kStandbyMark);
+  const std::optional<std::string_view> mark =
+      label ? label : pod->meta.annotations.Find(kStandbyMark);
+  return mark && IsStandbyValue(*mark);
+}
+
+void WarnOfHistory(const state::Cluster& cluster, const History& history, IdleAnswer& answer) {
+  if (!answer.has_readings) return WarnIfUnmeasured(cluster, answer.warnings);
+  answer.warnings.push_back(
+      {"no-history", std::string(kMetricsSource), "",
+       history.end ? fmt::format("the history is of {} only, so who was idle for longer is unknown",
+                                 FormatAge(0, history.steps * history.step))
+                   : "there is no history, which takes a Prometheus, so who is idle is unknown"});
+}
+
+}  // namespace
+
+IdleAnswer Idle(const state::Cluster& cluster, const state::Needs& needs,
+                const IdleQuestion& question) {
+  Answer<NodeRow> nodes = Nodes(cluster, needs);
+  IdleAnswer answer{{{}, std::move(nodes.warnings), nodes.as_of}};
+  const History history = cluster.usage() != nullptr ? cluster.usage()->survey.history : History();
+  const Judge judge(cluster, question, history);
+  answer.has_readings = cluster.usage() != nullptr && !cluster.usage()->cards.empty();
+  answer.has_history = judge.HasHistory();
+  if (!answer.has_history) WarnOfHistory(cluster, history, answer);
+  for (const NodeRow& node : nodes.rows) {
+    for (const Holder& holder : node.holders) {
+      if (!question.namespace_name.empty() && holder.namespace_name != question.namespace_name) {
+        continue;
+      }
+      IdleRow row = IdleRowOf(holder, node, cluster, question);
+      if (!judge.Decide(holder, node, row)) continue;
+      (!row.reason.empty()     ? answer.undecided
+       : IsStandby(holder.pod) ? answer.standby
+                               : answer.rows)
+          .push_back(std::move(row));
+    }
+    if (!question.namespace_name.empty()) continue;
+    for (CardRow& card : CardsOfNode(node)) {
+      if (card.holders_known && card.holders.empty() &&
+          card.gauges.busy >= question.below - kShareNoise) {
+        answer.busy_unheld.push_back(std::move(card));
+      }
+    }
+  }
+  for (std::vector<IdleRow>* rows : {&answer.rows, &answer.standby}) {
+    std::stable_sort(rows->begin(), rows->end(), [](const IdleRow& a, const IdleRow& b) {
+      return std::tie(a.card_hours, a.cost) > std::tie(b.card_hours, b.cost);
+    });
+  }
+  for (const IdleRow& row : answer.rows) {
+    answer.card_hours.Add(row.card_hours);
+    answer.cost.Add(row.cost);
+  }
+  return answer;
+}
+
+}  // namespace xpuview::view

@@ -1,0 +1,46 @@
+// The morning check.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "view/free.h"
+#include "view/idle.h"
+
+namespace xpuview::view {
+
+// The waiting pods of one job, or those that a queue holds back.
+struct LongWait {
+  std::string namespace_name;
+  Owner job;
+  bool queued = false;
+  std::int64_t pods = 0;
+  std::optional<double> cards = 0;
+  Time since = 0;
+};
+
+struct UnhealthyNode {
+  std::string node;
+  std::vector<std::string> models;
+  std::int64_t unhealthy = 0;
+  std::optional<std::int64_t> total;
+  std::vector<std::string> cards;  // The UUIDs or indexes of those that a record names.
+};
+
+// Each list has the worst first. One that is absent is unknown.
+struct Summary {
+  std::vector<FreeRow> free;
+  std::optional<std::vector<LongWait>> waits;
+  IdleAnswer idle;
+  std::optional<std::vector<UnhealthyNode>> unhealthy;
+  std::vector<SourceReport> broken;
+  std::vector<Warning> warnings;
+  Time as_of = 0;
+};
+
+// A wait is long once it has lasted `long_wait` seconds.
+Summary Summarize(const state::Cluster& cluster, const state::Needs& needs,
+                  const IdleQuestion& question, Time long_wait);
+
+}  // namespace xpuview::view

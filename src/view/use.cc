@@ -1,0 +1,298 @@
+#include "view/use.h"
+
+#include <algorithm>
+
+#include "scheme/mig_profile.h"
+#include "view/join_cards.h"
+
+namespace xpuview::view {
+namespace {
+
+using Parts = std::vector<const PartReading*>;
+using Sightings = std::vector<const Sighting*>;
+
+bool IsMig(const CardReading& reading) {
+  return !reading.parts.empty() && reading.vendor == "nvidia";
+}
+
+// A step is known only where it is known in all. `adds` sums the peaks; else the highest counts.
+Trace Together(const std::vector<const Trace*>& traces, bool adds) {
+  if (traces.empty()) return {};
+  Trace all = *traces.front();
+  for (auto trace = traces.begin() + 1; trace != traces.end(); ++trace) {
+    if ((*trace)->peaks.size() != all.peaks.size()) return {};
+    for (std::size_t i = 0; i < all.peaks.size(); ++i) {
+      const int a = all.peaks[i];
+      const int b = (*trace)->peaks[i];
+      const int peak = adds ? std::min<int>(a + b, Trace::kFull) : std::max(a, b);
+      all.peaks[i] = a < 0 || b < 0 ? Trace::kGap : static_cast<std::int16_t>(peak);
+    }
+  }
+  return all;
+}
+
+// Where the series name holders, the steps in which they do not name this one are not its own.
+Trace WhileNamed(Trace trace, const CardReading& reading, const Holder& holder) {
+  Trace named;
+  for (const Sighting& sighting : reading.sightings) {
+    if (sighting.pod == holder.pod_name && sighting.namespace_name == holder.namespace_name) {
+      named.RaiseTo(sighting.trace);
+    }
+  }
+  return named.peaks.empty() ? std::move(trace) : Together({&trace, &named}, /*adds=*/false);
+}
+
+// Parts of one card, together.
+struct PartSum {
+  Gauges gauges{0, 0, 0};             // Busy is the mean, by slices.
+  std::optional<double> compute = 0;  // Of the card. Known of MIG instances only.
+  std::optional<double> memory = 0;
+  std::optional<double> share = 0;
+  std::vector<const Trace*> traces;
+};
+
+PartSum SumOf(const Parts& parts, const CardReading& reading) {
+  PartSum sum;
+  double weights = 0;
+  for (const PartReading* part : parts) {
+    const auto instance = scheme::ParseMigProfile(part->profile, reading.model);
+    const double weight = instance ? instance->compute : 1;
+    weights += weight;
+    Accumulate(sum.compute, instance ? std::optional(instance->compute) : std::nullopt);
+    Accumulate(sum.memory, instance ? std::optional(instance->memory) : std::nullopt);
+    Accumulate(sum.share, instance ? std::optional(instance->Share()) : std::nullopt);
+    Accumulate(sum.gauges.busy,
+               part->gauges.busy ? std::optional(*part->gauges.busy * weight) : std::nullopt);
+    Accumulate(sum.gauges.memory_used_bytes, part->gauges.memory_used_bytes);
+    Accumulate(sum.gauges.memory_total_bytes, part->gauges.memory_total_bytes);
+    sum.traces.push_back(&part->trace);
+  }
+  if (parts.empty()) sum.gauges = {};
+  if (sum.gauges.busy) *sum.gauges.busy /= weights;
+  return sum;
+}
+
+PartSum SumOfAll(const CardReading& reading) {
+  Parts parts;
+  for (const PartReading& part : reading.parts) parts.push_back(&part);
+  return SumOf(parts, reading);
+}
+
+// What a holder has on one card.
+struct Stake {
+  const Card* card = nullptr;  // Null for one that only the labels tell of.
+  const CardReading* reading = nullptr;
+  std::optional<double> share = 0;
+  std::int64_t containers = 0;
+  bool is_hard_slice = false;
+};
+
+Sightings SightingsOf(const Holder& holder, const CardReading& reading) {
+  Sightings sightings;
+  for (const Sighting& sighting : reading.sightings) {
+    if (holder.pod != nullptr && IsSighted(sighting, reading, *holder.pod)) {
+      sightings.push_back(&sighting);
+    }
+  }
+  return sightings;
+}
+
+// Those with that gauge of their own; none unless each of the pod's containers on the card has.
+Sightings WithOwn(Sightings sightings, const Stake& stake, std::optional<double> Gauges::*gauge) {
+  std::erase_if(sightings, [&](const Sighting* sighting) { return !(sighting->own.*gauge); });
+  // DCGM, which gives the UID, repeats the pod's sum for each container.
+  if (!sightings.empty() && !sightings[0]->pod_uid.empty()) return {sightings[0]};
+  return std::ssize(sightings) < stake.containers ? Sightings() : sightings;
+}
+
+std::optional<double> SumOfOwn(const Sightings& sightings, std::optional<double> Gauges::*gauge) {
+  std::optional<double> sum = 0;
+  for (const Sighting* sighting : sightings) Accumulate(sum, sighting->own.*gauge);
+  return sum;
+}
+
+Parts PartsUnder(const Sightings& sightings, const CardReading& reading) {
+  Parts parts;
+  for (const PartReading& part : reading.parts) {
+    if (std::any_of(sightings.begin(), sightings.end(),
+                    [&](const Sighting* sighting) { return sighting->part == part.id; })) {
+      parts.push_back(&part);
+    }
+  }
+  return parts;
+}
+
+// From the widest measure to the narrowest, each in place of the last.
+CardUse UseOfStake(const Holder& holder, const Stake& stake, bool with_traces) {
+  CardUse use;
+  use.uuid = stake.card != nullptr ? stake.card->uuid : stake.reading->uuid;
+  use.index = stake.card != nullptr ? stake.card->index : stake.reading->index;
+  if (stake.reading == nullptr) return use;
+  const CardReading& reading = *stake.reading;
+  const bool is_whole = stake.share >= 1 - kShareNoise;
+  if (!stake.is_hard_slice) {
+    const Gauges card = GaugesOfCard(reading);
+    static_cast<Figures&>(use) = {{card.busy, !is_whole},
+                                  {card.memory_used_bytes, !is_whole},
+                                  stake.card != nullptr && stake.card->memory_bytes
+                                      ? static_cast<double>(*stake.card->memory_bytes)
+                                      : card.memory_total_bytes,
+                                  card.celsius,
+                                  {card.watts, !is_whole}};
+    if (with_traces) use.trace = TraceOfCard(reading);
+  }
+
+  const Sightings sightings = SightingsOf(holder, reading);
+  const PartSum parts = SumOf(PartsUnder(sightings, reading), reading);
+  // A crowded node's shares are scaled down by up to a fifteenth.
+  constexpr double kTolerance = 1.1;
+  const bool covers = !stake.share || !parts.share || *stake.share < *parts.share * kTolerance;
+  if (covers && (IsMig(reading) || !is_whole)) {
+    const bool is_shared = parts.share && !(stake.share >= *parts.share / kTolerance);
+    if (parts.gauges.busy) {
+      use.busy = {parts.gauges.busy, is_shared};
+      if (with_traces) use.trace = Together(parts.traces, /*adds=*/false);
+    }
+    if (parts.gauges.memory_used_bytes) {
+      use.memory_used_bytes = {parts.gauges.memory_used_bytes, is_shared};
+      use.memory_total_bytes = parts.gauges.memory_total_bytes;
+    }
+  }
+  if (with_traces && !use.busy.is_shared)
+    use.trace = WhileNamed(std::move(use.trace), reading, holder);
+
+  const auto is_wanting = [](const Figure& figure) { return !figure.value || figure.is_shared; };
+  if (const Sightings own = WithOwn(sightings, stake, &Gauges::busy);
+      !own.empty() && is_wanting(use.busy)) {
+    use.busy = {std::min(1.0, SumOfOwn(own, &Gauges::busy).value_or(0))};
+    std::vector<const Trace*> traces;
+    for (const Sighting* sighting : own) traces.push_back(&sighting->trace);
+    if (with_traces) use.trace = Together(traces, /*adds=*/true);
+  }
+  if (const Sightings own = WithOwn(sightings, stake, &Gauges::memory_used_bytes);
+      !own.empty() && is_wanting(use.memory_used_bytes)) {
+    use.memory_used_bytes = {SumOfOwn(own, &Gauges::memory_used_bytes)};
+    if (const auto limit = SumOfOwn(own, &Gauges::memory_total_bytes))
+      use.memory_total_bytes = limit;
+  }
+  return use;
+}
+
+struct Stakes {
+  std::vector<Stake> cards;
+  bool has_all = true;
+};
+
+Stakes StakesOf(const Holder& holder, const NodeRow& node, const state::Cluster& cluster) {
+  Stakes stakes;
+  // Where the holdings cannot be sized, labels are all that tells of their cards.
+  bool goes_by_labels = holder.holdings.empty();
+  bool trusts_labels = true;
+  for (const Pool& pool : node.pools) {
+    for (const Holding& holding : pool.holdings) {
+      if (!holder.Has(holding)) continue;
+      const Card* card = pool.FindCard(holding.card);
+      if (holding.card.empty() || card == nullptr) {
+        stakes.has_all &= !holding.share;
+        goes_by_labels |= !holding.share;
+        trusts_labels &= TrustsLabels(pool);
+        continue;
+      }
+      auto stake = std::find_if(stakes.cards.begin(), stakes.cards.end(),
+                                [&](const Stake& known) { return known.card == card; });
+      if (stake == stakes.cards.end()) stake = stakes.cards.insert(stake, {card, card->reading});
+      Accumulate(stake->share, holding.share);
+      stake->containers = std::max(stake->containers, holding.slots);
+      stake->is_hard_slice |= holding.is_hard_slice && holding.share < 1 - kShareNoise;
+    }
+  }
+  if (!goes_by_labels) return stakes;
+  const std::size_t named = stakes.cards.size();
+  for (const CardReading& reading : cluster.ReadingsOn(node.name)) {
+    const Sightings sightings = SightingsOf(holder, reading);
+    const auto is_believed = [&](const Sighting* one) {
+      return trusts_labels || one->own != Gauges();
+    };
+    const auto is_known = [&](const Stake& stake) { return stake.reading == &reading; };
+    if (std::any_of(sightings.begin(), sightings.end(), is_believed) &&
+        std::none_of(stakes.cards.begin(), stakes.cards.end(), is_known)) {
+      stakes.cards.push_back({.reading = &reading, .share = std::nullopt});
+    }
+  }
+  stakes.has_all &= stakes.cards.size() > named;
+  return stakes;
+}
+
+void AddUp(Use& use) {
+  Figures& sum = use;
+  sum = use.cards.front();
+  for (auto card = use.cards.begin() + 1; card != use.cards.end(); ++card) {
+    for (const auto figure : {&Figures::busy, &Figures::memory_used_bytes, &Figures::watts}) {
+      Accumulate((sum.*figure).value, ((*card).*figure).value);
+      (sum.*figure).is_shared |= ((*card).*figure).is_shared;
+    }
+    Accumulate(sum.memory_total_bytes, card->memory_total_bytes);
+    sum.celsius =
+        sum.celsius && card->celsius ? std::max(sum.celsius, card->celsius) : std::nullopt;
+  }
+  if (use.cards.size() == 1) return;
+  if (sum.busy.value) *sum.busy.value /= static_cast<double>(use.cards.size());
+  if (sum.memory_used_bytes.is_shared)
+    sum.memory_used_bytes.value = sum.memory_total_bytes = std::nullopt;
+  if (sum.watts.is_shared) sum.watts.value.reset();
+}
+
+std::string_view NoteOn(const Use& use, const Stakes& stakes, const NodeRow& node,
+                        const state::Cluster& cluster) {
+  if (cluster.usage() == nullptr || cluster.usage()->cards.empty()) return kNoReadings;
+  if (cluster.ReadingsOn(node.name).empty()) return "its node has no readings";
+  if (!use.has_all_cards) return "no source says which cards it is on";
+  if (!use.busy.value) {
+    return std::any_of(stakes.cards.begin(), stakes.cards.end(),
+                       [](const Stake& stake) { return stake.is_hard_slice; })
+               ? "HAMi's hard slices of an Ascend chip are not measured"
+               : "a card of its has no reading of utilisation";
+  }
+  if (!use.busy.is_shared)
+    return use.memory_used_bytes.is_shared ? "memory is the whole card's" : "";
+  if (node.node == nullptr) return "the figures are the whole card's, which others may share";
+  return use.memory_used_bytes.is_shared || !use.memory_used_bytes.value
+             ? "only the whole card or instance is measured, and others may share it"
+             : "utilisation is the whole card's, and memory is the pod's own";
+}
+
+}  // namespace
+
+Gauges GaugesOfCard(const CardReading& reading) {
+  Gauges gauges = reading.gauges;
+  if (!IsMig(reading)) return gauges;
+  const PartSum parts = SumOfAll(reading);
+  gauges.busy = parts.gauges.busy && parts.compute <= 1 + kShareNoise && parts.compute
+                    ? std::optional(std::min(1.0, *parts.gauges.busy * *parts.compute))
+                    : std::nullopt;
+  if (!gauges.memory_used_bytes) gauges.memory_used_bytes = parts.gauges.memory_used_bytes;
+  if (!gauges.memory_total_bytes && parts.memory >= 1 - kShareNoise) {
+    gauges.memory_total_bytes = parts.gauges.memory_total_bytes;
+  }
+  return gauges;
+}
+
+Trace TraceOfCard(const CardReading& reading) {
+  return IsMig(reading) ? Together(SumOfAll(reading).traces, /*adds=*/false) : reading.trace;
+}
+
+Use UseOf(const Holder& holder, const NodeRow& node, const state::Cluster& cluster,
+          bool with_traces) {
+  const Stakes stakes = StakesOf(holder, node, cluster);
+  Use use;
+  use.has_all_cards = stakes.has_all && !stakes.cards.empty();
+  for (const Stake& stake : stakes.cards)
+    use.cards.push_back(UseOfStake(holder, stake, with_traces));
+  std::stable_sort(use.cards.begin(), use.cards.end(),
+                   [](const CardUse& a, const CardUse& b) { return a.index < b.index; });
+  if (use.has_all_cards) AddUp(use);
+  use.note = NoteOn(use, stakes, node, cluster);
+  return use;
+}
+
+}  // namespace xpuview::view
