@@ -11,9 +11,9 @@ NAMES = ["whole", "ascend", "arena", "nvidia-sharing", "hami", "vendors", "dra"]
 
 
 def test_every_case_is_right():
-    folders = [CASES / name for name in [*NAMES, "nodes-only"]]
+    folders = [CASES / name for name in [*NAMES, "nodes-only", "usage", "arena-metric"]]
     done = subprocess.run([CASES / "check.py", BINARY, *folders], capture_output=True, text=True)
-    assert (done.returncode, done.stdout) == (0, "53 of 53 right\n")
+    assert (done.returncode, done.stdout) == (0, "60 of 60 right\n")
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -19,19 +19,6 @@
 namespace xpuview::fuzz {
 namespace {
 
-void RequireHarmless(std::string_view text) {
-  Require(IsUtf8(text), "output is UTF-8");
-  while (!text.empty()) {
-    const char32_t character = TakeCharacter(text);
-    Require(character == '\n' || !IsControl(character), "output has no control character");
-  }
-}
-
-void RequireJson(const std::string& text) {
-  RequireHarmless(text);
-  Require(JsonParser().Parse(text).has_value(), "JSON output parses");
-}
-
 bool IsAmount(std::optional<double> amount) {
   return !amount || (std::isfinite(*amount) && *amount >= 0);
 }
@@ -198,6 +185,19 @@ void FuzzSettings(std::string_view input) {
 }
 
 }  // namespace
+
+void RequireHarmless(std::string_view text) {
+  Require(IsUtf8(text), "output is UTF-8");
+  while (!text.empty()) {
+    const char32_t character = TakeCharacter(text);
+    Require(character == '\n' || !IsControl(character), "output has no control character");
+  }
+}
+
+void RequireJson(const std::string& text) {
+  RequireHarmless(text);
+  Require(JsonParser().Parse(text).has_value(), "JSON output parses");
+}
 
 Targets AnswerTargets() {
   return {{"annotations", FuzzAnnotations},

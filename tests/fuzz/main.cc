@@ -10,6 +10,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     Targets targets = ObjectTargets();
     targets.merge(AnswerTargets());
     targets.merge(TextTargets());
+    targets.merge(UsageTargets());
     const auto found = targets.find(xpuview::net::ProcessEnvironment("FUZZ_TARGET"));
     Require(found != targets.end(), "FUZZ_TARGET names a folder of tests/fuzz/seeds");
     return found->second;

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <map>
+#include <string>
 #include <string_view>
 
 namespace xpuview::fuzz {
@@ -15,6 +16,8 @@ Targets ObjectTargets();
 Targets AnswerTargets();
 // The parsers of settings and of the command line.
 Targets TextTargets();
+// The parsers of metrics, and the views that follow from them.
+Targets UsageTargets();
 
 // Beyond not crashing, what must hold for every input.
 inline void Require(bool holds, const char* rule) {
@@ -22,5 +25,9 @@ inline void Require(bool holds, const char* rule) {
   std::fprintf(stderr, "broken rule: %s\n", rule);
   std::abort();
 }
+
+// Of any output.
+void RequireHarmless(std::string_view text);
+void RequireJson(const std::string& text);
 
 }  // namespace xpuview::fuzz
