@@ -212,7 +212,7 @@ def test_old_samples_that_a_long_lookback_still_serves_are_unknown(xpuview):
         "live": (0.87, 100.5),
         "silent": (None, None),
     }
-    assert any("stale" in text and "silent" in text for text in complaints(answer).values())
+    assert "silent" in complaints(answer)["stale-reading"]
     states = {item["node"]: item["state"] for item in sources if item["kind"] == "exporter"}
     assert states == {"live": "ok", "silent": "stale"}
 
