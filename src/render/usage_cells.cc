@@ -45,8 +45,9 @@ std::string DutyCycle(std::optional<double> busy) {
 }
 
 void HideUsageColumns(Sheet& sheet) {
-  for (const std::string_view title : {"BUSY", "MEM_USED", "TEMP", "POWER", "NOTE"})
+  for (const std::string_view title : {"BUSY", "MEM_USED", "TEMP", "POWER", "NOTE"}) {
     sheet.Hide(title);
+  }
 }
 
 }  // namespace xpuview::render

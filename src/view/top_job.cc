@@ -82,8 +82,9 @@ std::string StatusOfJob(const TopJob& job) {
       })) {
     return "PENDING";
   }
-  if (job.instances.empty() || any([](const Pod& pod) { return !pod.Finished(); }))
+  if (job.instances.empty() || any([](const Pod& pod) { return !pod.Finished(); })) {
     return "QUEUING";
+  }
   // A failure that a later pod made good is a retry.
   const bool has_failed = any([&](const Pod& failed) {
     return failed.phase == "Failed" && !any([&](const Pod& retry) {
@@ -107,8 +108,9 @@ void Conclude(TopJob& job, const state::Cluster& cluster) {
         job.status == "SUCCEEDED" ? pod.phase == "Failed" : !has_ended && pod.Finished();
     if (!is_replaced) Accumulate(job.requested, instance.requested);
     Accumulate(job.allocated, instance.row.share);
-    if (pod.meta.created && !(job.created && job.created < pod.meta.created))
+    if (pod.meta.created && !(job.created && job.created < pod.meta.created)) {
       job.created = pod.meta.created;
+    }
     if (has_ended) job.ended = std::max(job.ended, pod.ended);
   }
   const std::optional<Time> end = has_ended ? job.ended : cluster.provenance().as_of;

@@ -158,8 +158,9 @@ CardUse UseOfStake(const Holder& holder, const Stake& stake, bool with_traces) {
       use.memory_total_bytes = parts.gauges.memory_total_bytes;
     }
   }
-  if (with_traces && !use.busy.is_shared)
+  if (with_traces && !use.busy.is_shared) {
     use.trace = WhileNamed(std::move(use.trace), reading, holder);
+  }
 
   const auto is_wanting = [](const Figure& figure) { return !figure.value || figure.is_shared; };
   if (const Sightings own = WithOwn(sightings, stake, &Gauges::busy);
@@ -172,8 +173,9 @@ CardUse UseOfStake(const Holder& holder, const Stake& stake, bool with_traces) {
   if (const Sightings own = WithOwn(sightings, stake, &Gauges::memory_used_bytes);
       !own.empty() && is_wanting(use.memory_used_bytes)) {
     use.memory_used_bytes = {SumOfOwn(own, &Gauges::memory_used_bytes)};
-    if (const auto limit = SumOfOwn(own, &Gauges::memory_total_bytes))
+    if (const auto limit = SumOfOwn(own, &Gauges::memory_total_bytes)) {
       use.memory_total_bytes = limit;
+    }
   }
   return use;
 }
@@ -237,8 +239,9 @@ void AddUp(Use& use) {
   }
   if (use.cards.size() == 1) return;
   if (sum.busy.value) *sum.busy.value /= static_cast<double>(use.cards.size());
-  if (sum.memory_used_bytes.is_shared)
+  if (sum.memory_used_bytes.is_shared) {
     sum.memory_used_bytes.value = sum.memory_total_bytes = std::nullopt;
+  }
   if (sum.watts.is_shared) sum.watts.value.reset();
 }
 
@@ -253,8 +256,9 @@ std::string_view NoteOn(const Use& use, const Stakes& stakes, const NodeRow& nod
                ? "HAMi's hard slices of an Ascend chip are not measured"
                : "a card of its has no reading of utilisation";
   }
-  if (!use.busy.is_shared)
+  if (!use.busy.is_shared) {
     return use.memory_used_bytes.is_shared ? "memory is the whole card's" : "";
+  }
   if (node.node == nullptr) return "the figures are the whole card's, which others may share";
   return use.memory_used_bytes.is_shared || !use.memory_used_bytes.value
              ? "only the whole card or instance is measured, and others may share it"
@@ -286,8 +290,9 @@ Use UseOf(const Holder& holder, const NodeRow& node, const state::Cluster& clust
   const Stakes stakes = StakesOf(holder, node, cluster);
   Use use;
   use.has_all_cards = stakes.has_all && !stakes.cards.empty();
-  for (const Stake& stake : stakes.cards)
+  for (const Stake& stake : stakes.cards) {
     use.cards.push_back(UseOfStake(holder, stake, with_traces));
+  }
   std::stable_sort(use.cards.begin(), use.cards.end(),
                    [](const CardUse& a, const CardUse& b) { return a.index < b.index; });
   if (use.has_all_cards) AddUp(use);

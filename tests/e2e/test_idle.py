@@ -255,6 +255,12 @@ def test_the_most_wasted_come_first_with_their_cost(xpuview, flags):
             | {"masked-spike", "spike-amid-nan", "late-heir"},
             set(),
         ),
+        # Only two samples fall within it.
+        (
+            "--for 1m -n vision",
+            set(),
+            set(IDLE) - {"forgotten"},
+        ),
         ("--below 10%", {"ticking-over"}, set()),
         ("--below 2%", set(), {"dear"}),
         ("--below 70%", {"ticking-over", "busy-slice-1", "busy-slice-2"}, set()),
