@@ -74,6 +74,10 @@ Status RunTopJob(const Options& given, Terminal& terminal) {
     if (reading.cluster.provenance().Of(Kind::kPod) == Coverage::kNone)
       return Fail("cannot tell without the pods");
     order.Sort(render::SheetOf(render::TopJobColumns(), answer.rows, 0), answer.rows);
+    if (found && answer.rows.empty() && !is_document) {
+      Terminal::Note(choice.type.empty() ? "no jobs were found"
+                                         : "found no jobs of the kind " + choice.type);
+    }
     if (!found) {
       Terminal::Note(found.error().message);
     } else {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -113,6 +114,35 @@ void AddUpHolders(const std::vector<Samples>& own, CardReading& reading) {
   if (any) used = sum ? std::max(sum, used) : std::nullopt;
 }
 
+using MetricOnPart = std::pair<const Metric*, int>;
+
+// Those whose series with a pod are that pod's own: one without a pod stands beside them, and they
+// are not all just copies of it.
+std::set<MetricOnPart> MeasuredApart(const std::vector<Sample>& samples) {
+  const auto is_candidate = [](const Sample& sample) {
+    return sample.trace.peaks.empty() && sample.metric->scope == Scope::kHolderIfBeside;
+  };
+  std::map<MetricOnPart, std::optional<double>> without_pod;
+  for (const Sample& sample : samples) {
+    if (is_candidate(sample) && sample.sighting == Sample::kNone) {
+      without_pod[{sample.metric, sample.part}] = sample.value;
+    }
+  }
+  std::set<int> differing_parts;
+  for (const Sample& sample : samples) {
+    const auto beside = without_pod.find({sample.metric, sample.part});
+    if (is_candidate(sample) && sample.sighting != Sample::kNone && beside != without_pod.end() &&
+        beside->second != sample.value) {
+      differing_parts.insert(sample.part);
+    }
+  }
+  std::set<MetricOnPart> apart;
+  for (const auto& entry : without_pod) {
+    if (differing_parts.contains(entry.first.second)) apart.insert(entry.first);
+  }
+  return apart;
+}
+
 }  // namespace
 
 std::optional<double> Plausible(const Metric& metric, double raw) {
@@ -144,13 +174,7 @@ std::optional<double> Plausible(const Metric& metric, double raw) {
 }
 
 void Reduce(const Exporter& exporter, const std::vector<Sample>& samples, CardReading& reading) {
-  std::set<std::pair<const Metric*, int>> without_pod;
-  for (const Sample& sample : samples) {
-    if (sample.sighting == Sample::kNone && sample.trace.peaks.empty() &&
-        sample.metric->scope == Scope::kHolderIfBeside) {
-      without_pod.emplace(sample.metric, sample.part);
-    }
-  }
+  const std::set<MetricOnPart> measured_apart = MeasuredApart(samples);
   Samples of_card;
   std::vector<Samples> of_parts(reading.parts.size());
   std::vector<Samples> of_holders(reading.sightings.size());
@@ -159,11 +183,14 @@ void Reduce(const Exporter& exporter, const std::vector<Sample>& samples, CardRe
     const bool has_pod = sample.sighting != Sample::kNone;
     const bool is_of_part = scope != Scope::kCard && sample.part != Sample::kNone;
     if (!sample.trace.peaks.empty()) {
+      if (has_pod && scope == Scope::kHolder) {
+        reading.sightings[sample.sighting].own_trace.RaiseTo(sample.trace);
+        continue;
+      }
       if (has_pod) reading.sightings[sample.sighting].trace.RaiseTo(sample.trace);
-      if (has_pod && scope == Scope::kHolder) continue;
       (is_of_part ? reading.parts[sample.part].trace : reading.trace).RaiseTo(sample.trace);
     } else if (has_pod &&
-               (scope == Scope::kHolder || without_pod.contains({sample.metric, sample.part}))) {
+               (scope == Scope::kHolder || measured_apart.contains({sample.metric, sample.part}))) {
       of_holders[sample.sighting].push_back(&sample);
     } else {
       (is_of_part ? of_parts[sample.part] : of_card).push_back(&sample);
@@ -180,6 +207,7 @@ void Reduce(const Exporter& exporter, const std::vector<Sample>& samples, CardRe
   // A container may be over its limit, so that is no reason to doubt it.
   for (std::size_t i = 0; i < of_holders.size(); ++i) {
     reading.sightings[i].own = GaugesOf(of_holders[i]).gauges;
+    reading.sightings[i].own_is_pods = exporter.measures_pods && !of_holders[i].empty();
   }
   if (exporter.equal_parts && !reading.parts.empty()) AddUpEqualParts(reading);
   if (exporter.holders_add_up) AddUpHolders(of_holders, reading);

@@ -105,15 +105,16 @@ std::optional<int> SightingOf(const Exporter& exporter, const Series& series,
   const std::string_view uid = series.Label("pod_uid").substr(0, kLongestName);
   const std::string_view container = OwnLabel(series, exporter.container);
   const std::string_view part = OwnLabel(series, exporter.part);
+  const std::string_view replica = OwnLabel(series, exporter.replica);
   return FindOrAdd(
       reading.sightings,
       [&](const Sighting& known) {
         return known.pod == pod && known.namespace_name == namespace_name && known.pod_uid == uid &&
-               known.container == container && known.part == part;
+               known.container == container && known.part == part && known.replica == replica;
       },
       [&] {
-        return Sighting{std::string(namespace_name), std::string(pod), std::string(uid),
-                        std::string(container), std::string(part)};
+        return Sighting{std::string(namespace_name), std::string(pod),  std::string(uid),
+                        std::string(container),      std::string(part), std::string(replica)};
       });
 }
 
@@ -293,12 +294,23 @@ std::vector<std::string> Collector::Flaws() const {
   return flaws;
 }
 
-// Where the scrape does not honour labels, the series of a card itself name the exporter's pod.
+// A series that names no holder gets the exporter's own pod from the scrape. Where labels are
+// honoured, it is told by its name, or by lacking what the holders' series have.
 void Collector::ForgetExportersOwnPod(Draft& draft) const {
   const std::vector<Sighting>& sightings = draft.observation.reading.sightings;
+  const auto is_detailed = [](const Sighting& one) {
+    return !one.pod_uid.empty() || !one.replica.empty();
+  };
+  const bool any_detailed =
+      draft.exporter->measures_pods && std::any_of(sightings.begin(), sightings.end(), is_detailed);
   for (Sample& sample : draft.samples) {
-    if (sample.sighting != Sample::kNone &&
-        exporter_pods_.contains(sightings[sample.sighting].pod)) {
+    if (sample.sighting == Sample::kNone) continue;
+    const Sighting& sighting = sightings[sample.sighting];
+    const auto is_its_name = [&](const PodMark& mark) {
+      return draft.exporter->measures_pods && Contains(sighting.pod, mark.value);
+    };
+    if (exporter_pods_.contains(sighting.pod) || (any_detailed && !is_detailed(sighting)) ||
+        std::any_of(draft.exporter->pods.begin(), draft.exporter->pods.end(), is_its_name)) {
       sample.sighting = Sample::kNone;
     }
   }
@@ -334,7 +346,7 @@ std::vector<Observation> Collector::Finish(const std::map<std::string, Time>& ti
       Reduce(*draft.exporter, samples, reading);
     }
     std::erase_if(reading.sightings, [](const Sighting& sighting) {
-      return !sighting.current && sighting.trace.peaks.empty();
+      return !sighting.current && sighting.trace.peaks.empty() && sighting.own_trace.peaks.empty();
     });
     if (seen.target.name.empty()) seen.target.name = origin_.name;
     if (seen.target.instance.empty()) seen.target.instance = origin_.instance;

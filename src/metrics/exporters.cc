@@ -28,6 +28,8 @@ Exporter Dcgm() {
           .namespace_name = {"pod_namespace", "namespace"},
           .pod = {"pod_name", "pod"},
           .container = {"container_name", "container"},
+          .replica = {"vgpu"},
+          .measures_pods = true,
           .metrics = {{"DCGM_FI_DEV_GPU_UTIL", kBusy, kPercent, kHolderIfBeside, 0, kUncut},
                       {"DCGM_FI_DEV_GPU_UTIL_RATIO", kBusy, 1, kHolderIfBeside, 1, kUncut},
                       {"DCGM_FI_PROF_GR_ENGINE_ACTIVE", kBusy, 1, kPart, 2},

@@ -75,6 +75,8 @@ struct Exporter {
   LabelNames namespace_name;
   LabelNames pod;
   LabelNames container;
+  LabelNames replica;
+  bool measures_pods = false;   // A pod's own value is repeated for each of its containers.
   bool holders_add_up = false;  // To the card's used memory.
 
   std::vector<Metric> metrics;

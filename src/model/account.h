@@ -52,8 +52,9 @@ struct Holding {
   std::string container;               // Empty unless it is just one container's.
   std::int64_t slots = 1;
   const ResourceClaim* claim = nullptr;
-  std::string claim_user;      // The pod's name, as the claim has it.
-  bool is_hard_slice = false;  // One of HAMi's of an Ascend chip, which nothing measures.
+  std::string claim_user;          // The pod's name, as the claim has it.
+  std::vector<std::string> parts;  // The IDs of its MIG instances, if its record has them.
+  bool is_hard_slice = false;      // One of HAMi's of an Ascend chip, which nothing measures.
 
   const std::string& Namespace() const {
     return pod != nullptr ? pod->meta.namespace_name : claim->meta.namespace_name;

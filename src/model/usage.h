@@ -56,9 +56,13 @@ struct Sighting {
   std::string pod_uid;
   std::string container;
   std::string part;
+  std::string replica;
   bool current = false;  // Else only the history names it.
-  Gauges own;            // Those that measure it alone.
-  Trace trace;           // Of the series that name it.
+  Trace trace;           // Of the series that name it and may be the card's.
+  // Those that measure it alone, or with `own_is_pods` its whole pod.
+  Gauges own;
+  Trace own_trace;
+  bool own_is_pods = false;
   bool operator==(const Sighting&) const = default;
 };
 

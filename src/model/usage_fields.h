@@ -44,9 +44,12 @@ void ForEachUsageField(Part& part, const Visit& field) {
     field("podUID", part.pod_uid);
     field("container", part.container);
     field("part", part.part);
+    field("replica", part.replica);
     field("current", part.current);
-    field("own", part.own);
     field("trace", part.trace);
+    field("own", part.own);
+    field("ownTrace", part.own_trace);
+    field("ownIsPods", part.own_is_pods);
   } else if constexpr (std::is_same_v<Type, Gauges>) {
     field("busy", part.busy);
     field("memoryUsedBytes", part.memory_used_bytes);

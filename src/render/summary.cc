@@ -96,7 +96,8 @@ std::vector<Section> SectionsOf(const view::Summary& summary, const view::IdleQu
            idle.has_readings
                ? std::optional(Without(BusyUnheldSheet(idle.busy_unheld), {"TEMP", "POWER"}))
                : std::nullopt,
-           3, "idle"},
+           3, "idle",
+           idle.busy_in_doubt > 0 ? fmt::format("cannot tell for {}", idle.busy_in_doubt) : ""},
           {"unhealthy", "Unhealthy cards", SheetIfKnown(UnhealthyColumns(), summary.unhealthy, now),
            3, "nodes --sort-by -unhealthy"},
           {"brokenSources", "Broken sources",

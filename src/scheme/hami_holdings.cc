@@ -22,8 +22,10 @@ const Card* CardOf(const Tally& tally, const Pool& pool, const Layout& layout,
   return index ? pool.FindCard(std::to_string(*index)) : nullptr;
 }
 
-// The pod's MIG instances on that card, together. Absent if its record is garbled.
-std::optional<MigInstance> MigInstancesOf(const Pod& pod, const Card& card) {
+// The pod's MIG instances on that card, together. Absent if its record is garbled. Their IDs, which
+// come only once they are made, are added to `ids`.
+std::optional<MigInstance> MigInstancesOf(const Pod& pod, const Card& card,
+                                          std::vector<std::string>& ids) {
   JsonParser parser;
   const Json record = parser.Parse(pod.meta.annotations.Get(kMigRecord)).value_or(Json());
   MigInstance sum{.most_per_card = 0};
@@ -35,6 +37,7 @@ std::optional<MigInstance> MigInstancesOf(const Pod& pod, const Card& card) {
     sum.compute += instance.value_or(MigInstance()).compute;
     sum.memory += instance.value_or(MigInstance()).memory;
     ++sum.most_per_card;
+    if (const auto id = entry["gpuInstanceID"].AsInt()) ids.push_back(std::to_string(*id));
   });
   return sound ? std::optional(sum) : std::nullopt;
 }
@@ -79,7 +82,7 @@ Holding HoldingOf(const Pod& pod, const Layout& layout, const Card& card, const 
     }
   }
   if (pod.meta.annotations.Find(kMigRecord)) {
-    const std::optional<MigInstance> mig = MigInstancesOf(pod, card);
+    const std::optional<MigInstance> mig = MigInstancesOf(pod, card, holding.parts);
     if (!mig) garbled = kMigRecord;
     // An init container's instance stays in the record, so the counts must agree.
     if (mig && mig->most_per_card == part.slots) {

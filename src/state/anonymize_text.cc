@@ -20,7 +20,8 @@ constexpr std::string_view kTerms =
     "vfio vir vpro x ";
 constexpr std::string_view kKeys =
     " DeviceInfo DeviceList UUID capacity count devcore devices devmem fault_handling fault_type "
-    "gpuUUID health id index memory minor mode model npu_name numa profile profiles resources temp "
+    "gpuInstanceID gpuUUID health id index memory minor mode model npu_name numa profile profiles "
+    "resources temp "
     "totalCompute totalDevCount totalVRam type uuid koordinator.sh/gpu koordinator.sh/gpu-core "
     "koordinator.sh/gpu-memory koordinator.sh/gpu-memory-ratio ";
 constexpr std::string_view kIdKeys = " id UUID uuid gpuUUID ";

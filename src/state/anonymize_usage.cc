@@ -14,6 +14,7 @@ void HideUsage(Usage& usage, Aliases& aliases) {
       sighting.pod = aliases.Pod(sighting.pod);
       sighting.pod_uid = aliases.Id(sighting.pod_uid);
       sighting.container = aliases.Name(sighting.container);
+      sighting.replica = aliases.Id(sighting.replica);
       sighting.part = aliases.Id(sighting.part);
     }
   }

@@ -53,7 +53,8 @@ void Absorb(CardReading& card, Observation seen) {
     }
   }
   const auto identity = [](const Sighting& sighting) {
-    return std::tie(sighting.namespace_name, sighting.pod, sighting.container, sighting.part);
+    return std::tie(sighting.namespace_name, sighting.pod, sighting.container, sighting.part,
+                    sighting.replica);
   };
   for (Sighting& sighting : more.sightings) {
     const auto known =
@@ -64,7 +65,9 @@ void Absorb(CardReading& card, Observation seen) {
       continue;
     }
     known->current |= sighting.current;
+    if (known->own == Gauges()) known->own_is_pods = sighting.own_is_pods;
     FillIn(known->own, sighting.own);
+    known->own_trace.RaiseTo(sighting.own_trace);
     known->trace.RaiseTo(sighting.trace);
   }
 }

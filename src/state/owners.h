@@ -48,6 +48,9 @@ bool IsQueueAnnotation(std::string_view key);
 bool IsOwnerLabel(std::string_view key);
 bool IsOwnerKindLabel(std::string_view key);
 
+// On arena's pods: the GPUs of the whole job, whose other pods may not exist yet.
+inline constexpr std::string_view kJobRequestAnnotation = "requestGPUsOfJobOwner";
+
 inline constexpr std::string_view kTemplateHashLabel = "pod-template-hash";
 
 }  // namespace xpuview::state

@@ -74,7 +74,8 @@ class Store::Partition final : public kube::Sink {
   }
 
   bool WantsAnnotation(std::string_view key) const override {
-    return scheme::ReadsAnnotation(key) || (store_.needs_.usage && key == kStandbyMark) ||
+    return scheme::ReadsAnnotation(key) || (store_.needs_.jobs && key == kJobRequestAnnotation) ||
+           (store_.needs_.usage && key == kStandbyMark) ||
            ((store_.needs_.jobs || store_.needs_.demand) && IsQueueAnnotation(key));
   }
 

@@ -167,7 +167,9 @@ bool IsStandby(const Pod* pod) {
 }
 
 void WarnOfHistory(const state::Cluster& cluster, const History& history, IdleAnswer& answer) {
-  if (!answer.has_readings) return WarnIfUnmeasured(cluster, answer.warnings);
+  if (cluster.usage() == nullptr || cluster.usage()->cards.empty()) {
+    return WarnIfUnmeasured(cluster, answer.warnings);
+  }
   answer.warnings.push_back(
       {"no-history", std::string(kMetricsSource), "",
        history.end ? fmt::format("the history is of {} only, so who was idle for longer is unknown",
@@ -183,7 +185,8 @@ IdleAnswer Idle(const state::Cluster& cluster, const state::Needs& needs,
   IdleAnswer answer{{{}, std::move(nodes.warnings), nodes.as_of}};
   const History history = cluster.usage() != nullptr ? cluster.usage()->survey.history : History();
   const Judge judge(cluster, question, history);
-  answer.has_readings = cluster.usage() != nullptr && !cluster.usage()->cards.empty();
+  answer.has_readings = std::any_of(nodes.rows.begin(), nodes.rows.end(),
+                                    [](const NodeRow& node) { return node.IsMeasured(); });
   answer.has_history = judge.HasHistory();
   if (!answer.has_history) WarnOfHistory(cluster, history, answer);
   for (const NodeRow& node : nodes.rows) {
@@ -200,11 +203,18 @@ IdleAnswer Idle(const state::Cluster& cluster, const state::Needs& needs,
     }
     if (!question.namespace_name.empty()) continue;
     for (CardRow& card : CardsOfNode(node)) {
-      if (card.holders_known && card.holders.empty() &&
-          card.gauges.busy >= question.below - kShareNoise) {
+      if (!card.holders.empty() || !(card.gauges.busy >= question.below - kShareNoise)) continue;
+      if (card.holders_known) {
         answer.busy_unheld.push_back(std::move(card));
+      } else {
+        ++answer.busy_in_doubt;
       }
     }
+  }
+  if (answer.busy_in_doubt > 0) {
+    answer.warnings.push_back({"unknown-holder", std::string(kMetricsSource), "",
+                               fmt::format("no source says who holds {}, or whether anyone does",
+                                           Plural(answer.busy_in_doubt, "busy card"))});
   }
   for (std::vector<IdleRow>* rows : {&answer.rows, &answer.standby}) {
     std::stable_sort(rows->begin(), rows->end(), [](const IdleRow& a, const IdleRow& b) {

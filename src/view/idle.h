@@ -41,8 +41,9 @@ struct IdleAnswer : Answer<IdleRow> {
   std::vector<IdleRow> standby;
   std::vector<IdleRow> undecided;
   std::vector<CardRow> busy_unheld;
-  bool has_readings = false;
-  bool has_history = false;  // Of the whole window.
+  std::size_t busy_in_doubt = 0;  // Busy cards that may or may not be held.
+  bool has_readings = false;      // That were joined to cards.
+  bool has_history = false;       // Of the whole window.
   Sum card_hours;
   Sum cost;
 };

@@ -5,7 +5,6 @@
 #include <map>
 #include <set>
 
-#include "base/function_ref.h"
 #include "scheme/mig_profile.h"
 #include "view/join_cards.h"
 
@@ -38,8 +37,22 @@ bool IsOfSize(const Pool& pool, const Holding& holding, const Card& card, std::s
   return part.empty();
 }
 
+// An exporter names at least one holder of each shared card, so a pod's other replicas can only be
+// on a card that has some label.
+bool IsOnlyLabelledCard(const CountedPool& pool, const Card& labelled) {
+  return (pool.scheme == "time-slicing" || pool.scheme == "mps") &&
+         pool.holders_read == Coverage::kAll &&
+         pool.total == static_cast<std::int64_t>(pool.cards.size()) &&
+         std::all_of(pool.cards.begin(), pool.cards.end(), [&](const Card& card) {
+           return &card == &labelled ||
+                  (card.reading != nullptr && card.reading->gauges.busy &&
+                   std::none_of(card.reading->sightings.begin(), card.reading->sightings.end(),
+                                [](const Sighting& sighting) { return sighting.current; }));
+         });
+}
+
 // Empty if the labels have the pod in more places than it holds.
-Units LabelledUnits(const Pool& pool, const Holding& holding) {
+Units LabelledUnits(const CountedPool& pool, const Holding& holding) {
   Units units;
   std::int64_t count = 0;
   for (const Card& card : pool.cards) {
@@ -50,16 +63,23 @@ Units LabelledUnits(const Pool& pool, const Holding& holding) {
         std::any_of(pool.holdings.begin(), pool.holdings.end(), is_there)) {
       continue;
     }
-    std::set<std::string_view> parts;
+    std::set<std::pair<std::string_view, std::string_view>> places;
     for (const Sighting& sighting : card.reading->sightings) {
-      if (IsSighted(sighting, *card.reading, *holding.pod) &&
-          IsOfSize(pool, holding, card, sighting.part)) {
-        parts.insert(UnitShare(holding) < 1 - kShareNoise ? sighting.part : std::string_view());
+      if (!IsSighted(sighting, *card.reading, *holding.pod) ||
+          !IsOfSize(pool, holding, card, sighting.part)) {
+        continue;
       }
+      const bool is_part = UnitShare(holding) < 1 - kShareNoise;
+      places.emplace(is_part ? sighting.part : std::string_view(),
+                     is_part ? sighting.replica : std::string_view());
     }
     // The card's own series may name the pod beside those of its parts.
-    if (parts.size() > 1) parts.erase("");
-    if (!parts.empty()) count += units[&card] = static_cast<std::int64_t>(parts.size());
+    if (places.size() > 1) places.erase({"", ""});
+    if (!places.empty()) count += units[&card] = static_cast<std::int64_t>(places.size());
+  }
+  if (units.size() == 1 && count < holding.spread &&
+      IsOnlyLabelledCard(pool, *units.begin()->first)) {
+    units.begin()->second = *holding.spread;
   }
   return count <= holding.spread ? units : Units();
 }
@@ -77,7 +97,7 @@ std::vector<const Card*> UntouchedCards(const Pool& pool) {
   return cards;
 }
 
-Units OnlyUnitsLeft(const Pool& pool, const Holding& holding) {
+Units OnlyUnitsLeft(const CountedPool& pool, const Holding& holding) {
   if (pool.total_is_estimate) return {};
   if (pool.total == 1 && pool.cards.size() == 1) return {{&pool.cards[0], *holding.spread}};
   const std::vector<const Card*> cards = UntouchedCards(pool);
@@ -91,7 +111,7 @@ Units OnlyUnitsLeft(const Pool& pool, const Holding& holding) {
 }
 
 // A card that would be held more than once is given to none of those that are new on it.
-void Apply(Pool& pool, FunctionRef<Units(const Pool&, const Holding&)> units_of) {
+void Apply(CountedPool& pool, Units (*units_of)(const CountedPool&, const Holding&)) {
   std::vector<Units> placed;
   std::map<std::string_view, double> held;
   for (const Holding& holding : pool.holdings) {
@@ -141,12 +161,8 @@ void PlaceHoldings(CountedPool& pool) {
                    [](const Card& card) { return card.reading != nullptr; })) {
     return;
   }
-  if (any_left()) {
-    Apply(pool, [](const Pool& of, const Holding& holding) { return LabelledUnits(of, holding); });
-  }
-  if (any_left()) {
-    Apply(pool, [](const Pool& of, const Holding& holding) { return OnlyUnitsLeft(of, holding); });
-  }
+  if (any_left()) Apply(pool, LabelledUnits);
+  if (any_left()) Apply(pool, OnlyUnitsLeft);
 }
 
 }  // namespace xpuview::view

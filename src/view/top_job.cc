@@ -113,6 +113,11 @@ void Conclude(TopJob& job, const state::Cluster& cluster) {
     }
     if (has_ended) job.ended = std::max(job.ended, pod.ended);
   }
+  for (const JobInstance& instance : job.instances) {
+    const auto asked =
+        ParseInt(instance.row.pod->meta.annotations.Get(state::kJobRequestAnnotation));
+    if (job.requested && asked > job.requested) job.requested = static_cast<double>(*asked);
+  }
   const std::optional<Time> end = has_ended ? job.ended : cluster.provenance().as_of;
   if (end && job.created) job.duration = std::max<Time>(0, *end - *job.created);
   if (job.instances.empty()) return;
@@ -128,8 +133,14 @@ class JobTable {
 
   void AddPod(PodRow row) {
     const Pod& pod = *row.pod;
-    Entry& entry = Of(pod.meta.namespace_name, row.job.owner);
     const std::string_view trainer = ArenaTrainerOf(pod);
+    // One of arena's jobs may be several workloads, or bare pods.
+    const std::string release(pod.meta.labels.Get("release"));
+    const bool is_release =
+        !trainer.empty() &&
+        (release != row.job.owner.name || row.job.owner.Is("", "Pod") || trainer == "horovodjob");
+    Entry& entry = Of(pod.meta.namespace_name,
+                      is_release ? Owner{"", std::string(trainer), release} : row.job.owner);
     if (!trainer.empty()) entry.job.trainer = trainer;
     entry.is_listed |= row.wants_accelerator || !trainer.empty();
     const bool holds = !row.node.empty() && !pod.Finished();

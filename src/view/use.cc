@@ -85,6 +85,8 @@ struct Stake {
   std::optional<double> share = 0;
   std::int64_t containers = 0;
   bool is_hard_slice = false;
+  std::vector<std::string> parts;  // By the record,
+  bool trusts_labels = true;       // or else by the labels.
 };
 
 Sightings SightingsOf(const Holder& holder, const CardReading& reading) {
@@ -100,8 +102,10 @@ Sightings SightingsOf(const Holder& holder, const CardReading& reading) {
 // Those with that gauge of their own; none unless each of the pod's containers on the card has.
 Sightings WithOwn(Sightings sightings, const Stake& stake, std::optional<double> Gauges::*gauge) {
   std::erase_if(sightings, [&](const Sighting* sighting) { return !(sighting->own.*gauge); });
-  // DCGM, which gives the UID, repeats the pod's sum for each container.
-  if (!sightings.empty() && !sightings[0]->pod_uid.empty()) return {sightings[0]};
+  for (const Sighting* sighting : sightings) {
+    if (sighting->own_is_pods && stake.trusts_labels) return {sighting};
+  }
+  std::erase_if(sightings, [](const Sighting* sighting) { return sighting->own_is_pods; });
   return std::ssize(sightings) < stake.containers ? Sightings() : sightings;
 }
 
@@ -111,11 +115,13 @@ std::optional<double> SumOfOwn(const Sightings& sightings, std::optional<double>
   return sum;
 }
 
-Parts PartsUnder(const Sightings& sightings, const CardReading& reading) {
+Parts PartsUnder(const Stake& stake, const Sightings& sightings) {
   Parts parts;
-  for (const PartReading& part : reading.parts) {
-    if (std::any_of(sightings.begin(), sightings.end(),
-                    [&](const Sighting* sighting) { return sighting->part == part.id; })) {
+  for (const PartReading& part : stake.reading->parts) {
+    const auto is_on_it = [&](const Sighting* sighting) { return sighting->part == part.id; };
+    if (stake.parts.empty()
+            ? stake.trusts_labels && std::any_of(sightings.begin(), sightings.end(), is_on_it)
+            : std::count(stake.parts.begin(), stake.parts.end(), part.id) > 0) {
       parts.push_back(&part);
     }
   }
@@ -143,7 +149,7 @@ CardUse UseOfStake(const Holder& holder, const Stake& stake, bool with_traces) {
   }
 
   const Sightings sightings = SightingsOf(holder, reading);
-  const PartSum parts = SumOf(PartsUnder(sightings, reading), reading);
+  const PartSum parts = SumOf(PartsUnder(stake, sightings), reading);
   // A crowded node's shares are scaled down by up to a fifteenth.
   constexpr double kTolerance = 1.1;
   const bool covers = !stake.share || !parts.share || *stake.share < *parts.share * kTolerance;
@@ -158,20 +164,19 @@ CardUse UseOfStake(const Holder& holder, const Stake& stake, bool with_traces) {
       use.memory_total_bytes = parts.gauges.memory_total_bytes;
     }
   }
-  if (with_traces && !use.busy.is_shared) {
+  if (with_traces && !use.busy.is_shared && stake.trusts_labels) {
     use.trace = WhileNamed(std::move(use.trace), reading, holder);
   }
 
-  const auto is_wanting = [](const Figure& figure) { return !figure.value || figure.is_shared; };
-  if (const Sightings own = WithOwn(sightings, stake, &Gauges::busy);
-      !own.empty() && is_wanting(use.busy)) {
+  if (const Sightings own = WithOwn(sightings, stake, &Gauges::busy); !own.empty()) {
     use.busy = {std::min(1.0, SumOfOwn(own, &Gauges::busy).value_or(0))};
     std::vector<const Trace*> traces;
-    for (const Sighting* sighting : own) traces.push_back(&sighting->trace);
+    for (const Sighting* sighting : own) {
+      traces.push_back(sighting->own_is_pods ? &sighting->trace : &sighting->own_trace);
+    }
     if (with_traces) use.trace = Together(traces, /*adds=*/true);
   }
-  if (const Sightings own = WithOwn(sightings, stake, &Gauges::memory_used_bytes);
-      !own.empty() && is_wanting(use.memory_used_bytes)) {
+  if (const Sightings own = WithOwn(sightings, stake, &Gauges::memory_used_bytes); !own.empty()) {
     use.memory_used_bytes = {SumOfOwn(own, &Gauges::memory_used_bytes)};
     if (const auto limit = SumOfOwn(own, &Gauges::memory_total_bytes)) {
       use.memory_total_bytes = limit;
@@ -184,6 +189,25 @@ struct Stakes {
   std::vector<Stake> cards;
   bool has_all = true;
 };
+
+// Where the record has only indexes, it may be unknown which of a pod's cards each reading is of,
+// and still certain that they are its cards.
+void TakeUnjoinedReadings(const Holder& holder, const NodeRow& node, const state::Cluster& cluster,
+                          std::vector<Stake>& stakes) {
+  const auto is_open = [&](const Stake& stake) {
+    return stake.reading == nullptr && stake.card->uuid.empty() && stake.trusts_labels &&
+           stake.share == stakes.front().share;
+  };
+  if (!std::all_of(stakes.begin(), stakes.end(), is_open)) return;
+  std::vector<const CardReading*> readings;
+  for (const CardReading& reading : cluster.ReadingsOn(node.name)) {
+    if (!SightingsOf(holder, reading).empty()) readings.push_back(&reading);
+  }
+  for (std::size_t i = 0; readings.size() == stakes.size() && i < stakes.size(); ++i) {
+    stakes[i].card = nullptr;
+    stakes[i].reading = readings[i];
+  }
+}
 
 Stakes StakesOf(const Holder& holder, const NodeRow& node, const state::Cluster& cluster) {
   Stakes stakes;
@@ -205,10 +229,16 @@ Stakes StakesOf(const Holder& holder, const NodeRow& node, const state::Cluster&
       if (stake == stakes.cards.end()) stake = stakes.cards.insert(stake, {card, card->reading});
       Accumulate(stake->share, holding.share);
       stake->containers = std::max(stake->containers, holding.slots);
+      stake->parts.insert(stake->parts.end(), holding.parts.begin(), holding.parts.end());
+      // A vNPU's labels come from the container runtime, not from the kubelet.
+      stake->trusts_labels = TrustsLabels(pool) || pool.vendor == "ascend";
       stake->is_hard_slice |= holding.is_hard_slice && holding.share < 1 - kShareNoise;
     }
   }
-  if (!goes_by_labels) return stakes;
+  if (!goes_by_labels) {
+    if (trusts_labels) TakeUnjoinedReadings(holder, node, cluster, stakes.cards);
+    return stakes;
+  }
   const std::size_t named = stakes.cards.size();
   for (const CardReading& reading : cluster.ReadingsOn(node.name)) {
     const Sightings sightings = SightingsOf(holder, reading);
@@ -218,7 +248,8 @@ Stakes StakesOf(const Holder& holder, const NodeRow& node, const state::Cluster&
     const auto is_known = [&](const Stake& stake) { return stake.reading == &reading; };
     if (std::any_of(sightings.begin(), sightings.end(), is_believed) &&
         std::none_of(stakes.cards.begin(), stakes.cards.end(), is_known)) {
-      stakes.cards.push_back({.reading = &reading, .share = std::nullopt});
+      stakes.cards.push_back(
+          {.reading = &reading, .share = std::nullopt, .trusts_labels = trusts_labels});
     }
   }
   stakes.has_all &= stakes.cards.size() > named;
@@ -247,15 +278,14 @@ void AddUp(Use& use) {
 
 std::string_view NoteOn(const Use& use, const Stakes& stakes, const NodeRow& node,
                         const state::Cluster& cluster) {
+  if (!use.busy.value && std::any_of(stakes.cards.begin(), stakes.cards.end(),
+                                     [](const Stake& stake) { return stake.is_hard_slice; })) {
+    return "HAMi's hard slices of an Ascend chip are not measured";
+  }
   if (cluster.usage() == nullptr || cluster.usage()->cards.empty()) return kNoReadings;
   if (cluster.ReadingsOn(node.name).empty()) return "its node has no readings";
   if (!use.has_all_cards) return "no source says which cards it is on";
-  if (!use.busy.value) {
-    return std::any_of(stakes.cards.begin(), stakes.cards.end(),
-                       [](const Stake& stake) { return stake.is_hard_slice; })
-               ? "HAMi's hard slices of an Ascend chip are not measured"
-               : "a card of its has no reading of utilisation";
-  }
+  if (!use.busy.value) return "one of its cards has no reading of utilisation";
   if (!use.busy.is_shared) {
     return use.memory_used_bytes.is_shared ? "memory is the whole card's" : "";
   }

@@ -131,6 +131,17 @@ def test_json_has_arenas_keys(xpuview, flags):
     assert pick(card, "gpuDutyCycle", "totalGPUMemory", "gpuDutyCycleOf") == (61, 22 * GIB, "pod")
 
 
+def test_arenas_labels_make_one_job_of_several_workloads(xpuview):
+    labels = {"release": "h", "app": "tf-horovod"}
+    objects = [
+        node("n", 4),
+        pod("h-launcher", "n", labels=labels, notes={"requestGPUsOfJobOwner": 3}),
+    ]
+    objects.append(member("h-0", ("apps/v1", "StatefulSet", "h-tf-horovod"), 1, labels=labels))
+    (item,) = xpuview.json("top job h -T horovod", *xpuview.save(*objects))
+    assert (len(item["instances"]), *pick(item, "requestGPUs", "allocatedGPUs")) == (2, 3, 1)
+
+
 def test_a_name_must_mean_one_job(xpuview, flags):
     assert "Job/chat in default, Deployment/chat" in xpuview.error("top job chat", *flags)
     assert "no job named nobody" in xpuview.error("top job nobody", *flags)

@@ -112,13 +112,36 @@ def test_time_sliced_sharers_each_show_the_cards_value_and_none_adds_it_up(xpuvi
     assert table(xpuview.text("pods a", *flags))[0]["BUSY"] == "60%(card)"
 
 
-@pytest.mark.parametrize("honoured", [True, False])
-def test_dcgms_series_beside_the_cards_are_each_pods_own(xpuview, honoured):
+def test_a_pods_replicas_may_all_be_on_one_card(xpuview):
+    objects = [sliced(), pod("p", "n", 2), pod("q", "n", 1)]
+    alone = dcgm("n", 0, 80, holder("p"))
+    numbered = [one for n in "01" for one in dcgm("n", 0, 80, holder("p") | {"vgpu": n})]
+    other = dcgm("n", 1, 9, holder("q"))
+    # With one label to a card, its second replica could be hidden behind the other pod's.
+    for scrape, busy in (
+        (alone + dcgm("n", 1, 0), 0.8),
+        (numbered + other, 0.8),
+        (alone + other, None),
+    ):
+        assert xpuview.items("pods", *saved_with(xpuview, objects, scrape))["p"]["busy"] == busy
+
+
+def test_copies_beside_the_cards_series_are_still_the_cards(xpuview):
+    scrape = dcgm("n", 0, 80) + dcgm("n", 0, 80, holder("a")) + dcgm("n", 0, 80, holder("b"))
+    flags = saved_with(xpuview, [sliced(1), pod("a", "n", 1), pod("b", "n", 1)], scrape)
+    assert set(figures(xpuview.items("pods", *flags)).values()) == {(0.8, "card", GIB, "card")}
+
+
+@pytest.mark.parametrize("scraped", ["not at all", "honouring labels", "renaming labels"])
+def test_dcgms_series_beside_the_cards_are_each_pods_own(xpuview, scraped):
     scrape = dcgm("n", 0, 70, used_mib=3072)
     for name, percent, used in (("a", 70, 2048), ("b", 0, 1024)):
         labels = dcgm_labels("n", 0, "NVIDIA A10") | holder(name) | {"vgpu": name}
-        scrape += samples(labels, DCGM_FI_DEV_GPU_UTIL=percent, DCGM_FI_DEV_FB_USED=used)
-    if not honoured:
+        for each in (labels, labels | {"container": "side"}):
+            scrape += samples(each, DCGM_FI_DEV_GPU_UTIL=percent, DCGM_FI_DEV_FB_USED=used)
+    if scraped == "honouring labels":
+        scrape = [one._replace(labels=holder("x", "monitoring") | one.labels) for one in scrape]
+    if scraped == "renaming labels":
         scrape = as_scraped(scrape, exporter_target("n", "10.0.0.1:9400"))
     flags = saved_with(xpuview, [sliced(1), pod("a", "n", 1), pod("b", "n", 1)], scrape)
     assert figures(xpuview.items("pods", *flags)) == {
@@ -187,6 +210,36 @@ def test_hamis_record_outranks_dcgms_labels(xpuview):
     assert figures(pods)["pair"] == figures(pods)["silent"]
 
 
+def test_hamis_record_names_the_mig_instance_whatever_the_labels_say(xpuview):
+    uuid = card_uuid("n", 0)
+
+    def mig_pod(name, **made):
+        record = json.dumps([{"gpuUUID": uuid, "profile": "2g.20gb", **made}])
+        return hami_pod(
+            name, "n", f"{uuid},NVIDIA,19968,29:;", notes={"hami.io/vgpu-mig-allocations": record}
+        )
+
+    objects = [
+        hami_node("n", uuid, memory=81559, model=H100),
+        mig_pod("a", gpuInstanceID=3),
+        mig_pod("b"),
+    ]
+    scrape = instance(0, 3, "2g.20gb", 0.7, "b") + instance(0, 4, "2g.20gb", 0, "a")
+    assert figures(xpuview.items("pods", *saved_with(xpuview, objects, scrape))) == {
+        "a": (0.7, "pod", GIB, "pod"),
+        "b": (0.2, "card", 2 * GIB, "card"),
+    }
+
+
+def test_a_pod_that_holds_all_of_a_hami_card_shows_its_own_reading(xpuview):
+    uuid = card_uuid("n", 0)
+    objects = [hami_node("n", uuid), hami_pod("p", "n", f"{uuid},NVIDIA,24576,0:;")]
+    flags = saved_with(
+        xpuview, objects, hami_card("n", 0, 70) + hami_container("n", 0, 40, holder("p"))
+    )
+    assert figures(xpuview.items("pods", *flags)) == {"p": (0.4, "pod", 2 * GIB, "pod")}
+
+
 def test_ascend_slices(xpuview):
     model, chip = "Ascend910B3", npu(0, 0)[0].labels["vdie_id"]
     resource = f"huawei.com/{model}"
@@ -232,7 +285,8 @@ def test_ascend_slices(xpuview):
         "hard": UNKNOWN,
         "vnpu": (0.6, "pod", GIB, "pod"),
     }
-    assert "hard slices" in pods["hard"]["usageNote"]
+    for item in (pods["hard"], xpuview.items("pods", *flags[:2])["hard"]):
+        assert "hard slices" in item["usageNote"]
     assert [card["busy"] for card in xpuview.json("cards", *flags)["items"]] == [0.3, 0.66, 0.4]
 
 
@@ -293,6 +347,16 @@ def test_dcgms_index_is_not_taken_for_a_minor_number(xpuview):
     assert [pick(card, "index", "busy") for card in cards] == [(0, 0), (1, 0.09)]
 
 
+def test_a_pod_has_the_readings_of_cards_that_cannot_be_told_apart(xpuview):
+    wide = pod(
+        "p", "n", limits={"aliyun.com/gpu": 2}, notes={"topology.kubernetes.io/gpu-group": "0,3"}
+    )
+    scrape = dcgm("n", 1, 20, holder("p")) + dcgm("n", 2, 40, holder("p"))
+    flags = saved_with(xpuview, [node("n", resources={"aliyun.com/gpu": 4}), wide], scrape)
+    assert figures(xpuview.items("pods", *flags)) == {"p": (0.3, "pod", 2 * GIB, "pod")}
+    assert [card["busy"] for card in xpuview.json("cards", *flags)["items"]] == [None] * 4
+
+
 def test_readings_find_their_node(xpuview):
     def on(host, percent):
         return dcgm(host, 0, percent)
@@ -341,6 +405,7 @@ def test_without_its_node_a_pods_figures_are_the_cards(xpuview):
 def test_without_pods_no_busy_card_is_called_unheld(xpuview):
     def unheld(*objects):
         answer = xpuview.json("idle", *saved_with(xpuview, objects, dcgm("n", 0, 30)))
-        return len(answer["busyUnheld"])
+        return len(answer["busyUnheld"]), "unknown-holder" in codes(answer)
 
-    assert (unheld(node("n", 1)), unheld(node("n", 1), listing("Pod", []))) == (0, 1)
+    assert unheld(node("n", 1)) == (0, True)
+    assert unheld(node("n", 1), listing("Pod", [])) == (1, False)
