@@ -79,6 +79,22 @@ Status LogIn(const Access& access, Channel& channel) {
   return {};
 }
 
+// Of lines `key=value`, the last counts.
+std::string ArenaSetting(std::string_view lines, std::string_view key) {
+  std::string_view value;
+  for (const std::string_view piece : Split(lines, '\n')) {
+    for (const std::string_view line : Split(piece, '\r')) {
+      const std::size_t equals = line.find('=');
+      if (equals != std::string_view::npos && Trim(line.substr(0, equals)) == key) {
+        value = Trim(line.substr(equals + 1, line.find(" #", equals) - equals - 1));
+      }
+    }
+  }
+  const bool is_quoted =
+      value.size() > 1 && value.front() == value.back() && Contains("\"'", value.substr(0, 1));
+  return std::string(is_quoted ? value.substr(1, value.size() - 2) : value);
+}
+
 }  // namespace
 
 void Access::FillFrom(const Access& base) {
@@ -125,22 +141,16 @@ Access ArenaAccess(const net::Environment& environment) {
     text = kube::ReadTextFile(environment("HOME") + "/.arena/config");
   }
   const std::string lines = text.value_or("");
-  const auto setting = [&](const char* variable) {
-    std::string_view value;
-    for (const std::string_view line : Split(lines, '\n')) {
-      const std::size_t equals = line.find('=');
-      if (equals != std::string_view::npos && Trim(line.substr(0, equals)) == Lowercase(variable)) {
-        value = Trim(line.substr(equals + 1));
-      }
-    }
-    if (value.size() > 1 && value.ends_with('"') && ConsumePrefix(value, "\"")) {
-      value.remove_suffix(1);
-    }
-    return environment(variable).empty() ? std::string(value) : environment(variable);
-  };
-  Access access{.url = setting("PROMETHEUS_ADDRESS")};
-  if (!access.url.empty()) access.token = setting("PROMETHEUS_TOKEN");
-  return access;
+  const Access saved{.url = ArenaSetting(lines, "prometheus_address"),
+                     .token = ArenaSetting(lines, "prometheus_token")};
+  Access access{.url = environment("PROMETHEUS_ADDRESS"), .token = environment("PROMETHEUS_TOKEN")};
+  // Unlike arena, which would send the file's token to any address.
+  if (access.token.empty() &&
+      (access.url.empty() || saved.url.empty() || access.url == saved.url)) {
+    access.token = saved.token;
+  }
+  if (access.url.empty()) access.url = saved.url;
+  return access.url.empty() ? Access() : access;
 }
 
 void AddHeaders(const Access& access, Channel& channel) {
@@ -165,6 +175,7 @@ Result<Channel> OpenPrometheus(const Access& access) {
   for (const std::string_view page : {"/query", "/graph", "/api/v1"}) ConsumeSuffix(path, page);
   channel.request.server.path.resize(path.size());
   channel.name = channel.request.server.ToString();
+  channel.login_advice = "See --prometheus-token-file and --prometheus-user";
   net::TlsOptions& tls = channel.request.tls;
   tls.insecure = access.insecure;
   ASSIGN_OR_RETURN(tls.authority, ReadSecret(access.authority_file, "certificate authority"));
@@ -181,13 +192,17 @@ Result<Channel> OpenExporter(const std::string& url) {
   ASSIGN_OR_RETURN(Channel channel, OpenUrl(url));
   if (channel.request.server.path.empty()) channel.request.server.path = "/metrics";
   channel.name = channel.request.server.ToString();
+  channel.login_advice = "Give its user and password in the URL";
+  if (const std::size_t query = url.find('?'); query != std::string::npos) {
+    channel.request.target = url.substr(query, url.find('#', query) - query);
+  }
   RETURN_IF_ERROR(LogIn({.url = url}, channel));
   return channel;
 }
 
 std::string PrintableUrl(const std::string& url) {
   const Result<net::Url> parsed = ParseAddress(url);
-  return parsed ? parsed->ToString() : "the given address";
+  return parsed ? parsed->ToString() : "at $PROMETHEUS_ADDRESS or in arena's config";
 }
 
 }  // namespace xpuview::metrics

@@ -42,7 +42,7 @@ Result<Channel> OpenExporter(const std::string& url);
 // For a channel whose server is found rather than given.
 void AddHeaders(const Access& access, Channel& channel);
 
-// Without any user, password or query.
+// Without any user, password or query. Only arena's can be no URL, as the others are checked.
 std::string PrintableUrl(const std::string& url);
 
 }  // namespace xpuview::metrics

@@ -187,7 +187,15 @@ void Reduce(const Exporter& exporter, const std::vector<Sample>& samples, CardRe
         reading.sightings[sample.sighting].own_trace.RaiseTo(sample.trace);
         continue;
       }
-      if (has_pod) reading.sightings[sample.sighting].trace.RaiseTo(sample.trace);
+      if (has_pod) {
+        Sighting& sighting = reading.sightings[sample.sighting];
+        sighting.trace.RaiseTo(sample.trace);
+        // A target that is gone has no present values to tell by.
+        if (measured_apart.contains({sample.metric, sample.part}) ||
+            (scope == Scope::kHolderIfBeside && sighting.IsDetailed())) {
+          sighting.own_trace.RaiseTo(sample.trace);
+        }
+      }
       (is_of_part ? reading.parts[sample.part].trace : reading.trace).RaiseTo(sample.trace);
     } else if (has_pod &&
                (scope == Scope::kHolder || measured_apart.contains({sample.metric, sample.part}))) {

@@ -63,10 +63,9 @@ Failure ExplainStatus(const Channel& channel, int status, const std::string& bod
                   channel.right);
   }
   if (status == 401 || status == 403) {
-    return FailAs(ErrorKind::kForbidden, "it refused the request ({}{}). {}", status, reason,
-                  channel.secrets.empty()
-                      ? "It wants credentials: see --prometheus-token-file and --prometheus-user"
-                      : "Check the credentials and headers");
+    return FailAs(
+        ErrorKind::kForbidden, "it refused the request ({}{}). {}", status, reason,
+        channel.secrets.empty() ? channel.login_advice : "Check the credentials and headers");
   }
   if (status / 100 == 3) {
     return Fail(

@@ -15,7 +15,9 @@ struct Channel {
   // Its target is a prefix for those of each call. With `api`, that and its headers are all.
   net::Request request;
   kube::Credentials* api = nullptr;
-  std::string right;                 // That the API server asks for.
+  std::string right;  // That the API server asks for.
+  std::string_view login_advice =
+      "Give its own address with --prometheus or --exporter, and a login";
   std::vector<std::string> secrets;  // To be kept out of messages.
 
   // `text` without the secrets, which a server may have echoed.

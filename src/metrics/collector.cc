@@ -118,6 +118,14 @@ std::optional<int> SightingOf(const Exporter& exporter, const Series& series,
       });
 }
 
+// Absent for one outside the history.
+std::optional<std::size_t> StepOf(const Series::Point& point, const History& history) {
+  const double back = std::round((static_cast<double>(history.end.value_or(0)) - point.time) /
+                                 static_cast<double>(history.step));
+  if (!(back >= 0 && back < static_cast<double>(history.steps))) return std::nullopt;
+  return history.steps - 1 - static_cast<std::int64_t>(back);
+}
+
 // A part that only the history has is gone, and must not make the card's sums unknown.
 void DropFormerParts(const std::vector<Sample>& samples, std::vector<PartReading>& parts,
                      std::vector<Sample>& kept) {
@@ -254,21 +262,46 @@ void Collector::Add(const Series& series) {
   }
 }
 
-void Collector::AddHistory(const Series& series, const History& history) {
+Sample* Collector::FileTrace(const Series& series, const History& history,
+                             std::string_view exporter) {
   Draft* draft = history.steps > 0 ? File(series) : nullptr;
-  if (draft == nullptr) return;
-  if (draft->samples.back().metric->gauge != Gauge::kBusy) return draft->samples.pop_back();
-  Sample& sample = draft->samples.back();
-  sample.trace.peaks.assign(history.steps, Trace::kGap);
+  if (draft == nullptr) return nullptr;
+  if (draft->samples.back().metric->gauge != Gauge::kBusy ||
+      (!exporter.empty() && exporter != draft->exporter->name)) {
+    draft->samples.pop_back();
+    return nullptr;
+  }
+  draft->samples.back().trace.peaks.assign(history.steps, Trace::kGap);
+  return &draft->samples.back();
+}
+
+void Collector::AddHistory(const Series& series, const History& history) {
+  Sample* sample = FileTrace(series, history, "");
+  if (sample == nullptr) return;
+  // A field that is blank throughout is one that the card lacks.
+  const bool is_measured =
+      std::any_of(series.points.begin(), series.points.end(), [&](const Series::Point& point) {
+        return Plausible(*sample->metric, point.value).has_value();
+      });
   for (const Series::Point& point : series.points) {
-    const double back = std::round((static_cast<double>(history.end.value_or(0)) - point.time) /
-                                   static_cast<double>(history.step));
-    const std::optional<double> peak = Plausible(*sample.metric, point.value);
-    if (!peak || !(back >= 0 && back < static_cast<double>(history.steps))) continue;
+    const std::optional<std::size_t> step = StepOf(point, history);
+    const std::optional<double> peak = Plausible(*sample->metric, point.value);
     // Down, so that what is under a threshold stays under it, but not for the noise of scaling.
     constexpr double kNoise = 1e-6;
-    sample.trace.peaks[history.steps - 1 - static_cast<std::int64_t>(back)] =
-        static_cast<std::int16_t>(std::floor(*peak * Trace::kFull + kNoise));
+    if (step && peak) {
+      sample->trace.peaks[*step] =
+          static_cast<std::int16_t>(std::floor(*peak * Trace::kFull + kNoise));
+    } else if (step && is_measured && point.value > 0) {
+      sample->trace.peaks[*step] = Trace::kDoubt;
+    }
+  }
+}
+
+void Collector::AddHoles(const Series& series, const History& history, std::string_view exporter) {
+  Sample* sample = FileTrace(series, history, exporter);
+  if (sample == nullptr) return;
+  for (const Series::Point& point : series.points) {
+    if (const auto step = StepOf(point, history)) sample->trace.peaks[*step] = Trace::kDoubt;
   }
 }
 
@@ -298,18 +331,16 @@ std::vector<std::string> Collector::Flaws() const {
 // honoured, it is told by its name, or by lacking what the holders' series have.
 void Collector::ForgetExportersOwnPod(Draft& draft) const {
   const std::vector<Sighting>& sightings = draft.observation.reading.sightings;
-  const auto is_detailed = [](const Sighting& one) {
-    return !one.pod_uid.empty() || !one.replica.empty();
-  };
   const bool any_detailed =
-      draft.exporter->measures_pods && std::any_of(sightings.begin(), sightings.end(), is_detailed);
+      draft.exporter->measures_pods &&
+      std::any_of(sightings.begin(), sightings.end(), std::mem_fn(&Sighting::IsDetailed));
   for (Sample& sample : draft.samples) {
     if (sample.sighting == Sample::kNone) continue;
     const Sighting& sighting = sightings[sample.sighting];
     const auto is_its_name = [&](const PodMark& mark) {
       return draft.exporter->measures_pods && Contains(sighting.pod, mark.value);
     };
-    if (exporter_pods_.contains(sighting.pod) || (any_detailed && !is_detailed(sighting)) ||
+    if (exporter_pods_.contains(sighting.pod) || (any_detailed && !sighting.IsDetailed()) ||
         std::any_of(draft.exporter->pods.begin(), draft.exporter->pods.end(), is_its_name)) {
       sample.sighting = Sample::kNone;
     }

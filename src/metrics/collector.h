@@ -49,6 +49,8 @@ class Collector {
   void Add(const Series& series);
   // For the points of a range query.
   void AddHistory(const Series& series, const History& history);
+  // For points that each mark a step which that exporter has measured only in part.
+  void AddHoles(const Series& series, const History& history, std::string_view exporter);
 
   // Those of the names seen so far that measure utilisation.
   std::vector<std::string> BusyNames() const;
@@ -67,6 +69,8 @@ class Collector {
 
   // Null for a series that is of no card in the table. Else the sample is the draft's last.
   Draft* File(const Series& series);
+  // With a trace of gaps. Null unless it is of utilisation, and of that exporter if one is named.
+  Sample* FileTrace(const Series& series, const History& history, std::string_view exporter);
   Draft* DraftOf(const Exporter& exporter, const Series& series, std::string_view uuid);
   void ForgetExportersOwnPod(Draft& draft) const;
   bool IsStale(Time time) const {

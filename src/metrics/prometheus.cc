@@ -89,8 +89,10 @@ class Interview {
                     now_ - (history.steps - 1) * history.step, now_, history.step);
     const auto add = [&](const Series& series) {
       Series named = series;
-      named.name = series.Label(kBranchLabel);
-      collector_.AddHistory(named, history);
+      const std::vector<std::string_view> branch = Split(series.Label(kBranchLabel), '@');
+      named.name = branch.front();
+      branch.size() == 1 ? collector_.AddHistory(named, history)
+                         : collector_.AddHoles(named, history, branch.back());
     };
     const Status read =
         Ask(http_, path, PeaksQuery(asking_.filter, collector_.BusyNames(), history.step),
@@ -127,7 +129,7 @@ class Interview {
     SourceReport report{std::string(kPrometheusKind), channel_.name, std::string(source_state::kOk),
                         "it answers queries"};
     report.last_seen = now_;
-    if (harvest_.observations.empty()) {
+    if (harvest_.observations.empty() && harvest_.silent.empty()) {
       report.state = source_state::kAbsent;
       report.detail = fmt::format("it has no recent series of any exporter that we know{}",
                                   asking_.filter.empty() ? "" : " that match the filter");

@@ -1,6 +1,7 @@
 #include "metrics/promql.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/text.h"
 #include "metrics/exporters.h"
@@ -83,6 +84,58 @@ std::string Branch(std::string_view expression, std::string_view name) {
   return fmt::format(R"(label_replace({},"{}","{}","",""))", expression, kBranchLabel, name);
 }
 
+// Those that tell one measured thing from another, but not one target from another.
+std::string IdentityLabels(const Exporter& exporter, const Metric& metric) {
+  std::vector<std::string> labels = {"node"};
+  std::vector<const LabelNames*> groups = {&exporter.uuid, &exporter.address, &exporter.index,
+                                           &exporter.node, &exporter.part};
+  if (metric.scope == Scope::kHolder) {
+    groups.insert(groups.end(), {&exporter.namespace_name, &exporter.pod, &exporter.container});
+  }
+  for (const LabelNames* names : groups) {
+    for (const std::string_view name : *names) {
+      AddUnique(labels, name);
+      if (metric.scope == Scope::kHolder) AddUnique(labels, fmt::format("exported_{}", name));
+    }
+  }
+  AddUnique(labels, metric.only.label);
+  return Join(labels, ",");
+}
+
+// Series of all the names that measure the same thing fill in for each other, as do those of
+// successive targets.
+void AddHoleBranches(const Filter& filter, const Exporter& exporter,
+                     const std::vector<std::string>& names, std::int64_t step,
+                     std::vector<std::string>& branches) {
+  struct Alike {
+    const Metric* metric = nullptr;  // That the result is filed under.
+    std::vector<std::string> measured;
+  };
+  std::map<Scope, Alike> by_scope;
+  for (const Metric& metric : exporter.metrics) {
+    if (metric.gauge != Gauge::kBusy) continue;
+    Alike& alike = by_scope[metric.scope == Scope::kHolderIfBeside ? Scope::kPart : metric.scope];
+    if (alike.metric == nullptr ||
+        (metric.only.label.empty() && !alike.metric->only.label.empty())) {
+      alike.metric = &metric;
+    }
+    for (const std::string& name : names) {
+      if (name != metric.name && name != fmt::format("{}{}", exporter.prefix, metric.name))
+        continue;
+      AddUnique(alike.measured,
+                fmt::format("max_over_time({}[{}s])>=0", Named(filter, name), kStaleAfter));
+    }
+  }
+  for (const auto& [scope, alike] : by_scope) {
+    if (alike.measured.empty()) continue;
+    branches.push_back(
+        Branch(fmt::format("count_over_time((count by({})({}))[{}s:{}s])<{}",
+                           IdentityLabels(exporter, *alike.metric), Join(alike.measured, " or "),
+                           step, kStaleAfter, step / kStaleAfter),
+               fmt::format("{}@{}", alike.metric->name, exporter.name)));
+  }
+}
+
 }  // namespace
 
 Result<Filter> Filter::ParseAll(const std::vector<std::string>& texts) {
@@ -140,6 +193,9 @@ std::string PeaksQuery(const Filter& filter, const std::vector<std::string>& nam
     branches.push_back(
         Branch(fmt::format("max_over_time({}[{}s])", Named(filter, name), step), name));
   }
+  for (const Exporter& exporter : Exporters()) {
+    if (step > kStaleAfter) AddHoleBranches(filter, exporter, names, step, branches);
+  }
   return Join(branches, " or ");
 }
 
@@ -150,8 +206,10 @@ History HistoryFor(Time window, Time end) {
   const Time longest = std::max({Time{1}, (window + kMostSteps - 1) / kMostSteps,
                                  std::min(kUsualStep, window / kFewestSteps)});
   // The steps may reach a little before the window, but never leave part of it out.
-  const Time steps = (window + longest - 1) / longest;
-  return {end, (window + steps - 1) / steps, steps};
+  const auto divide_up = [](Time a, Time b) { return (a + b - 1) / b; };
+  const Time step = longest > kStaleAfter ? divide_up(longest, kStaleAfter) * kStaleAfter
+                                          : divide_up(window, divide_up(window, longest));
+  return {end, step, divide_up(std::max(window, kStaleAfter), step)};
 }
 
 }  // namespace xpuview::metrics

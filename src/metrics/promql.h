@@ -36,10 +36,13 @@ std::string ReadingsQuery(const Filter& filter);
 // job's name, or if `thorough` also by what it has served in the last hour.
 std::string TargetsQuery(const Filter& filter, bool thorough);
 // For a range query: the peak of each series of those names in each step. The name is the branch.
+// Steps of over five minutes can hide a gap. For them, branches NAME@EXPORTER have a point for each
+// step in which a card, a part or a container went unmeasured for five minutes.
 std::string PeaksQuery(const Filter& filter, const std::vector<std::string>& names,
                        std::int64_t step);
 
-// The steps that cover `window` seconds up to `end`.
+// The steps that cover `window` seconds up to `end`, and five minutes at least, so that the spacing
+// of samples shows.
 History HistoryFor(Time window, Time end);
 
 }  // namespace xpuview::metrics

@@ -32,7 +32,7 @@ TEST(HistoryFor, CoversTheWindowInABoundedNumberOfSteps) {
   for (const Time window : {1, 7, 59, 61, 600, 3600, 3601, 86'400, 90 * 86'400}) {
     const History history = HistoryFor(window, 0);
     EXPECT_GE(history.step * history.steps, window);
-    EXPECT_LT(history.step * (history.steps - 1), window);
+    EXPECT_LT(history.step * (history.steps - 1), std::max(window, kStaleAfter));
     EXPECT_LE(history.steps, 300);
   }
   EXPECT_EQ(HistoryFor(3600, 5), (History{5, 60, 60}));

@@ -33,6 +33,8 @@ struct Gauges {
 struct Trace {
   static constexpr std::int16_t kGap = -1;
   static constexpr std::int16_t kFull = 10'000;
+  // The step may hide a peak, so unlike a short gap it is never passed over.
+  static constexpr std::int16_t kDoubt = kFull + 1;
   std::vector<std::int16_t> peaks;
 
   // Keeps the higher of each step.
@@ -63,6 +65,9 @@ struct Sighting {
   Gauges own;
   Trace own_trace;
   bool own_is_pods = false;
+
+  // As when the exporter has a series for each sharer.
+  bool IsDetailed() const { return !pod_uid.empty() || !replica.empty(); }
   bool operator==(const Sighting&) const = default;
 };
 

@@ -14,7 +14,8 @@ inline constexpr bool kIsOfUsage =
     std::is_same_v<Type, Survey> || std::is_same_v<Type, SourceReport> ||
     std::is_same_v<Type, History>;
 
-// A trace is stored as text: hundredths of a percent between commas, and nothing for a gap.
+// A trace is stored as text: hundredths of a percent between commas, nothing for a gap, and
+// 10001 for a doubt.
 template <typename Part, typename Visit>
 void ForEachUsageField(Part& part, const Visit& field) {
   using Type = std::remove_const_t<Part>;

@@ -178,8 +178,12 @@ Status ReadAccess(Json mapping, metrics::Access& access) {
        {"insecure", insecure},
        {"headers", [&](Json value) { return ReadHeaders(value, access.headers); }},
        {"filter", [&](Json value) { return Text(access.filters.emplace_back())(value); }}}));
-  if (access.url.empty() && (access.HasLogin() || !access.certificate_file.empty())) {
-    return Fail("credentials need a url, so that they go to no other server");
+  const bool any_secret_header = std::any_of(
+      access.headers.begin(), access.headers.end(),
+      [](const std::string& line) { return !Lowercase(line).starts_with("x-scope-orgid:"); });
+  if (access.url.empty() &&
+      (access.HasLogin() || any_secret_header || !access.certificate_file.empty())) {
+    return Fail("credentials and headers need a url, so that they go to no other server");
   }
   return metrics::Check(access);
 }
@@ -260,6 +264,7 @@ Result<Settings> LoadSettings(const std::string& path) {
   metrics::Access& access = settings->prometheus;
   for (std::string* file : {&access.token_file, &access.password_file, &access.authority_file,
                             &access.certificate_file, &access.key_file}) {
+    if (file->starts_with("~/")) file->replace(0, 1, net::ProcessEnvironment("HOME"));
     if (!file->empty() && !file->starts_with('/')) file->insert(0, path, 0, path.rfind('/') + 1);
   }
   return settings;

@@ -63,15 +63,38 @@ class UsageSource final : public Source {
  private:
   using Pods = std::vector<metrics::ExporterPod>;
 
+  struct Setback {
+    Harvest harvest;
+    Milliseconds until = 0;
+  };
+
   bool IsTold() const { return HasAddress() && !options_.prometheus_is_default; }
   bool HasAddress() const {
     return !options_.prometheus.url.empty() || !options_.exporters.empty() ||
            !options_.files.empty();
   }
 
+  // A source that has kept a refresh waiting in vain is left alone for a while.
+  template <typename Ask>
+  Harvest Patiently(Setback& last, const Ask& ask) const {
+    constexpr int kRestingTimeouts = 6;
+    const Milliseconds start = Uptime();
+    if (start < last.until) return last.harvest;
+    Harvest harvest = ask();
+    if (harvest.observations.empty() && Uptime() - start >= options_.timeout / 2) {
+      last = {harvest, Uptime() + kRestingTimeouts * options_.timeout};
+    }
+    return harvest;
+  }
+
   // All that can be asked before the objects are in.
   Harvest AskServers() {
-    if (!HasAddress()) return api_ ? AskServices() : Harvest();
+    return Patiently(of_servers_, [this] {
+      return HasAddress() ? AskAddresses() : api_ ? AskServices() : Harvest();
+    });
+  }
+
+  Harvest AskAddresses() const {
     Harvest harvest;
     if (const std::string& url = options_.prometheus.url; !url.empty()) {
       if (const Result<metrics::Channel> channel = OpenPrometheus(options_.prometheus)) {
@@ -118,9 +141,12 @@ class UsageSource final : public Source {
     return harvest;
   }
 
-  // Once one source has answered, those tried before it are no cause for a warning.
+  // Once one source has answered, that others have nothing is no cause for a warning.
   static void AddIfBetter(Harvest& harvest, Harvest next) {
-    if (!next.observations.empty()) harvest.survey.warnings.clear();
+    if (!next.observations.empty()) {
+      std::erase_if(harvest.survey.warnings,
+                    [](const Warning& warning) { return warning.code == "no-metrics"; });
+    }
     harvest.Add(std::move(next));
   }
 
@@ -144,7 +170,7 @@ class UsageSource final : public Source {
                        [&](const Pool& pool) { return pool.vendor == pod.vendor; });
   }
 
-  void ScrapePods(const Cluster& cluster, Harvest& harvest) const {
+  void ScrapePods(const Cluster& cluster, Harvest& harvest) {
     const Result<Pods> pods = ExporterPods();
     std::vector<SourceReport>& reports = harvest.survey.sources;
     if (!pods) {
@@ -167,12 +193,13 @@ class UsageSource final : public Source {
                                "no pod on these nodes has the labels of an exporter",
                                "Install the vendor's exporter, or give --exporter URL"));
     }
-    AddIfBetter(harvest, Scrape(targets, options_.timeout, stop_));
+    AddIfBetter(harvest,
+                Patiently(of_pods_, [&] { return Scrape(targets, options_.timeout, stop_); }));
     harvest.Add(std::move(waiting));
   }
 
   // For when no address was given.
-  void Search(const Cluster& cluster, Harvest& harvest) const {
+  void Search(const Cluster& cluster, Harvest& harvest) {
     if (!api_) {
       harvest.survey.sources.push_back(
           Absent(metrics::kFileKind, "metrics", "saved objects have no usage", kNameASource));
@@ -193,6 +220,8 @@ class UsageSource final : public Source {
   const std::shared_ptr<kube::Credentials> api_;
   const metrics::Asking asking_;
   Stop stop_;
+  Setback of_servers_;
+  Setback of_pods_;
   std::optional<metrics::Channel> service_;  // The one that answered last time.
 };
 

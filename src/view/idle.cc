@@ -6,6 +6,7 @@
 #include <span>
 
 #include "base/text.h"
+#include "view/gaps.h"
 #include "view/pods.h"
 #include "view/use.h"
 
@@ -15,31 +16,6 @@ namespace {
 using Peaks = std::span<const std::int16_t>;
 
 constexpr double kHour = 3600;
-
-// A stretch without samples is a gap once it is twice their usual spacing, and two minutes or a
-// quarter of the window; and at five minutes in any case. The newest may still be on their way.
-bool HasGap(Peaks peaks, Time step) {
-  std::vector<Time> silences = {0};
-  for (const std::int16_t peak : peaks) {
-    if (peak == Trace::kGap) {
-      silences.back() += step;
-    } else {
-      silences.push_back(0);
-    }
-  }
-  const Time leading = silences.front();
-  const Time trailing = silences.back();
-  if (silences.size() < 3) return leading + trailing > 0;
-  const std::span between = std::span(silences).subspan(1, silences.size() - 2);
-  std::sort(between.begin(), between.end());
-  const Time spacing = between[(between.size() - 1) / 2] + step;
-  const auto limit = [&](Time least) {
-    return std::min(kStaleAfter,
-                    std::max(2 * spacing, std::min(least, std::ssize(peaks) * step / 4)));
-  };
-  constexpr Time kTwoMinutes = 120;
-  return std::max(leading, between.back()) >= limit(kTwoMinutes) || trailing >= limit(kStaleAfter);
-}
 
 class Judge {
  public:
@@ -59,10 +35,12 @@ class Judge {
     const bool has_all = use.has_all_cards || AddPossibleCards(holder, node, cards);
     for (const CardUse& card : cards) {
       const Peaks peaks = InWindow(card.trace);
-      const int highest =
-          peaks.empty() ? Trace::kGap : *std::max_element(peaks.begin(), peaks.end());
+      std::int16_t highest = Trace::kGap;
+      for (const std::int16_t peak : peaks) {
+        if (peak != Trace::kDoubt) highest = std::max(highest, peak);
+      }
       const double peak = std::max<double>(static_cast<double>(highest) / Trace::kFull,
-                                           HasHistory() ? 0 : card.busy.value.value_or(0));
+                                           card.busy.value.value_or(0));
       row.peak = std::max(row.peak, peak);
       row.peak_is_shared |= card.busy.is_shared;
       if (peak >= question_.below - kShareNoise) {
@@ -70,7 +48,8 @@ class Judge {
         row.reason = use.has_all_cards
                          ? "its card was busy, and nothing says which sharer made it so"
                          : use.note;
-      } else if (row.reason.empty() && (peaks.empty() || HasGap(peaks, history_.step))) {
+      } else if (row.reason.empty() &&
+                 (peaks.empty() || HasGap(card.trace, history_.step, peaks.size()))) {
         row.reason = !card.busy.value && highest == Trace::kGap ? use.note
                      : HasHistory() ? "its readings have a gap within the window"
                                     : "there is no history of the window";
@@ -221,9 +200,17 @@ IdleAnswer Idle(const state::Cluster& cluster, const state::Needs& needs,
       return std::tie(a.card_hours, a.cost) > std::tie(b.card_hours, b.cost);
     });
   }
+  std::vector<std::string> unpriced;
   for (const IdleRow& row : answer.rows) {
     answer.card_hours.Add(row.card_hours);
     answer.cost.Add(row.cost);
+    if (!row.cost)
+      AddUnique(unpriced, row.models.empty() ? "an unknown model" : Join(row.models, " or "));
+  }
+  if (!question.prices.empty() && !unpriced.empty()) {
+    answer.warnings.push_back(
+        {"no-price", "file", "",
+         "the settings have no one price for " + Excerpt(Join(unpriced, ", "))});
   }
   return answer;
 }

@@ -113,6 +113,14 @@ void AddUnmeasured(const Answer<NodeRow>& nodes, const state::Cluster& cluster, 
     reports.push_back(metrics::ReportOf("node", "unknown", {.message = strays->second->message}));
     reports.back().state = kPartial;
   }
+  // An empty name stands for a source that could have had any node's readings.
+  std::set<std::string> failed_for;
+  for (const SourceReport& report : cluster.usage()->survey.sources) {
+    if ((report.state == kFailed || report.state == kForbidden || report.state == kStale) &&
+        (!report.node.empty() || cluster.usage()->cards.empty())) {
+      failed_for.insert(report.node);
+    }
+  }
   for (const NodeRow& node : nodes.rows) {
     std::int64_t measured = 0;
     for (const Pool& pool : node.pools) {
@@ -135,6 +143,9 @@ void AddUnmeasured(const Answer<NodeRow>& nodes, const state::Cluster& cluster, 
         : has_readings
             ? fmt::format("See the log of {} there, and which fields it collects", exporter)
             : fmt::format("Run {} on it, and have that scraped", exporter));
+    if (!exporter.empty() && (failed_for.contains(node.name) || failed_for.contains(""))) {
+      report.next = "First see to the source that has failed";
+    }
     if (const auto found = unmatched.find(node.name); found != unmatched.end()) {
       report.detail = found->second->message;
       report.next = "Compare `xpuview cards` for that node with what its exporter serves";

@@ -24,8 +24,12 @@ Trace Together(const std::vector<const Trace*>& traces, bool adds) {
     for (std::size_t i = 0; i < all.peaks.size(); ++i) {
       const int a = all.peaks[i];
       const int b = (*trace)->peaks[i];
-      const int peak = adds ? std::min<int>(a + b, Trace::kFull) : std::max(a, b);
-      all.peaks[i] = a < 0 || b < 0 ? Trace::kGap : static_cast<std::int16_t>(peak);
+      const int highest = std::max(a, b);
+      const int peak =
+          adds && highest < Trace::kDoubt ? std::min<int>(a + b, Trace::kFull) : highest;
+      all.peaks[i] = a >= 0 && b >= 0 ? static_cast<std::int16_t>(peak)
+                     : highest > 0    ? Trace::kDoubt
+                                      : Trace::kGap;
     }
   }
   return all;
@@ -39,7 +43,17 @@ Trace WhileNamed(Trace trace, const CardReading& reading, const Holder& holder) 
       named.RaiseTo(sighting.trace);
     }
   }
-  return named.peaks.empty() ? std::move(trace) : Together({&trace, &named}, /*adds=*/false);
+  if (named.peaks.size() != trace.peaks.size()) return trace;
+  std::int16_t highest = 0;
+  for (std::size_t i = 0; i < trace.peaks.size(); ++i) {
+    if (named.peaks[i] != Trace::kGap) highest = std::max(highest, trace.peaks[i]);
+  }
+  for (std::size_t i = 0; i < trace.peaks.size(); ++i) {
+    if (named.peaks[i] != Trace::kGap) continue;
+    trace.peaks[i] =
+        trace.peaks[i] > highest || trace.peaks[i] == Trace::kDoubt ? Trace::kDoubt : Trace::kGap;
+  }
+  return trace;
 }
 
 // Parts of one card, together.
@@ -171,9 +185,7 @@ CardUse UseOfStake(const Holder& holder, const Stake& stake, bool with_traces) {
   if (const Sightings own = WithOwn(sightings, stake, &Gauges::busy); !own.empty()) {
     use.busy = {std::min(1.0, SumOfOwn(own, &Gauges::busy).value_or(0))};
     std::vector<const Trace*> traces;
-    for (const Sighting* sighting : own) {
-      traces.push_back(sighting->own_is_pods ? &sighting->trace : &sighting->own_trace);
-    }
+    for (const Sighting* sighting : own) traces.push_back(&sighting->own_trace);
     if (with_traces) use.trace = Together(traces, /*adds=*/true);
   }
   if (const Sightings own = WithOwn(sightings, stake, &Gauges::memory_used_bytes); !own.empty()) {

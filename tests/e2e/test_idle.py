@@ -15,6 +15,7 @@ from records import features, hami_node, hami_pod
 from series import (
     BLANK,
     MIB,
+    Sample,
     as_scraped,
     card_uuid,
     dcgm,
@@ -24,6 +25,7 @@ from series import (
     hami_card,
     hami_container,
     holder,
+    npu,
 )
 
 A10, H100 = "NVIDIA A10", "NVIDIA H100 80GB HBM3"
@@ -100,15 +102,35 @@ class Cluster:
 
     def hami(self, **percents):
         uuid, samples = card_uuid("hami", 0), hami_card("hami", 0, sum(percents.values()))
+        samples += dcgm("hami", 0, sum(percents.values()), holder("hami-idle"))
         for key, percent in percents.items():
             name = key.replace("_", "-")
             samples += hami_container("hami", 0, percent, holder(name))
             self.start(hami_pod(name, "hami", f"{uuid},NVIDIA,9216,25:;"))
         self.add(hami_node("hami", uuid), always(samples), app="hami-device-plugin")
 
-    def history(self):
+    def virtual(self):
+        """dcgm-exporter has each sharer's own GPU_UTIL, and repeats the card's other series."""
+        samples = dcgm("virtual", 0, 80)
+        for name, percent in (("virtual-idle", 0), ("virtual-busy", 80)):
+            labels = samples[0].labels | holder(name) | {"vgpu": name}
+            samples.append(Sample("DCGM_FI_DEV_GPU_UTIL", labels, percent))
+            samples.append(Sample("DCGM_FI_PROF_GR_ENGINE_ACTIVE", labels, 0.8))
+            self.start(pod(name, "virtual", 1))
+        labels = features("NVIDIA-A10-SHARED", 1, replicas=4)
+        self.add(node("virtual", 4, labels=labels), always(samples))
+
+    def vnpu(self):
+        """The series of a busy chip are repeated with the labels of its idle vNPU's pod."""
+        resource, samples = "huawei.com/Ascend310P-4c", npu(0, 60, "vnpu-idle")
+        labels = {"id": "0", "v_dev_id": "100", "namespace": "default", "pod_name": "vnpu-idle"}
+        samples.append(Sample("vnpu_pod_aicore_utilization", labels, 0))
+        self.add(node("vnpu", resources={resource: 2}), always(samples), app="npu-exporter")
+        self.start(pod("vnpu-idle", "vnpu", limits={resource: 1}))
+
+    def history(self, hours=3, interval=30):
         """It runs on past the end of these tests, so that the newest sample is always fresh."""
-        for seconds in range(-3 * 3600, 600, 30):
+        for seconds in range(-hours * 3600, 600, interval):
             for stored in self.exporters:
                 yield from ((self.now + seconds, sample) for sample in stored(-seconds / 60))
 
@@ -132,6 +154,10 @@ def stories():
     whole("blank", during(40, 20, BLANK))
     whole("masked-spike", lambda ago: {30.5: BLANK, 30: 100, 29.5: BLANK}.get(ago, 0))
     whole("spike-amid-nan", lambda ago: {30.5: math.nan, 30: 100, 29.5: math.nan}.get(ago, 0))
+    whole("blank-beside-spike", lambda ago: {30.5: BLANK, 30: 100}.get(ago, 0))
+    whole(
+        "unnamed-spike", during(30.5, 30, 100), named=during(30.5, 30, {}, holder("unnamed-spike"))
+    )
     whole("unwatched", always(None))
     whole("newcomer", idle, started=20, named=during(20, -60, holder("newcomer"), {}))
     whole("same-name", idle, started=20)
@@ -149,6 +175,8 @@ def stories():
     cluster.sliced("quiet-slice", 1)
     cluster.sliced("busy-slice", 60)
     cluster.mig(mig_idle=0, mig_busy=80)
+    cluster.virtual()
+    cluster.vnpu()
     cluster.hami(hami_idle=0, hami_busy=80)
     unheld = [*dcgm("unheld", 0, 0, used_mib=0), *dcgm("unheld", 1, 75, used_mib=9000)]
     cluster.add(node("unheld", 2, labels=features("NVIDIA-A10", 2)), always(unheld))
@@ -163,12 +191,14 @@ IDLE = {
     "restarted": 1,
     "heir-of-busy": 1,
     "hami-idle": 0.375,
+    "virtual-idle": 0.25,
+    "vnpu-idle": 0.5,
     "quiet-slice-1": 0.25,
     "quiet-slice-2": 0.25,
     "mig-idle": pytest.approx(1 / 7, abs=1e-6),
 }
 UNDECIDED = {"gap", "half-gap", "late-exporter", "nan", "blank", "unwatched"}
-UNDECIDED |= {"masked-spike", "late-heir", "busy-slice-1", "busy-slice-2"}
+UNDECIDED |= {"masked-spike", "blank-beside-spike", "late-heir", "busy-slice-1", "busy-slice-2"}
 
 
 @pytest.fixture(scope="module")
@@ -252,7 +282,13 @@ def test_the_most_wasted_come_first_with_their_cost(xpuview, flags):
             "--for 10m",
             {"spike", "spike-before-restart", "newcomer", "same-name", "heir"}
             | {"gap", "half-gap", "late-exporter", "nan", "blank"}
-            | {"masked-spike", "spike-amid-nan", "late-heir"},
+            | {
+                "masked-spike",
+                "spike-amid-nan",
+                "late-heir",
+                "unnamed-spike",
+                "blank-beside-spike",
+            },
             set(),
         ),
         # Only two samples fall within it.
@@ -269,6 +305,20 @@ def test_the_most_wasted_come_first_with_their_cost(xpuview, flags):
 )
 def test_the_window_the_threshold_and_the_namespace(xpuview, flags, words, more, fewer):
     assert set(by_pod(xpuview.json(f"idle {words}", *flags)["items"])) == set(IDLE) - fewer | more
+
+
+def test_a_gap_shows_though_it_is_shorter_than_a_step(xpuview):
+    """Over 51 hours, a step is 15 minutes."""
+    cluster, idle = Cluster(), always(0)
+    cluster.whole("idle", idle, started=9999, host=during(9999, 1000, 2, otherwise=1))
+    cluster.whole("gap", during(1011, 1000, None), started=9999)
+    cluster.whole("sparse", lambda ago: 0 if ago % 14 == 0 or ago < 5 else None, started=9999)
+    history = [one for one in cluster.history(52, 120) if one[1].name.endswith("GPU_UTIL")]
+    with Prometheus(history=history) as prometheus:
+        flags = (*xpuview.save(*cluster.objects), "--prometheus", prometheus.wait().url)
+        answer = xpuview.json("idle --for 2d3h", *flags)
+    assert {row["pod"]: row["cardHours"] for row in answer["items"]} == {"idle": 51}
+    assert set(by_pod(answer["undecided"])) == {"gap", "sparse"}
 
 
 def test_a_window_longer_than_the_history_decides_nothing(xpuview, flags):

@@ -299,6 +299,9 @@ def test_arenas_settings(xpuview, source, with_token):
     (xpuview.home / ".arena").mkdir()
     (xpuview.home / ".arena/config").write_text(config)
     assert_measured(xpuview, *flags)
+    with Exporter(lambda _: Reply("")) as other:
+        unmeasured(xpuview.using(PROMETHEUS_ADDRESS=other.url), source)
+    assert other.requests and not any(TOKEN in str(request.headers) for request in other.requests)
 
 
 def test_a_flag_outranks_the_settings_and_those_outrank_arenas(xpuview, servers, source):

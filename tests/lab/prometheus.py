@@ -146,7 +146,7 @@ class Prometheus:
         with (self.folder / "history").open("w") as file:
             file.writelines(f"{sample} {when}\n" for when, sample in history)
             file.write("# EOF\n")
-        command = "promtool tsdb create-blocks-from openmetrics --quiet history data"
+        command = "promtool tsdb create-blocks-from openmetrics --quiet --max-block-duration=100h history data"
         subprocess.run(command.split(), cwd=self.folder, check=True)
 
     def _listens(self) -> bool:

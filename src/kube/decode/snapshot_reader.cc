@@ -31,7 +31,7 @@ struct Reader {
   static void Read(const Field& field, Trace& trace) {
     for (const std::string_view step : Split(field.Text(), ',')) {
       const std::int64_t peak = step.empty() ? Trace::kGap : ParseInt(step).value_or(-2);
-      if (peak < Trace::kGap || peak > Trace::kFull) {
+      if (peak < Trace::kGap || peak > Trace::kDoubt) {
         return field.notes().Flag("a trace is garbled");
       }
       trace.peaks.push_back(static_cast<std::int16_t>(peak));
