@@ -32,6 +32,11 @@ if(XPUVIEW_SANITIZE)
   # The sanitizers' tables are full of pointers, which a PIE would relocate at every start.
   add_link_options(-fsanitize=address,undefined -no-pie)
 endif()
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  # The kernel maps the pages around each one that runs, so code that never does still takes memory.
+  add_compile_options(-ffunction-sections -fdata-sections)
+  add_link_options(-Wl,--gc-sections)
+endif()
 if(XPUVIEW_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()

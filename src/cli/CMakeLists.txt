@@ -1,4 +1,4 @@
-xpuview_layer(cli
+xpuview_layer(cli SMALL
   SOURCES cards.cc commands.cc completion.cc describe_node.cc flags.cc free.cc help.cc idle.cc
           inquiry.cc nodes.cc offers.cc output_file.cc parse.cc pods.cc progress_line.cc refresh.cc
           snapshot.cc sources.cc summary.cc terminal.cc top_job.cc top_node.cc usage_options.cc

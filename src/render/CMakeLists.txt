@@ -1,4 +1,4 @@
-xpuview_layer(render
+xpuview_layer(render SMALL
   SOURCES card_columns.cc cells.cc columns.cc csv.cc datum.cc describe.cc document.cc
           free_columns.cc idle.cc job_columns.cc list.cc node_columns.cc pod_columns.cc snapshot.cc
           sort.cc source_columns.cc summary.cc table.cc top_details.cc top_document.cc top_job.cc

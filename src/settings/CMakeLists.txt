@@ -1,3 +1,3 @@
-xpuview_layer(settings
+xpuview_layer(settings SMALL
   SOURCES settings.cc
   USES kube metrics scheme)
