@@ -41,8 +41,9 @@ Status RequireOneJob(const std::vector<view::TopJob>& jobs, const view::JobChoic
 Status RunTopJob(const Options& given, Terminal& terminal) {
   constexpr Rule kRule = {43, 52};
   if (given.names.size() > 1) return FailAs(ErrorKind::kUsage, "`top job` takes one name");
-  if (!given.names.empty() && given.names[0].empty())
+  if (!given.names.empty() && given.names[0].empty()) {
     return FailAs(ErrorKind::kUsage, "a name is empty");
+  }
   if (given.names.empty() && !given.instance.empty()) {
     return FailAs(ErrorKind::kUsage, "--instance needs the name of its job");
   }
@@ -71,8 +72,9 @@ Status RunTopJob(const Options& given, Terminal& terminal) {
     if (found && in_detail && needs.usage) view::WarnIfUnmeasured(reading.cluster, answer.warnings);
     terminal.Warn(answer.warnings);
     if (first) RETURN_IF_ERROR(found);
-    if (reading.cluster.provenance().Of(Kind::kPod) == Coverage::kNone)
+    if (reading.cluster.provenance().Of(Kind::kPod) == Coverage::kNone) {
       return Fail("cannot tell without the pods");
+    }
     order.Sort(render::SheetOf(render::TopJobColumns(), answer.rows, 0), answer.rows);
     if (found && answer.rows.empty() && !is_document) {
       Terminal::Note(choice.type.empty() ? "no jobs were found"

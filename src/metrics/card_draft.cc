@@ -1,6 +1,7 @@
 #include "metrics/card_draft.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <set>
@@ -70,10 +71,11 @@ Reduced GaugesOf(const Samples& samples) {
     Accumulate(total, reduced.gauges.memory_used_bytes);
     Accumulate(total, BestValue(samples, Gauge::kMemoryFree));
     reduced.total_is_low = total && !reserved;
-    if (total == 0)
+    if (total == 0) {
       reduced = {{.busy = reduced.gauges.busy,
                   .celsius = reduced.gauges.celsius,
                   .watts = reduced.gauges.watts}};
+    }
   }
   return reduced;
 }
@@ -116,31 +118,77 @@ void AddUpHolders(const std::vector<Samples>& own, CardReading& reading) {
 
 using MetricOnPart = std::pair<const Metric*, int>;
 
-// Those whose series with a pod are that pod's own: one without a pod stands beside them, and they
-// are not all just copies of it.
-std::set<MetricOnPart> MeasuredApart(const std::vector<Sample>& samples) {
-  const auto is_candidate = [](const Sample& sample) {
-    return sample.trace.peaks.empty() && sample.metric->scope == Scope::kHolderIfBeside;
+// Those whose series with a pod are that pod's own: one without a pod stands beside them, and
+// something shows that they are not copies of the card's from another scrape.
+std::set<MetricOnPart> MeasuredApart(const std::vector<Sample>& samples,
+                                     const CardReading& reading) {
+  struct Values {
+    std::optional<double> card;
+    bool has_card = false;
+    std::map<std::pair<std::string_view, std::string_view>, double> by_pod;
+    bool is_detailed = false;
   };
-  std::map<MetricOnPart, std::optional<double>> without_pod;
+  std::map<MetricOnPart, Values> all;
   for (const Sample& sample : samples) {
-    if (is_candidate(sample) && sample.sighting == Sample::kNone) {
-      without_pod[{sample.metric, sample.part}] = sample.value;
+    if (!sample.trace.peaks.empty() || sample.metric->scope != Scope::kHolderIfBeside) continue;
+    Values& values = all[{sample.metric, sample.part}];
+    if (sample.sighting == Sample::kNone) {
+      values.has_card = true;
+      values.card = std::max(values.card, sample.value);
+    } else if (const Sighting& sighting = reading.sightings[sample.sighting]; sample.value) {
+      values.by_pod[{sighting.namespace_name, sighting.pod}] = *sample.value;
+      values.is_detailed |= sighting.IsDetailed();
     }
   }
-  std::set<int> differing_parts;
-  for (const Sample& sample : samples) {
-    const auto beside = without_pod.find({sample.metric, sample.part});
-    if (is_candidate(sample) && sample.sighting != Sample::kNone && beside != without_pod.end() &&
-        beside->second != sample.value) {
-      differing_parts.insert(sample.part);
+  std::set<int> with_own;
+  std::set<int> with_copies;
+  for (const auto& [key, values] : all) {
+    if (!values.has_card) continue;
+    double sum = 0;
+    std::set<double> distinct;
+    for (const auto& entry : values.by_pod) {
+      sum += entry.second;
+      distinct.insert(entry.second);
+      if (values.is_detailed || entry.second != values.card) with_own.insert(key.second);
+    }
+    constexpr double kTolerance = 1.1;
+    if (values.card && sum > *values.card * kTolerance && distinct.size() == 1 &&
+        (values.by_pod.size() > 1 || !values.is_detailed)) {
+      with_copies.insert(key.second);
     }
   }
   std::set<MetricOnPart> apart;
-  for (const auto& entry : without_pod) {
-    if (differing_parts.contains(entry.first.second)) apart.insert(entry.first);
+  for (const auto& [key, values] : all) {
+    if (values.has_card && with_own.contains(key.second) && !with_copies.contains(key.second)) {
+      apart.insert(key);
+    }
   }
   return apart;
+}
+
+using RankedTraces = std::array<Trace, kRanks>;
+
+// In each step the lowest rank that was measured counts, as it does for the present.
+Trace BestTrace(const RankedTraces& traces) {
+  Trace best;
+  for (const Trace& trace : traces) {
+    if (best.peaks.empty()) best = trace;
+    for (std::size_t i = 0; i < trace.peaks.size(); ++i) {
+      if (best.peaks[i] == Trace::kGap || trace.peaks[i] == Trace::kDoubt) {
+        best.peaks[i] = trace.peaks[i];
+      }
+    }
+  }
+  return best;
+}
+
+void TakeBusyFromHolders(CardReading& reading) {
+  std::optional<double> busy;
+  for (const Sighting& sighting : reading.sightings) {
+    busy = std::max(busy, sighting.own.busy);
+    reading.trace.RaiseTo(sighting.own_trace);
+  }
+  if (!reading.gauges.busy) reading.gauges.busy = busy;
 }
 
 }  // namespace
@@ -174,7 +222,9 @@ std::optional<double> Plausible(const Metric& metric, double raw) {
 }
 
 void Reduce(const Exporter& exporter, const std::vector<Sample>& samples, CardReading& reading) {
-  const std::set<MetricOnPart> measured_apart = MeasuredApart(samples);
+  const std::set<MetricOnPart> measured_apart = MeasuredApart(samples, reading);
+  RankedTraces card_traces;
+  std::vector<RankedTraces> part_traces(reading.parts.size());
   Samples of_card;
   std::vector<Samples> of_parts(reading.parts.size());
   std::vector<Samples> of_holders(reading.sightings.size());
@@ -196,7 +246,8 @@ void Reduce(const Exporter& exporter, const std::vector<Sample>& samples, CardRe
           sighting.own_trace.RaiseTo(sample.trace);
         }
       }
-      (is_of_part ? reading.parts[sample.part].trace : reading.trace).RaiseTo(sample.trace);
+      (is_of_part ? part_traces[sample.part] : card_traces)[sample.metric->rank].RaiseTo(
+          sample.trace);
     } else if (has_pod &&
                (scope == Scope::kHolder || measured_apart.contains({sample.metric, sample.part}))) {
       of_holders[sample.sighting].push_back(&sample);
@@ -208,8 +259,10 @@ void Reduce(const Exporter& exporter, const std::vector<Sample>& samples, CardRe
   const Reduced card = GaugesOf(of_card);
   reading.gauges = card.gauges;
   reading.total_is_low = card.total_is_low;
+  reading.trace = BestTrace(card_traces);
   for (std::size_t i = 0; i < of_parts.size(); ++i) {
     reading.parts[i].gauges = GaugesOf(of_parts[i]).gauges;
+    reading.parts[i].trace = BestTrace(part_traces[i]);
     DoubtOverfull(reading.parts[i].gauges);
   }
   // A container may be over its limit, so that is no reason to doubt it.
@@ -218,6 +271,7 @@ void Reduce(const Exporter& exporter, const std::vector<Sample>& samples, CardRe
     reading.sightings[i].own_is_pods = exporter.measures_pods && !of_holders[i].empty();
   }
   if (exporter.equal_parts && !reading.parts.empty()) AddUpEqualParts(reading);
+  if (exporter.holders_repeat_busy) TakeBusyFromHolders(reading);
   if (exporter.holders_add_up) AddUpHolders(of_holders, reading);
   DoubtOverfull(reading.gauges);
 }

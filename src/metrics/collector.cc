@@ -164,8 +164,8 @@ Target TargetOf(const Series& series) {
   for (const std::string_view label : {"kubernetes_pod_name", "pod"}) {
     if (target.pod.empty()) target.pod = series.Label(label).substr(0, kLongestName);
   }
-  for (const std::string_view label :
-       {"exported_node", "node", "kubernetes_node", "node_name", "nodename", "NodeName"}) {
+  for (const std::string_view label : {"exported_node", "node", "kubernetes_node", "node_name",
+                                       "nodename", "NodeName", "hostname", "Hostname"}) {
     AddUnique(target.node_names, series.Label(label).substr(0, kLongestName));
   }
   return target;
@@ -338,7 +338,8 @@ void Collector::ForgetExportersOwnPod(Draft& draft) const {
     if (sample.sighting == Sample::kNone) continue;
     const Sighting& sighting = sightings[sample.sighting];
     const auto is_its_name = [&](const PodMark& mark) {
-      return draft.exporter->measures_pods && Contains(sighting.pod, mark.value);
+      return draft.exporter->measures_pods && sightings.size() > 1 &&
+             Contains(sighting.pod, mark.value);
     };
     if (exporter_pods_.contains(sighting.pod) || (any_detailed && !sighting.IsDetailed()) ||
         std::any_of(draft.exporter->pods.begin(), draft.exporter->pods.end(), is_its_name)) {

@@ -81,7 +81,7 @@ Exporter Hami() {
   return {.name = "hami",
           .vendor = "nvidia",
           .uuid = {"device_uuid", "deviceuuid"},
-          .uuid_pattern = "GPU-*",
+          .uuid_pattern = "!",
           .index = {"device_index", "deviceidx"},
           .node = {"nodeid"},
           .namespace_name = {"podnamespace", "namespace"},
@@ -95,13 +95,15 @@ Exporter Hami() {
                       {"Device_utilization_desc_of_container", kBusy, kPercent, kHolder},
                       {"hami_vgpu_memory_used_bytes", kMemoryUsed, 1, kHolder},
                       {"vGPU_device_memory_usage_in_bytes", kMemoryUsed, 1, kHolder},
+                      {"hami_container_device_memory_bytes", kMemoryUsed, 1, kHolder},
+                      {"Device_memory_desc_of_container", kMemoryUsed, 1, kHolder},
                       {"hami_vgpu_memory_limit_bytes", kMemoryTotal, 1, kHolder},
                       {"vGPU_device_memory_limit_in_bytes", kMemoryTotal, 1, kHolder}},
           .pods = {{kAppComponent, "hami-device-plugin", 9394}},
           .job = "hami-device-plugin|vgpu-?monitor"};
 }
 
-// For soft slices. A container's utilisation is only the chip's over again.
+// For soft slices.
 Exporter HamiAscend() {
   return {.name = "hami-ascend",
           .vendor = "ascend",
@@ -110,8 +112,9 @@ Exporter HamiAscend() {
           .namespace_name = {"namespace"},
           .pod = {"pod"},
           .container = {"container"},
+          .holders_repeat_busy = true,
           .metrics = {{"hami_host_gpu_utilization_ratio", kBusy, kPercent},
-                      {"hami_container_device_utilization_ratio", kBusy, kPercent, kCard, 1},
+                      {"hami_container_device_utilization_ratio", kBusy, kPercent, kHolder},
                       {"hami_host_gpu_memory_used_bytes", kMemoryUsed},
                       {"hami_vgpu_memory_used_bytes", kMemoryUsed, 1, kHolder},
                       {"hami_vgpu_memory_limit_bytes", kMemoryTotal, 1, kHolder}},
@@ -201,7 +204,7 @@ Exporter OlderIntel() {
   return {.name = "xpu-manager",
           .vendor = "intel",
           .uuid = {"uuid"},
-          .address = {"pci_bdf"},
+          .address = {"pci_bdf", "dev_file"},
           .model = {"dev_name"},
           .part = {"sub_dev"},
           .equal_parts = true,
@@ -219,7 +222,7 @@ Exporter OlderIntel() {
 Exporter Habana() {
   return {.name = "habana",
           .vendor = "habana",
-          .uuid = {"UUID", "uuid", "Serial", "device"},
+          .uuid = {"UUID", "uuid", "Serial", "serial", "device"},
           .namespace_name = {"pod_namespace", "namespace"},
           .pod = {"pod_name", "pod"},
           .metrics = {{"habanalabs_utilization", kBusy, kPercent},
@@ -248,7 +251,7 @@ bool MatchesPattern(std::string_view pattern, std::string_view text) {
 const std::vector<Exporter>& Exporters() {
   // Of two that measure one card, the earlier counts.
   static const std::vector<Exporter> kExporters = {
-      Dcgm(), Alibaba(), Npu(), Hami(), HamiAscend(), Amd(), Intel(), OlderIntel(), Habana()};
+      Dcgm(), Alibaba(), Npu(), HamiAscend(), Hami(), Amd(), Intel(), OlderIntel(), Habana()};
   return kExporters;
 }
 

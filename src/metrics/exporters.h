@@ -76,8 +76,9 @@ struct Exporter {
   LabelNames pod;
   LabelNames container;
   LabelNames replica;
-  bool measures_pods = false;   // A pod's own value is repeated for each of its containers.
-  bool holders_add_up = false;  // To the card's used memory.
+  bool measures_pods = false;        // A pod's own value is repeated for each of its containers.
+  bool holders_add_up = false;       // To the card's used memory.
+  bool holders_repeat_busy = false;  // A container's is the card's over again.
 
   std::vector<Metric> metrics;
   std::vector<PodMark> pods;  // How its pods are found.

@@ -120,8 +120,9 @@ void AddHoleBranches(const Filter& filter, const Exporter& exporter,
       alike.metric = &metric;
     }
     for (const std::string& name : names) {
-      if (name != metric.name && name != fmt::format("{}{}", exporter.prefix, metric.name))
+      if (name != metric.name && name != fmt::format("{}{}", exporter.prefix, metric.name)) {
         continue;
+      }
       AddUnique(alike.measured,
                 fmt::format("max_over_time({}[{}s])>=0", Named(filter, name), kStaleAfter));
     }

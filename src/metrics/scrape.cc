@@ -19,15 +19,19 @@ Harvest HarvestOf(std::string_view kind, const std::string& name, Collector coll
                   const std::string& bad_lines) {
   Harvest harvest{.survey = {.attempted = true}};
   std::vector<std::string> flaws = collector.Flaws();
+  const bool any_nameless = !flaws.empty();
   AddUnique(flaws, bad_lines);
   for (const std::string& flaw : flaws) {
     harvest.Warn("bad-reading", name, fmt::format("{}: {}", name, flaw));
   }
   harvest.observations = std::move(collector).Finish();
   if (harvest.observations.empty()) {
-    harvest.NoteFailure(kind, name,
-                        {.message = "it has no series of any exporter that we know. Check that it "
-                                    "is an accelerator's exporter, and that it sees its cards"});
+    harvest.NoteFailure(
+        kind, name,
+        {.message = any_nameless
+                        ? "its series name no card. Have the exporter label them with a UUID"
+                        : "it has no series of any exporter that we know. Check that it "
+                          "is an accelerator's exporter, and that it sees its cards"});
   }
   return harvest;
 }

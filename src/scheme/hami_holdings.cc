@@ -75,7 +75,8 @@ Holding HoldingOf(const Pod& pod, const Layout& layout, const Card& card, const 
   if (layout.vendor == "ascend") {
     // A soft slice's cores are percent, and a soft-slicing node registers 100.
     const bool is_soft = pod.meta.annotations.Get(kSoftSliceMode) == "hami-core";
-    holding.is_hard_slice = !is_soft && TemplateCores(pod, layout, card) > 0;
+    holding.is_hard_slice =
+        !is_soft && (card.compute != kPercent || TemplateCores(pod, layout, card) > 0);
     if (is_soft) holding.compute *= card.compute / kPercent;
     if (!is_soft && card.compute != kPercent) {
       holding.compute = std::max(part.cores, TemplateCores(pod, layout, card));

@@ -154,8 +154,9 @@ Status ReadHeaders(Json mapping, std::vector<std::string>& lines) {
   Status status;
   mapping.ForEachMember([&](std::string_view name, Json value) {
     std::string text;
-    if (status)
+    if (status) {
       status = value.IsNull() ? Fail("{} has no value", Excerpt(name)) : Text(text)(value);
+    }
     lines.push_back(fmt::format("{}: {}", name, text));
   });
   return status;

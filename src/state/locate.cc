@@ -206,8 +206,9 @@ void FindNodes(Locator& locator, std::vector<Observation>& all, const Cluster& c
   };
   note_measured();
   if (!locator.IsDone() && !hardware.unmeasured.empty()) {
-    for (const metrics::ExporterPod& pod : exporter_pods())
+    for (const metrics::ExporterPod& pod : exporter_pods()) {
       locator.AddPod(pod.name, pod.ip, pod.node);
+    }
     locator.Assign(by_exporter);
     note_measured();
   }

@@ -100,8 +100,9 @@ class Store::Partition final : public kube::Sink {
     const Needs& needs = store_.needs_;
     if (pod.meta.unreadable || scheme::MayBeAcceleratorPod(pod)) return true;
     // Its name may be all that tells which node some readings are of.
-    if (needs.usage && kind_ == SetKind::kSaved && metrics::FindPodMark(pod.meta.labels))
+    if (needs.usage && kind_ == SetKind::kSaved && metrics::FindPodMark(pod.meta.labels)) {
       return true;
+    }
     if (!needs.every_pod) return false;
     return needs.subject == Needs::Subject::kPods || needs.demand ||
            needs.AdmitsName(pod.node_name);

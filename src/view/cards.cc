@@ -6,8 +6,8 @@
 #include <tuple>
 
 #include "base/text.h"
+#include "view/card_gauges.h"
 #include "view/pods.h"
-#include "view/use.h"
 
 namespace xpuview::view {
 namespace {
@@ -56,7 +56,7 @@ CardRow RowOf(const Place& place, const CountedPool& pool, const CardState& stat
     row.index = state.card->index;
     row.reading = state.card->reading;
   }
-  if (row.reading != nullptr) row.gauges = GaugesOfCard(*row.reading);
+  if (row.reading != nullptr) row.gauges = GaugesOfCard(*row.reading, state.NamedShare());
   if (!row.holders_known) return row;
   row.held = state.NamedShare();
   // MIG instances that fill a card add up to a little more.

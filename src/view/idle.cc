@@ -17,6 +17,15 @@ using Peaks = std::span<const std::int16_t>;
 
 constexpr double kHour = 3600;
 
+bool MissesAnyInstance(const Pool& pool) {
+  double unmeasured = 0;
+  for (const Holding& holding : pool.holdings) unmeasured += holding.share.value_or(0);
+  for (const Card& card : pool.cards) {
+    if (card.reading != nullptr) unmeasured -= SumOfAll(*card.reading).share.value_or(0);
+  }
+  return unmeasured > kShareNoise;
+}
+
 class Judge {
  public:
   Judge(const state::Cluster& cluster, const IdleQuestion& question, const History& history)
@@ -33,12 +42,12 @@ class Judge {
     const Use use = UseOf(holder, node, cluster_, /*with_traces=*/true);
     std::vector<CardUse> cards = use.cards;
     const bool has_all = use.has_all_cards || AddPossibleCards(holder, node, cards);
-    for (const CardUse& card : cards) {
-      const Peaks peaks = InWindow(card.trace);
-      std::int16_t highest = Trace::kGap;
-      for (const std::int16_t peak : peaks) {
-        if (peak != Trace::kDoubt) highest = std::max(highest, peak);
+    for (CardUse& card : cards) {
+      if (HasGapIn(card.trace) && StayedUnder(card.card_trace)) {
+        card.trace = card.card_trace;
+        card.busy.is_shared = true;
       }
+      const std::int16_t highest = Highest(card.trace);
       const double peak = std::max<double>(static_cast<double>(highest) / Trace::kFull,
                                            card.busy.value.value_or(0));
       row.peak = std::max(row.peak, peak);
@@ -48,8 +57,7 @@ class Judge {
         row.reason = use.has_all_cards
                          ? "its card was busy, and nothing says which sharer made it so"
                          : use.note;
-      } else if (row.reason.empty() &&
-                 (peaks.empty() || HasGap(card.trace, history_.step, peaks.size()))) {
+      } else if (row.reason.empty() && HasGapIn(card.trace)) {
         row.reason = !card.busy.value && highest == Trace::kGap ? use.note
                      : HasHistory() ? "its readings have a gap within the window"
                                     : "there is no history of the window";
@@ -67,6 +75,22 @@ class Judge {
     return Peaks(trace.peaks).last((question_.window + history_.step - 1) / history_.step);
   }
 
+  std::int16_t Highest(const Trace& trace) const {
+    std::int16_t highest = Trace::kGap;
+    for (const std::int16_t peak : InWindow(trace)) {
+      if (peak != Trace::kDoubt) highest = std::max(highest, peak);
+    }
+    return highest;
+  }
+
+  bool HasGapIn(const Trace& trace) const {
+    return InWindow(trace).empty() || HasGap(trace, history_.step, InWindow(trace).size());
+  }
+
+  bool StayedUnder(const Trace& trace) const {
+    return !HasGapIn(trace) && Highest(trace) < (question_.below - kShareNoise) * Trace::kFull;
+  }
+
   // A holder on an unknown card is idle if all that it may be on are. False if some are not known.
   static bool AddPossibleCards(const Holder& holder, const NodeRow& node,
                                std::vector<CardUse>& cards) {
@@ -77,6 +101,7 @@ class Judge {
           })) {
         continue;
       }
+      if (pool.scheme == "mig" && MissesAnyInstance(pool)) return false;
       for (const CardState& state : StatesOf(pool)) {
         if (!state.may_carry_more) continue;
         if (state.card == nullptr || state.card->reading == nullptr) return false;
@@ -204,8 +229,9 @@ IdleAnswer Idle(const state::Cluster& cluster, const state::Needs& needs,
   for (const IdleRow& row : answer.rows) {
     answer.card_hours.Add(row.card_hours);
     answer.cost.Add(row.cost);
-    if (!row.cost)
+    if (!row.cost) {
       AddUnique(unpriced, row.models.empty() ? "an unknown model" : Join(row.models, " or "));
+    }
   }
   if (!question.prices.empty() && !unpriced.empty()) {
     answer.warnings.push_back(

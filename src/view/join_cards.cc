@@ -7,7 +7,7 @@
 #include <set>
 
 #include "base/text.h"
-#include "view/use.h"
+#include "view/card_gauges.h"
 
 namespace xpuview::view {
 namespace {

@@ -10,7 +10,7 @@
 #include "kube/kinds.h"
 #include "metrics/harvest.h"
 #include "scheme/scheme.h"
-#include "view/use.h"
+#include "view/card_gauges.h"
 
 namespace xpuview::view {
 namespace {

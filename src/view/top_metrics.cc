@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "view/card_gauges.h"
 #include "view/card_state.h"
-#include "view/use.h"
 
 namespace xpuview::view {
 namespace {
@@ -38,7 +38,7 @@ TopMetric MetricOf(const CardState& state, const Pool& pool) {
   metric.index = state.card->index;
   metric.uuid = state.card->uuid;
   if (state.card->reading == nullptr) return metric;
-  const Gauges gauges = GaugesOfCard(*state.card->reading);
+  const Gauges gauges = GaugesOfCard(*state.card->reading, state.NamedShare());
   metric.is_measured = true;
   metric.memory.used = gauges.memory_used_bytes;
   metric.busy = gauges.busy;

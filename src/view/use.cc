@@ -2,38 +2,12 @@
 
 #include <algorithm>
 
-#include "scheme/mig_profile.h"
 #include "view/join_cards.h"
 
 namespace xpuview::view {
 namespace {
 
-using Parts = std::vector<const PartReading*>;
 using Sightings = std::vector<const Sighting*>;
-
-bool IsMig(const CardReading& reading) {
-  return !reading.parts.empty() && reading.vendor == "nvidia";
-}
-
-// A step is known only where it is known in all. `adds` sums the peaks; else the highest counts.
-Trace Together(const std::vector<const Trace*>& traces, bool adds) {
-  if (traces.empty()) return {};
-  Trace all = *traces.front();
-  for (auto trace = traces.begin() + 1; trace != traces.end(); ++trace) {
-    if ((*trace)->peaks.size() != all.peaks.size()) return {};
-    for (std::size_t i = 0; i < all.peaks.size(); ++i) {
-      const int a = all.peaks[i];
-      const int b = (*trace)->peaks[i];
-      const int highest = std::max(a, b);
-      const int peak =
-          adds && highest < Trace::kDoubt ? std::min<int>(a + b, Trace::kFull) : highest;
-      all.peaks[i] = a >= 0 && b >= 0 ? static_cast<std::int16_t>(peak)
-                     : highest > 0    ? Trace::kDoubt
-                                      : Trace::kGap;
-    }
-  }
-  return all;
-}
 
 // Where the series name holders, the steps in which they do not name this one are not its own.
 Trace WhileNamed(Trace trace, const CardReading& reading, const Holder& holder) {
@@ -56,48 +30,14 @@ Trace WhileNamed(Trace trace, const CardReading& reading, const Holder& holder) 
   return trace;
 }
 
-// Parts of one card, together.
-struct PartSum {
-  Gauges gauges{0, 0, 0};             // Busy is the mean, by slices.
-  std::optional<double> compute = 0;  // Of the card. Known of MIG instances only.
-  std::optional<double> memory = 0;
-  std::optional<double> share = 0;
-  std::vector<const Trace*> traces;
-};
-
-PartSum SumOf(const Parts& parts, const CardReading& reading) {
-  PartSum sum;
-  double weights = 0;
-  for (const PartReading* part : parts) {
-    const auto instance = scheme::ParseMigProfile(part->profile, reading.model);
-    const double weight = instance ? instance->compute : 1;
-    weights += weight;
-    Accumulate(sum.compute, instance ? std::optional(instance->compute) : std::nullopt);
-    Accumulate(sum.memory, instance ? std::optional(instance->memory) : std::nullopt);
-    Accumulate(sum.share, instance ? std::optional(instance->Share()) : std::nullopt);
-    Accumulate(sum.gauges.busy,
-               part->gauges.busy ? std::optional(*part->gauges.busy * weight) : std::nullopt);
-    Accumulate(sum.gauges.memory_used_bytes, part->gauges.memory_used_bytes);
-    Accumulate(sum.gauges.memory_total_bytes, part->gauges.memory_total_bytes);
-    sum.traces.push_back(&part->trace);
-  }
-  if (parts.empty()) sum.gauges = {};
-  if (sum.gauges.busy) *sum.gauges.busy /= weights;
-  return sum;
-}
-
-PartSum SumOfAll(const CardReading& reading) {
-  Parts parts;
-  for (const PartReading& part : reading.parts) parts.push_back(&part);
-  return SumOf(parts, reading);
-}
-
 // What a holder has on one card.
 struct Stake {
   const Card* card = nullptr;  // Null for one that only the labels tell of.
   const CardReading* reading = nullptr;
   std::optional<double> share = 0;
+  std::optional<double> held;  // Of the card, by all.
   std::int64_t containers = 0;
+  bool is_ascend = false;
   bool is_hard_slice = false;
   std::vector<std::string> parts;  // By the record,
   bool trusts_labels = true;       // or else by the labels.
@@ -114,12 +54,25 @@ Sightings SightingsOf(const Holder& holder, const CardReading& reading) {
 }
 
 // Those with that gauge of their own; none unless each of the pod's containers on the card has.
-Sightings WithOwn(Sightings sightings, const Stake& stake, std::optional<double> Gauges::*gauge) {
+Sightings WithOwn(const Holder& holder, const Stake& stake, Sightings sightings,
+                  std::optional<double> Gauges::*gauge) {
   std::erase_if(sightings, [&](const Sighting* sighting) { return !(sighting->own.*gauge); });
   for (const Sighting* sighting : sightings) {
-    if (sighting->own_is_pods && stake.trusts_labels) return {sighting};
+    if (sighting->own_is_pods && stake.trusts_labels && !(stake.share >= 1 - kShareNoise)) {
+      return {sighting};
+    }
   }
   std::erase_if(sightings, [](const Sighting* sighting) { return sighting->own_is_pods; });
+  // Beside series of the pod's containers, any others are copies or are left over.
+  const auto is_foreign = [&](const Sighting* sighting) {
+    const std::vector<Container>& containers = holder.pod->containers;
+    return std::none_of(containers.begin(), containers.end(), [&](const Container& container) {
+      return container.name == sighting->container;
+    });
+  };
+  if (!std::all_of(sightings.begin(), sightings.end(), is_foreign)) {
+    std::erase_if(sightings, is_foreign);
+  }
   return std::ssize(sightings) < stake.containers ? Sightings() : sightings;
 }
 
@@ -151,7 +104,7 @@ CardUse UseOfStake(const Holder& holder, const Stake& stake, bool with_traces) {
   const CardReading& reading = *stake.reading;
   const bool is_whole = stake.share >= 1 - kShareNoise;
   if (!stake.is_hard_slice) {
-    const Gauges card = GaugesOfCard(reading);
+    const Gauges card = GaugesOfCard(reading, stake.held);
     static_cast<Figures&>(use) = {{card.busy, !is_whole},
                                   {card.memory_used_bytes, !is_whole},
                                   stake.card != nullptr && stake.card->memory_bytes
@@ -159,7 +112,7 @@ CardUse UseOfStake(const Holder& holder, const Stake& stake, bool with_traces) {
                                       : card.memory_total_bytes,
                                   card.celsius,
                                   {card.watts, !is_whole}};
-    if (with_traces) use.trace = TraceOfCard(reading);
+    if (with_traces && !MissesInstances(reading, stake.held)) use.trace = TraceOfCard(reading);
   }
 
   const Sightings sightings = SightingsOf(holder, reading);
@@ -182,19 +135,33 @@ CardUse UseOfStake(const Holder& holder, const Stake& stake, bool with_traces) {
     use.trace = WhileNamed(std::move(use.trace), reading, holder);
   }
 
-  if (const Sightings own = WithOwn(sightings, stake, &Gauges::busy); !own.empty()) {
+  // HAMi's Ascend plugin gives each container the chip's utilisation.
+  if (const Sightings own = WithOwn(holder, stake, sightings, &Gauges::busy);
+      !own.empty() && stake.is_ascend) {
+    if (!use.busy.value && !stake.is_hard_slice) use.busy = {own[0]->own.busy, !is_whole};
+  } else if (!own.empty()) {
+    use.card_trace = std::move(use.trace);
     use.busy = {std::min(1.0, SumOfOwn(own, &Gauges::busy).value_or(0))};
     std::vector<const Trace*> traces;
     for (const Sighting* sighting : own) traces.push_back(&sighting->own_trace);
     if (with_traces) use.trace = Together(traces, /*adds=*/true);
   }
-  if (const Sightings own = WithOwn(sightings, stake, &Gauges::memory_used_bytes); !own.empty()) {
+  if (const Sightings own = WithOwn(holder, stake, sightings, &Gauges::memory_used_bytes);
+      !own.empty()) {
     use.memory_used_bytes = {SumOfOwn(own, &Gauges::memory_used_bytes)};
     if (const auto limit = SumOfOwn(own, &Gauges::memory_total_bytes)) {
       use.memory_total_bytes = limit;
     }
   }
   return use;
+}
+
+std::optional<double> HeldOn(const Card& card, const Pool& pool) {
+  std::optional<double> held = 0;
+  for (const Holding& holding : pool.holdings) {
+    if (holding.card == card.id) Accumulate(held, holding.share);
+  }
+  return held;
 }
 
 struct Stakes {
@@ -240,10 +207,12 @@ Stakes StakesOf(const Holder& holder, const NodeRow& node, const state::Cluster&
                                 [&](const Stake& known) { return known.card == card; });
       if (stake == stakes.cards.end()) stake = stakes.cards.insert(stake, {card, card->reading});
       Accumulate(stake->share, holding.share);
+      stake->held = HeldOn(*card, pool);
+      stake->is_ascend = pool.vendor == "ascend";
       stake->containers = std::max(stake->containers, holding.slots);
       stake->parts.insert(stake->parts.end(), holding.parts.begin(), holding.parts.end());
       // A vNPU's labels come from the container runtime, not from the kubelet.
-      stake->trusts_labels = TrustsLabels(pool) || pool.vendor == "ascend";
+      stake->trusts_labels = TrustsLabels(pool) || stake->is_ascend;
       stake->is_hard_slice |= holding.is_hard_slice && holding.share < 1 - kShareNoise;
     }
   }
@@ -260,8 +229,10 @@ Stakes StakesOf(const Holder& holder, const NodeRow& node, const state::Cluster&
     const auto is_known = [&](const Stake& stake) { return stake.reading == &reading; };
     if (std::any_of(sightings.begin(), sightings.end(), is_believed) &&
         std::none_of(stakes.cards.begin(), stakes.cards.end(), is_known)) {
-      stakes.cards.push_back(
-          {.reading = &reading, .share = std::nullopt, .trusts_labels = trusts_labels});
+      stakes.cards.push_back({.reading = &reading,
+                              .share = std::nullopt,
+                              .is_ascend = reading.vendor == "ascend",
+                              .trusts_labels = trusts_labels});
     }
   }
   stakes.has_all &= stakes.cards.size() > named;
@@ -298,8 +269,13 @@ std::string_view NoteOn(const Use& use, const Stakes& stakes, const NodeRow& nod
   if (cluster.ReadingsOn(node.name).empty()) return "its node has no readings";
   if (!use.has_all_cards) return "no source says which cards it is on";
   if (!use.busy.value) return "one of its cards has no reading of utilisation";
+  if (use.cards.size() > 1 && use.memory_used_bytes.is_shared) {
+    return "its cards are shared, so their memory and power are not added up";
+  }
   if (!use.busy.is_shared) {
-    return use.memory_used_bytes.is_shared ? "memory is the whole card's" : "";
+    return use.memory_used_bytes.value && use.memory_used_bytes.is_shared
+               ? "memory is the whole card's"
+               : "";
   }
   if (node.node == nullptr) return "the figures are the whole card's, which others may share";
   return use.memory_used_bytes.is_shared || !use.memory_used_bytes.value
@@ -308,24 +284,6 @@ std::string_view NoteOn(const Use& use, const Stakes& stakes, const NodeRow& nod
 }
 
 }  // namespace
-
-Gauges GaugesOfCard(const CardReading& reading) {
-  Gauges gauges = reading.gauges;
-  if (!IsMig(reading)) return gauges;
-  const PartSum parts = SumOfAll(reading);
-  gauges.busy = parts.gauges.busy && parts.compute <= 1 + kShareNoise && parts.compute
-                    ? std::optional(std::min(1.0, *parts.gauges.busy * *parts.compute))
-                    : std::nullopt;
-  if (!gauges.memory_used_bytes) gauges.memory_used_bytes = parts.gauges.memory_used_bytes;
-  if (!gauges.memory_total_bytes && parts.memory >= 1 - kShareNoise) {
-    gauges.memory_total_bytes = parts.gauges.memory_total_bytes;
-  }
-  return gauges;
-}
-
-Trace TraceOfCard(const CardReading& reading) {
-  return IsMig(reading) ? Together(SumOfAll(reading).traces, /*adds=*/false) : reading.trace;
-}
 
 Use UseOf(const Holder& holder, const NodeRow& node, const state::Cluster& cluster,
           bool with_traces) {

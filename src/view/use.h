@@ -1,4 +1,4 @@
-// How busy a card is, and what can be said of each holder's part in that.
+// What can be said of each holder's part in how busy its cards are.
 #pragma once
 
 #include <optional>
@@ -6,14 +6,10 @@
 #include <vector>
 
 #include "model/usage.h"
+#include "view/card_gauges.h"
 #include "view/nodes.h"
 
 namespace xpuview::view {
-
-// A card's own figures. Under MIG they come from its instances', weighted by their slices.
-Gauges GaugesOfCard(const CardReading& reading);
-// A step is a gap unless all of the card was measured in it.
-Trace TraceOfCard(const CardReading& reading);
 
 // The note of every holder when no source has measured anything.
 inline constexpr std::string_view kNoReadings = "there are no readings";
@@ -36,7 +32,8 @@ struct Figures {
 struct CardUse : Figures {
   std::string uuid;
   std::optional<std::int64_t> index;
-  Trace trace;  // Of what `busy` measures.
+  Trace trace;       // Of what `busy` measures.
+  Trace card_trace;  // If that is the holder's own: the card's, which is never lower.
 };
 
 // One holder on all its cards: the mean of busy, the sums of memory and power, the highest

@@ -120,6 +120,13 @@ class Cluster:
         labels = features("NVIDIA-A10-SHARED", 1, replicas=4)
         self.add(node("virtual", 4, labels=labels), always(samples))
 
+    def lately_watched(self):
+        """HAMi has a container's own series only of late, but its card was idle throughout."""
+        uuid, name = card_uuid("late", 0), "lately-watched"
+        own = during(10, -60, hami_container("late", 0, 0, holder(name)), [])
+        self.add(hami_node("late", uuid), lambda ago: hami_card("late", 0, 1) + own(ago))
+        self.start(hami_pod(name, "late", f"{uuid},NVIDIA,6144,0:;"))
+
     def vnpu(self):
         """The series of a busy chip are repeated with the labels of its idle vNPU's pod."""
         resource, samples = "huawei.com/Ascend310P-4c", npu(0, 60, "vnpu-idle")
@@ -177,6 +184,7 @@ def stories():
     cluster.mig(mig_idle=0, mig_busy=80)
     cluster.virtual()
     cluster.vnpu()
+    cluster.lately_watched()
     cluster.hami(hami_idle=0, hami_busy=80)
     unheld = [*dcgm("unheld", 0, 0, used_mib=0), *dcgm("unheld", 1, 75, used_mib=9000)]
     cluster.add(node("unheld", 2, labels=features("NVIDIA-A10", 2)), always(unheld))
@@ -193,6 +201,7 @@ IDLE = {
     "hami-idle": 0.375,
     "virtual-idle": 0.25,
     "vnpu-idle": 0.5,
+    "lately-watched": 0.25,
     "quiet-slice-1": 0.25,
     "quiet-slice-2": 0.25,
     "mig-idle": pytest.approx(1 / 7, abs=1e-6),

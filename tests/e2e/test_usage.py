@@ -127,9 +127,17 @@ def test_a_pods_replicas_may_all_be_on_one_card(xpuview):
 
 
 def test_copies_beside_the_cards_series_are_still_the_cards(xpuview):
-    scrape = dcgm("n", 0, 80) + dcgm("n", 0, 80, holder("a")) + dcgm("n", 0, 80, holder("b"))
-    flags = saved_with(xpuview, [sliced(1), pod("a", "n", 1), pod("b", "n", 1)], scrape)
-    assert set(figures(xpuview.items("pods", *flags)).values()) == {(0.8, "card", GIB, "card")}
+    copies = dcgm("n", 0, 80, holder("a")) + dcgm("n", 0, 80, holder("b"))
+    for percent in (80, 75):
+        objects = [sliced(1), pod("a", "n", 1), pod("b", "n", 1)]
+        pods = xpuview.items("pods", *saved_with(xpuview, objects, dcgm("n", 0, percent) + copies))
+        assert set(figures(pods).values()) == {(0.8, "card", GIB, "card")}
+
+
+def test_a_lone_sharers_own_reading_may_equal_its_cards(xpuview):
+    scrape = dcgm("n", 0, 30) + dcgm("n", 0, 30, holder("a") | {"vgpu": "0"})
+    flags = saved_with(xpuview, [sliced(1), pod("a", "n", 1)], scrape)
+    assert figures(xpuview.items("pods", *flags)) == {"a": (0.3, "pod", GIB, "pod")}
 
 
 @pytest.mark.parametrize("scraped", ["not at all", "honouring labels", "renaming labels"])
@@ -183,6 +191,15 @@ def test_mig_instances_are_their_holders_own_and_weigh_by_slices(xpuview):
     }
 
 
+def test_a_mig_instance_without_series_is_not_taken_for_unused(xpuview):
+    big, small = "nvidia.com/mig-3g.40gb", "nvidia.com/mig-1g.10gb"
+    objects = [node("n", resources={big: 1, small: 1}, labels=features(H100, 1))]
+    objects += [pod("a", "n", limits={big: 1}), pod("b", "n", limits={small: 1})]
+    flags = saved_with(xpuview, objects, instance(0, 1, "3g.40gb", 0, "a"))
+    assert figures(xpuview.items("pods", *flags)) == {"a": (0, "pod", GIB, "pod"), "b": UNKNOWN}
+    assert xpuview.json("cards", *flags)["items"][0]["busy"] is None
+
+
 def test_hamis_record_outranks_dcgms_labels(xpuview):
     first, second = card_uuid("n", 0), card_uuid("n", 1)
     share = f"{first},NVIDIA,6144,0:;"
@@ -231,13 +248,14 @@ def test_hamis_record_names_the_mig_instance_whatever_the_labels_say(xpuview):
     }
 
 
-def test_a_pod_that_holds_all_of_a_hami_card_shows_its_own_reading(xpuview):
-    uuid = card_uuid("n", 0)
+@pytest.mark.parametrize("uuid", ["GPU-a", "odd"])
+def test_a_pod_that_holds_all_of_a_hami_card_shows_its_own_reading_once(xpuview, uuid):
     objects = [hami_node("n", uuid), hami_pod("p", "n", f"{uuid},NVIDIA,24576,0:;")]
-    flags = saved_with(
-        xpuview, objects, hami_card("n", 0, 70) + hami_container("n", 0, 40, holder("p"))
-    )
-    assert figures(xpuview.items("pods", *flags)) == {"p": (0.4, "pod", 2 * GIB, "pod")}
+    scrape = hami_card("n", 0, 70) + hami_container("n", 0, 40, holder("p"))
+    scrape += hami_container("n", 0, 40, holder("p") | {"container": ""})
+    scrape = [one._replace(labels=one.labels | {"device_uuid": uuid}) for one in scrape]
+    pods = xpuview.items("pods", *saved_with(xpuview, objects, scrape))
+    assert figures(pods) == {"p": (0.4, "pod", 2 * GIB, "pod")}
 
 
 def test_ascend_slices(xpuview):
