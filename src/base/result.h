@@ -14,7 +14,9 @@ enum class ErrorKind {
   kFailed,
   kUsage,      // The command line is wrong.
   kForbidden,  // The user lacks a right; a narrower request may work.
-  kNotFound,   // The server does not serve that API.
+  kNotFound,   // The server does not serve that API, or there is no such object.
+  kAmbiguous,  // A name stands for several objects.
+  kNoSpace,    // The disk is full.
   kExpired,    // The server has forgotten that version; list again.
   kStopped,    // The caller asked to stop.
 };

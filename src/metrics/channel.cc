@@ -110,7 +110,7 @@ Status Fetch(net::HttpClient& http, const Channel& channel, std::string_view tar
   std::string error_body;
   std::size_t size = 0;
   const auto reply =
-      http.Get(request, stop, [&](const net::Response& head, std::string_view chunk) -> Status {
+      http.Send(request, stop, [&](const net::Response& head, std::string_view chunk) -> Status {
         size += chunk.size();
         if (size > kMaxReplyBytes) {
           return Fail("the reply is over the limit of {} GiB", kMaxReplyBytes >> 30);

@@ -137,6 +137,11 @@ Status Configure(Transfer& transfer, const Request& request) {
     // libcurl drops "Name: " and spells an empty header "Name;".
     transfer.headers.Add(Trim(value).empty() ? name + ';' : line);
   }
+  if (request.body) {
+    transfer.headers.Add("Expect:");
+    curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE, static_cast<long>(request.body->size()));
+    curl_easy_setopt(easy, CURLOPT_POSTFIELDS, request.body->data());
+  }
   ConfigureRoute(transfer, request);
   ConfigureTls(easy, request.tls);
   curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer.headers.get());
@@ -232,8 +237,8 @@ HttpClient::HttpClient() {
 
 HttpClient::~HttpClient() = default;
 
-tl::expected<Response, TransportError> HttpClient::Get(const Request& request, const Stop& stop,
-                                                       Receiver receive) {
+tl::expected<Response, TransportError> HttpClient::Send(const Request& request, const Stop& stop,
+                                                        Receiver receive) {
   Transfer transfer{handles_->easy.get(), receive};
   if (Status configured = Configure(transfer, request); !configured) {
     return Broken(Fault::kOther, configured.error().message);

@@ -28,6 +28,7 @@ struct Request {
   Url server;
   std::string target;  // Path and query, appended to the server's own path.
   std::vector<std::pair<std::string, std::string>> headers;
+  std::optional<std::string> body;  // With one, it is a POST.
   TlsOptions tls;
   std::string proxy;  // Empty for a direct connection; the environment is not read.
   bool accept_gzip = false;
@@ -60,7 +61,7 @@ struct TransportError {
   Error cause;
 };
 
-// Makes GET requests over HTTP/1.1, which streams a large list faster than HTTP/2, and keeps its
+// Makes requests over HTTP/1.1, which streams a large list faster than HTTP/2, and keeps its
 // connection between them. It follows no redirects. Not thread-safe.
 class HttpClient {
  public:
@@ -73,8 +74,8 @@ class HttpClient {
 
   // Calls `receive` once with no bytes when the headers are in, then with the body as it arrives,
   // whatever the status.
-  tl::expected<Response, TransportError> Get(const Request& request, const Stop& stop,
-                                             Receiver receive);
+  tl::expected<Response, TransportError> Send(const Request& request, const Stop& stop,
+                                              Receiver receive);
 
  private:
   struct Handles;

@@ -8,6 +8,7 @@
 #include "base/result.h"
 #include "metrics/access.h"
 #include "model/catalog.h"
+#include "settings/server_settings.h"
 
 namespace xpuview::settings {
 
@@ -17,6 +18,7 @@ inline constexpr int kVersion = 1;
 struct Price {
   std::string model;  // Words, as for --model.
   double per_hour = 0;
+  Time from = kEarliestTime;
 };
 
 struct Settings {
@@ -24,6 +26,8 @@ struct Settings {
   metrics::Access prometheus;
   std::vector<Price> prices;
   std::string currency;
+  ServerSettings server;
+  WebhookSettings webhooks;
 };
 
 // From YAML or JSON. An error names the entry and the key.

@@ -1,0 +1,79 @@
+// Decides who a request is from, and what they may see and do.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/stop.h"
+#include "http/exchange.h"
+#include "kube/api/credentials.h"
+#include "settings/server_settings.h"
+
+namespace xpuview::access {
+
+// Why a request goes no further. The code is for programs, as in {"error": {"code", "message"}}.
+struct Refusal {
+  int status = 403;
+  std::string code;
+  std::string message;
+  http::Fields headers;
+};
+template <typename T>
+using Admitted = tl::expected<T, Refusal>;
+
+// The pod to which a service account's token is bound.
+struct Worker {
+  std::string namespace_name;
+  std::string pod;
+  std::string pod_uid;
+};
+
+// Thread-safe. Each question may wait for the API server, and is refused with 503 if that cannot
+// say. Answers are remembered briefly, so one that is kept for a stream follows changes of rights.
+class Caller {
+ public:
+  virtual ~Caller() = default;
+  virtual const std::string& name() const = 0;
+
+  // Refused once the token that they came with no longer holds.
+  virtual Admitted<void> Renew() const = 0;
+  // Whether they may list the pods of that namespace, or of all for an empty one.
+  virtual Admitted<bool> SeesPods(std::string_view namespace_name) const = 0;
+  virtual Admitted<bool> SeesEvents() const = 0;
+  // Refused unless they may patch that node.
+  virtual Admitted<void> Operates(std::string_view node) const = 0;
+  // Refused unless they came with a pod's token. Absent for an operator on loopback without one.
+  virtual Admitted<std::optional<Worker>> AsWorker() const = 0;
+};
+
+struct GateOptions {
+  settings::AccessSettings access;
+  std::int64_t requests_per_second = 0;
+  bool is_loopback = true;                 // Of the address that the server listens on.
+  std::shared_ptr<kube::Credentials> api;  // Null unless the cluster is live.
+};
+
+// Thread-safe.
+class Gate {
+ public:
+  // kUsage for an address beyond loopback with no way of access, and for one that needs a live
+  // cluster without it. `stop` ends any wait for the API server, and must outlive the gate.
+  static Result<std::unique_ptr<Gate>> Open(GateOptions options, const Stop& stop);
+  ~Gate();
+
+  // Checks Host and Origin, and never waits. Returns the headers that every reply to it needs.
+  Admitted<http::Fields> Screen(const http::Request& request) const;
+  // Logs the caller in, and counts the request against their rate. It may wait for the API server.
+  Admitted<std::shared_ptr<const Caller>> Admit(const http::Request& request);
+  // Whether every caller is an operator or may read all, so that Admit never waits.
+  bool IsOpen() const;
+
+ private:
+  struct Parts;
+  explicit Gate(std::unique_ptr<Parts> parts);
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace xpuview::access

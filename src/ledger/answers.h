@@ -1,0 +1,185 @@
+// What a ledger is asked, and what it answers. Empty text and absent values are unknown.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ledger/facts.h"
+
+namespace xpuview::ledger {
+
+// The label by which users name their jobs.
+inline constexpr std::string_view kJobIdLabel = "xpuview/job-id";
+
+// Whether the asker may see a namespace's pods and jobs. Empty admits all.
+using Sight = std::function<bool(std::string_view namespace_name)>;
+// Whether a card is of a model that was asked for. Empty admits all.
+using ModelTest = std::function<bool(std::string_view vendor, std::string_view model)>;
+
+struct UsedCard : HeldCard {
+  std::optional<double> mean_busy;
+  std::optional<double> peak_memory_bytes;
+  bool busy_is_shared = false;
+  bool memory_is_shared = false;
+};
+
+// One pod of a job, or one try at a request.
+struct Attempt {
+  std::string pod;
+  std::string pod_uid;
+  std::string node;
+  StringMap labels;
+  State state = State::kInQueue;
+  std::string reason;
+  std::int64_t restarts = 0;
+  std::optional<Milliseconds> created;  // All since 1970.
+  std::optional<Milliseconds> scheduled;
+  std::optional<Milliseconds> started;
+  std::optional<Milliseconds> ended;
+  bool is_estimate = false;
+  bool is_replaced = false;     // A later attempt took its place.
+  std::vector<UsedCard> cards;  // As it last held them.
+};
+
+struct JobStatus {
+  std::string id;  // As it was asked for; else its job-id label, its UID, or namespace/name.
+  std::string namespace_name;
+  Owner owner;  // The kind is Request for a request, and Pod where one pod was asked for.
+  std::string job_id;
+  std::string schedule;
+  std::string queue;
+  StringMap labels;
+  State state = State::kInQueue;
+  std::string reason;
+  std::optional<Milliseconds> created;  // All since 1970.
+  std::optional<Milliseconds> started;
+  std::optional<Milliseconds> ended;
+  std::optional<Milliseconds> delay;      // From its creation to its start.
+  std::optional<Milliseconds> execution;  // From its start to its end, once it has ended.
+  bool is_estimate = false;
+  std::optional<double> card_hours;  // So far. A request has 0.
+  std::vector<Attempt> attempts;     // Oldest first; of a very large job, the newest.
+  std::int64_t all_attempts = 0;
+};
+
+// Each list that is not empty admits any of its members. Cards, nodes and times must be met by one
+// and the same holding, so that they answer who was on this card at that time.
+struct JobSearch {
+  std::vector<std::string> namespaces;
+  std::vector<std::string> names;  // Of jobs or pods, or job-id labels.
+  std::vector<State> states;
+  ModelTest model;
+  std::vector<std::string> nodes;
+  std::vector<std::string> uuids;  // Or their starts, in any case, with or without `GPU-`.
+  std::optional<std::int64_t> index;
+  std::optional<Time> since;  // A moment is `since` == `until`.
+  std::optional<Time> until;
+  std::function<bool(const StringMap&)> labels;  // Of the job with its pods'. Empty admits all.
+  Sight sight;
+  std::size_t limit = 100;
+  std::string after;  // An earlier page's `next`.
+};
+
+struct JobPage {
+  std::vector<JobStatus> jobs;  // The newest first.
+  std::string next;
+  // Holdings that may have been on a card that was asked for, but whose card nothing names.
+  std::int64_t unplaced = 0;
+};
+
+struct ReportKey {
+  enum class By : std::uint8_t { kNamespace, kJob, kQueue, kModel, kNode, kLabel };
+  By by = By::kNamespace;
+  std::string label;
+};
+
+// For one card and hour, from that time until the next rate's.
+struct Rate {
+  Time from = kEarliestTime;
+  double per_hour = 0;
+};
+
+struct ReportQuestion {
+  std::vector<ReportKey> keys;
+  Time since = 0;
+  Time until = 0;
+  std::vector<std::string> namespaces;
+  std::vector<std::string> nodes;
+  ModelTest model;
+  // In order of time. Hours before the first, or with none, are unpriced. May be empty.
+  std::function<std::vector<Rate>(std::string_view vendor, std::string_view model)> rates;
+  Sight sight;
+};
+
+// In card-hours. The last four add up to the first.
+struct Capacity {
+  double capacity = 0;
+  double held = 0;
+  double unheld = 0;
+  double unavailable = 0;
+  double unobserved = 0;
+};
+
+struct ReportRow {
+  // One for each key; empty for none. A job is namespace/name, and has a row for each UID.
+  std::vector<std::string> values;
+  Owner job;  // If that is a key.
+  double card_hours = 0;
+  // Parts of `card_hours`.
+  double estimated_hours = 0;
+  double unpriced_hours = 0;
+  double measured_hours = 0;
+  std::optional<double> busy_hours;  // Within the measured ones. Absent if there are none.
+  std::optional<double> cost;        // Of the priced ones. Absent if there are none.
+  // Hours for which pods held a number of cards that is unknown. They are in no other figure.
+  double uncounted_pod_hours = 0;
+  // Only where the keys are nodes or models, and every namespace counts.
+  std::optional<Capacity> capacity;
+};
+
+struct Report {
+  std::vector<ReportRow> rows;     // By their values.
+  ReportRow total;                 // Of the rows.
+  Capacity capacity;               // Of the nodes and models asked for, whoever held them.
+  Time until = 0;                  // No later than now.
+  std::optional<Time> kept_since;  // Set if retention has dropped part of the window.
+};
+
+enum class Presence : std::uint8_t { kPresent, kMissing, kRetired, kGone };
+
+// A stretch of time in which a node had, or lacked, one named card or some that have no names.
+struct CardSpan {
+  std::string node;
+  Hardware card;
+  std::int64_t count = 1;
+  Presence presence = Presence::kPresent;
+  Time since = 0;
+  std::optional<Time> until;  // Absent while it lasts.
+  std::string retired_by;
+};
+
+struct InventorySearch {
+  std::vector<std::string> nodes;
+  std::vector<std::string> uuids;  // As in JobSearch.
+  ModelTest model;
+  // With neither, those that still last.
+  std::optional<Time> since;
+  std::optional<Time> until;
+};
+
+// A webhook that is due.
+struct Delivery {
+  std::string id;  // The same on every try.
+  std::string url;
+  std::string event;  // job.started or job.ended.
+  std::string body;
+  bool is_own = false;  // The job named the URL, and not the settings.
+  Time created = 0;
+  std::int64_t tries = 0;
+};
+
+}  // namespace xpuview::ledger

@@ -1,0 +1,97 @@
+// The history of jobs and cards, and the webhooks that are still to be sent, in SQL.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "ledger/answers.h"
+
+namespace xpuview::ledger {
+
+// Who is told when jobs start and end.
+struct Subscriber {
+  std::string url;
+  bool model_only = false;
+  bool of_start = true;
+  bool of_end = true;
+  bool of_requests = false;             // Request-level jobs too.
+  std::vector<std::string> namespaces;  // Empty for all.
+};
+
+struct LedgerOptions {
+  std::string path;        // Empty for one that lasts only as long as the object.
+  bool read_only = false;  // It must exist, and a server may be writing to it.
+  // Empty, when read-only, for the only one that it has.
+  std::string cluster = "default";
+  Time retention = 400 * Time{86'400};
+  Time request_retention = 7 * Time{86'400};
+  std::vector<Subscriber> subscribers;
+  bool own_webhooks_model_only = true;
+  std::function<std::string(const JobStatus&, bool model_only)> webhook_body;
+  std::function<Time()> clock = Now;
+};
+
+// What was still open when the ledger was last written.
+struct OpenItems {
+  std::vector<std::string> pod_uids;
+  std::vector<std::string> nodes;
+  std::vector<JobFact> jobs;  // Whose controllers last said that more pods may come.
+};
+
+struct OutboxState {
+  std::int64_t waiting = 0;
+  std::optional<Time> oldest;
+};
+
+// Thread-safe, and reads never wait for a write. A write that has returned survives a crash. One
+// that fails has changed nothing and may be made again; if the disk is full its error is kNoSpace.
+class Ledger {
+ public:
+  // Creates the file and its folder, and migrates an older schema. Refuses a newer one, another
+  // program's file, and a second writer.
+  static Result<std::unique_ptr<Ledger>> Open(LedgerOptions options);
+  ~Ledger();
+
+  Result<OpenItems> StillOpen();
+  // Telling it the same twice changes nothing.
+  Status Record(const Batch& batch);
+  // kNotFound unless that pod is on record.
+  Status RecordRequests(const std::string& worker_uid, const std::vector<RequestFact>& requests);
+  // Stops expecting a node's missing cards: the one whose UUID starts so, or all for no `uuid`.
+  // Returns them. kNotFound if there are none.
+  Result<std::vector<CardSpan>> Retire(const std::string& node, const std::string& uuid,
+                                       const std::string& by);
+  // Drops a little of what is past its retention, and returns whether there is more.
+  Result<bool> Prune();
+
+  // By a pod's or job's UID, namespace/name, job-id label, or a request's ID. All but a UID may
+  // have `namespace/` before it, as `namespace_name` if that is not empty. None is unknown, and
+  // several are ambiguous: then there are the newest few.
+  Result<std::vector<JobStatus>> Find(std::string_view id, std::string_view namespace_name,
+                                      const Sight& sight);
+  // kUsage for an `after` that is no page's `next`.
+  Result<JobPage> Search(const JobSearch& search);
+  Result<Report> MakeReport(const ReportQuestion& question);
+  // By node, card and time.
+  Result<std::vector<CardSpan>> Inventory(const InventorySearch& search);
+  Result<std::vector<CardSpan>> MissingCards();
+
+  // The oldest that are due, at most `most_each` for a URL. A job's end is held back while its
+  // start still waits for that URL.
+  Result<std::vector<Delivery>> DueDeliveries(std::size_t most_each);
+  struct Outcome {
+    std::string id;
+    std::optional<Time> retry_at;  // Absent to forget it: it was delivered, or given up.
+  };
+  Status Settle(const std::vector<Outcome>& outcomes);
+  Result<OutboxState> Outbox();
+
+ private:
+  struct Parts;
+  explicit Ledger(std::unique_ptr<Parts> parts);
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace xpuview::ledger

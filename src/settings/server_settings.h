@@ -1,0 +1,65 @@
+// The parts of the settings file that only `serve` reads.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/time.h"
+
+namespace xpuview::settings {
+
+struct AccessSettings {
+  bool tokens = false;                 // Kubernetes tokens are reviewed.
+  std::vector<std::string> audiences;  // Empty for the API server's own.
+  bool anonymous = false;              // Reading needs no login.
+  // Addresses or CIDR ranges of the proxies whose identity headers are believed.
+  std::vector<std::string> proxies;
+  std::string user_header = "X-Forwarded-User";
+  std::string groups_header = "X-Forwarded-Groups";
+  std::vector<std::string> hosts;    // Further names by which the server may be called.
+  std::vector<std::string> origins;  // Other sites whose pages may call it.
+  Time cache_seconds = 30;           // For which a review stands.
+};
+
+struct LimitSettings {
+  std::int64_t body_bytes = 1 << 20;
+  std::int64_t connections = 10'000;
+  std::int64_t connections_of_client = 256;
+  std::int64_t streams = 256;
+  std::int64_t requests_per_second = 200;  // Of one caller, with twice as many at once.
+  Time patience = 10;
+};
+
+struct ServerSettings {
+  std::string listen = "127.0.0.1:8750";
+  std::string database;
+  std::string cluster = "default";
+  std::string certificate_file;
+  std::string key_file;
+  Time retention = 400 * Time{86'400};
+  Time request_retention = 7 * Time{86'400};
+  Time usage_interval = 15;
+  AccessSettings access;
+  LimitSettings limits;
+};
+
+struct Receiver {
+  std::string url;
+  std::string secret_file;  // Empty for the one that all share.
+  bool model_only = false;
+  bool of_start = true;
+  bool of_end = true;
+  bool of_requests = false;
+  std::vector<std::string> namespaces;  // Empty for all.
+};
+
+struct WebhookSettings {
+  std::string secret_file;
+  std::string authority_file;
+  std::vector<Receiver> receivers;
+  std::vector<std::string> allowed;  // The starts of the URLs that jobs may name themselves.
+  bool own_model_only = true;        // Of what goes to those.
+};
+
+}  // namespace xpuview::settings
