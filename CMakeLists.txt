@@ -65,6 +65,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/layers.cmake)
+include(cmake/zones.cmake)
 foreach(layer base model net kube metrics scheme settings state view render cli)
   add_subdirectory(src/${layer})
 endforeach()
