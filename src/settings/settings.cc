@@ -1,76 +1,22 @@
 #include "settings/settings.h"
 
 #include <algorithm>
-#include <functional>
-#include <map>
 #include <set>
 
+#include "base/moment.h"
 #include "base/text.h"
 #include "kube/file/joined_text.h"
 #include "kube/file/yaml_stream.h"
 #include "scheme/scheme.h"
+#include "settings/readers.h"
+#include "settings/server_readers.h"
 
 namespace xpuview::settings {
 namespace {
 
-constexpr std::size_t kMostEntries = 1000;
-
-using Readers = std::map<std::string_view, std::function<Status(Json)>>;
-
-// A key that we do not know is more likely misspelt than meant to be ignored.
-Status ReadMapping(Json mapping, const Readers& readers, bool may_be_blank = false) {
-  std::vector<std::string> keys;
-  for (const auto& entry : readers) keys.emplace_back(entry.first);
-  if (!mapping.IsObject()) return Fail("it should be a mapping with the keys {}", Join(keys, ", "));
-  Status status;
-  std::set<std::string_view> seen;
-  mapping.ForEachMember([&](std::string_view key, Json value) {
-    const auto reader = readers.find(key);
-    if (!status) return;
-    if (reader == readers.end()) {
-      status = Fail("there is no key '{}'. The keys are: {}", Excerpt(key), Join(keys, ", "));
-    } else if (!seen.insert(key).second) {
-      status = Fail("{} is given twice", key);
-    } else if (value.IsNull() || (value.AsString() && Trim(value.StringOrEmpty()).empty())) {
-      if (!may_be_blank) status = Fail("{} has no value", key);
-    } else {
-      if (const Status read = reader->second(value); !read) status = Within(key, read.error());
-    }
-  });
-  return status;
-}
-
-std::function<Status(Json)> Text(std::string& text) {
-  return [&text](Json value) -> Status {
-    if (value.IsArray() || value.IsObject()) return Fail("it should be text");
-    text = value.AsString() ? std::string(Trim(value.StringOrEmpty())) : value.Serialize();
-    return {};
-  };
-}
-
-template <typename Entry>
-std::function<Status(Json)> List(std::vector<Entry>& entries, Result<Entry> (*read)(Json)) {
-  return [&entries, read](Json list) -> Status {
-    if (!list.IsArray()) return Fail("it should be a list, with a dash before each entry");
-    Status status;
-    list.ForEachElement([&](Json element) {
-      if (!status) return;
-      Result<Entry> entry =
-          entries.size() < kMostEntries ? read(element) : Fail("the limit is {}", kMostEntries);
-      if (entry) return entries.push_back(std::move(*entry));
-      status = Within(fmt::format("entry {}", entries.size() + 1), entry.error());
-    });
-    return status;
-  };
-}
-
 Status CheckName(const std::string& name, std::string_view example) {
-  const bool sound =
-      !name.empty() && !name.starts_with('/') && !name.ends_with('/') &&
-      std::count(name.begin(), name.end(), '/') < 2 &&
-      std::all_of(name.begin(), name.end(), [](char c) {
-        return IsLetter(c) || IsDigit(c) || c == '-' || c == '_' || c == '.' || c == '/';
-      });
+  const bool sound = IsMadeOf(name, "-_./") && !name.starts_with('/') && !name.ends_with('/') &&
+                     std::count(name.begin(), name.end(), '/') < 2;
   return sound ? Status() : Fail("it needs a name such as {}, not '{}'", example, Excerpt(name));
 }
 
@@ -138,15 +84,45 @@ Result<DeclaredDriver> ReadDriver(Json entry) {
   return driver;
 }
 
-Result<Price> ReadPrice(Json entry) {
+// `from` has to wait for the time zone, which may come later in the file.
+struct PriceEntry {
+  Price price;
+  std::string from;
+};
+
+Result<PriceEntry> ReadPrice(Json entry) {
   constexpr double kDearest = 1e9;
   Price price;
   std::string amount;
-  RETURN_IF_ERROR(ReadMapping(entry, {{"model", Text(price.model)}, {"perHour", Text(amount)}}));
+  std::string from;
+  RETURN_IF_ERROR(ReadMapping(
+      entry, {{"model", Text(price.model)}, {"perHour", Text(amount)}, {"from", Text(from)}}));
   if (price.model.empty()) return Fail("it needs a model, such as h100");
   price.per_hour = ParseDouble(amount).value_or(-1);
-  if (price.per_hour >= 0 && price.per_hour <= kDearest) return price;
+  if (price.per_hour >= 0 && price.per_hour <= kDearest) return PriceEntry{price, from};
   return Fail("perHour: '{}' is not an amount such as 2.5", Excerpt(amount));
+}
+
+Result<std::vector<Price>> DatePrices(const std::vector<PriceEntry>& entries, const Zone& zone) {
+  std::vector<Price> prices;
+  std::set<std::pair<std::string, Time>> seen;
+  for (auto [price, from] : entries) {
+    if (!from.empty()) {
+      // What was billed must not move with the clock, as `today` or `7d` would.
+      const bool is_dated = from.find('-') == 4;
+      const Result<Time> moment = ParseMoment(from, zone, /*now=*/0);
+      if (!is_dated || !moment) {
+        return Fail("prices: entry {}: from: '{}' is not a date such as 2026-03-01, or RFC 3339",
+                    prices.size() + 1, Excerpt(from));
+      }
+      price.from = *moment;
+    }
+    if (!seen.emplace(Lowercase(price.model), price.from).second) {
+      return Fail("prices: {} is given twice; each needs a different from", Excerpt(price.model));
+    }
+    prices.push_back(std::move(price));
+  }
+  return prices;
 }
 
 Status ReadHeaders(Json mapping, std::vector<std::string>& lines) {
@@ -163,10 +139,6 @@ Status ReadHeaders(Json mapping, std::vector<std::string>& lines) {
 }
 
 Status ReadAccess(Json mapping, metrics::Access& access) {
-  const auto insecure = [&](Json value) -> Status {
-    access.insecure = value.AsBool().value_or(false);
-    return value.AsBool() ? Status() : Fail("it should be true or false");
-  };
   RETURN_IF_ERROR(ReadMapping(
       mapping,
       {{"url", Text(access.url)},
@@ -176,7 +148,7 @@ Status ReadAccess(Json mapping, metrics::Access& access) {
        {"ca", Text(access.authority_file)},
        {"cert", Text(access.certificate_file)},
        {"key", Text(access.key_file)},
-       {"insecure", insecure},
+       {"insecure", Flag(access.insecure)},
        {"headers", [&](Json value) { return ReadHeaders(value, access.headers); }},
        {"filter", [&](Json value) { return Text(access.filters.emplace_back())(value); }}}));
   const bool any_secret_header = std::any_of(
@@ -201,6 +173,7 @@ class Parser final : public kube::DocumentHandler {
   Status EndList(bool /*closed*/) override { return NotSettings(); }
 
   Settings settings;
+  std::vector<PriceEntry> prices;
   Status status;
 
  private:
@@ -219,8 +192,11 @@ class Parser final : public kube::DocumentHandler {
          {"resources", List(catalog.resources, ReadResource)},
          {"drivers", List(catalog.drivers, ReadDriver)},
          {"prometheus", [&](Json value) { return ReadAccess(value, settings.prometheus); }},
-         {"prices", List(settings.prices, ReadPrice)},
-         {"currency", Text(settings.currency)}},
+         {"prices", List(prices, ReadPrice)},
+         {"currency", Text(settings.currency)},
+         {"timezone", Text(settings.timezone)},
+         {"server", [&](Json value) { return ReadServer(value, settings.server); }},
+         {"webhooks", [&](Json value) { return ReadWebhooks(value, settings.webhooks); }}},
         /*may_be_blank=*/true);
   }
 
@@ -228,6 +204,19 @@ class Parser final : public kube::DocumentHandler {
     return Fail("this is not a settings file, which has keys such as version and resources");
   }
 };
+
+std::vector<std::string*> FilesNamedIn(Settings& settings) {
+  metrics::Access& access = settings.prometheus;
+  ServerSettings& server = settings.server;
+  WebhookSettings& webhooks = settings.webhooks;
+  std::vector<std::string*> files = {
+      &access.token_file,       &access.password_file, &access.authority_file,
+      &access.certificate_file, &access.key_file,      &server.certificate_file,
+      &server.key_file,         &webhooks.secret_file, &webhooks.authority_file};
+  if (!Contains(server.database, "://")) files.push_back(&server.database);
+  for (Receiver& receiver : webhooks.receivers) files.push_back(&receiver.secret_file);
+  return files;
+}
 
 }  // namespace
 
@@ -239,12 +228,9 @@ Result<Settings> ParseSettings(std::string_view text) {
   for (const DeclaredDriver& driver : parser.settings.catalog.drivers) {
     if (!drivers.insert(driver.name).second) return Fail("drivers: {} is given twice", driver.name);
   }
-  std::set<std::string> priced;
-  for (const Price& price : parser.settings.prices) {
-    if (!priced.insert(Lowercase(price.model)).second) {
-      return Fail("prices: {} is given twice", Excerpt(price.model));
-    }
-  }
+  const Result<Zone> zone = Zone::Parse(parser.settings.timezone);
+  if (!zone) return Fail("timezone: {}", zone.error().message);
+  ASSIGN_OR_RETURN(parser.settings.prices, DatePrices(parser.prices, *zone));
   const std::vector<DeclaredResource>& resources = parser.settings.catalog.resources;
   for (auto entry = resources.begin(); entry != resources.end(); ++entry) {
     if (std::any_of(resources.begin(), entry, [&](const DeclaredResource& earlier) {
@@ -262,9 +248,7 @@ Result<Settings> LoadSettings(const std::string& path) {
   ASSIGN_OR_RETURN(const std::string text, kube::ReadTextFile(path));
   Result<Settings> settings = ParseSettings(text);
   if (!settings) return Within(path, settings.error());
-  metrics::Access& access = settings->prometheus;
-  for (std::string* file : {&access.token_file, &access.password_file, &access.authority_file,
-                            &access.certificate_file, &access.key_file}) {
+  for (std::string* file : FilesNamedIn(*settings)) {
     if (file->starts_with("~/")) file->replace(0, 1, net::ProcessEnvironment("HOME"));
     if (!file->empty() && !file->starts_with('/')) file->insert(0, path, 0, path.rfind('/') + 1);
   }

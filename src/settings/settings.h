@@ -26,6 +26,7 @@ struct Settings {
   metrics::Access prometheus;
   std::vector<Price> prices;
   std::string currency;
+  std::string timezone = "UTC";  // Zone::Parse has accepted it.
   ServerSettings server;
   WebhookSettings webhooks;
 };
