@@ -24,7 +24,12 @@ struct Request {
 
   // The first of that name, which is given in lower case.
   std::optional<std::string_view> Header(std::string_view name) const;
+  // All of that name. After a chunked body they include its trailers.
+  std::vector<std::string_view> Headers(std::string_view name) const;
 };
+
+// Whether the text may be a header's name.
+bool IsHeaderName(std::string_view name);
 
 struct Response {
   int status = 200;

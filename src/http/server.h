@@ -26,6 +26,8 @@ struct ServerOptions {
   Milliseconds idle_timeout = 120'000;  // Between requests.
   // Of replies that their clients have yet to take, together. Past it the slowest are cut off.
   std::size_t most_unsent_bytes = std::size_t{256} << 20;
+  // By which a stream's client may lag, beyond the largest piece that it has yet to take.
+  std::size_t most_lag_bytes = std::size_t{8} << 20;
 };
 
 // HTTP/1.1 on a thread of its own.
