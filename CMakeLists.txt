@@ -71,7 +71,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/layers.cmake)
-foreach(layer base model net http kube metrics scheme settings webhook state view render cli)
+foreach(layer base model net http kube metrics scheme settings webhook access state view render cli)
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(bench)

@@ -1,6 +1,7 @@
 // Decides who a request is from, and what they may see and do.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,6 +10,7 @@
 #include "base/stop.h"
 #include "http/exchange.h"
 #include "kube/api/credentials.h"
+#include "kube/api/review.h"
 #include "settings/server_settings.h"
 
 namespace xpuview::access {
@@ -53,6 +55,10 @@ struct GateOptions {
   std::int64_t requests_per_second = 0;
   bool is_loopback = true;                 // Of the address that the server listens on.
   std::shared_ptr<kube::Credentials> api;  // Null unless the cluster is live.
+
+  // For tests.
+  std::shared_ptr<kube::Reviewer> reviewer;  // Is asked in place of `api`.
+  std::function<Milliseconds()> clock = Uptime;
 };
 
 // Thread-safe.

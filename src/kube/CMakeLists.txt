@@ -1,7 +1,7 @@
 xpuview_layer(kube
   SOURCES
     api/api_error.cc api/client.cc api/credentials.cc api/exec_plugin.cc api/kubeconfig.cc
-    api/kubeconfig_files.cc api/list_watch.cc api/query.cc
+    api/kubeconfig_files.cc api/list_watch.cc api/query.cc api/review.cc
     decode/decode.cc decode/decode_claim.cc decode/decode_devices.cc decode/decode_node.cc
     decode/decode_node_choice.cc decode/decode_pod.cc decode/decode_workload.cc decode/field.cc
     decode/snapshot_reader.cc

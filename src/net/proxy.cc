@@ -78,6 +78,16 @@ bool IsLoopback(std::string_view host) {
   return InNetwork(*address, "127.0.0.0/8") || InNetwork(*address, "::1/128");
 }
 
+bool IsAddress(std::string_view host) { return ParseAddress(host).has_value(); }
+
+bool IsRange(std::string_view text) { return InRange(text.substr(0, text.find('/')), text); }
+
+bool InRange(std::string_view host, std::string_view range) {
+  const std::optional<Address> address = ParseAddress(host);
+  if (!address) return false;
+  return Contains(range, "/") ? InNetwork(*address, range) : address == ParseAddress(range);
+}
+
 std::string ProxyFromEnvironment(const Url& url, const Environment& environment) {
   const auto either_case = [&](const char* name) {
     const std::string value = environment(name);
