@@ -81,7 +81,8 @@ class TestClient {
     std::string_view host = std::string_view(url).substr(start, colon - start);
     ConsumeSuffix(host, "]");
     addrinfo* found = nullptr;
-    getaddrinfo(std::string(host).c_str(), url.substr(colon + 1).c_str(), nullptr, &found);
+    const std::string port = url.substr(colon + 1);
+    EXPECT_EQ(getaddrinfo(std::string(host).c_str(), port.c_str(), nullptr, &found), 0);
     const Owned<addrinfo> address(found, freeaddrinfo);
     socket_ = Descriptor(socket(address->ai_family, SOCK_STREAM, 0));
     const timeval wait{kLongestWait / 1000, 0};
