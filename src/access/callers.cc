@@ -80,14 +80,15 @@ class ReviewedCaller final : public Caller {
   Admitted<bool> SeesPods(std::string_view namespace_name) const override {
     Admitted<bool> everywhere = May({"list", "pods"});
     if (!everywhere || *everywhere || namespace_name.empty()) return everywhere;
-    return May({"list", "pods", namespace_name});
+    return May({"list", "pods", std::string(namespace_name)});
   }
 
   Admitted<bool> SeesEvents() const override { return May({"list", "events"}); }
 
   Admitted<void> Operates(std::string_view node) const override {
     if (name() == kAnonymous) return Unauthorized("log in first: anonymous callers may only read");
-    const Admitted<bool> allowed = May({.verb = "patch", .resource = "nodes", .name = node});
+    const Admitted<bool> allowed =
+        May({.verb = "patch", .resource = "nodes", .name = std::string(node)});
     if (!allowed) return Refused(allowed.error());
     if (*allowed) return {};
     return Forbidden(
@@ -110,7 +111,7 @@ class ReviewedCaller final : public Caller {
   Admitted<bool> May(const kube::Right& right) const {
     const auto principal = Current();
     if (!principal) return Refused(principal.error());
-    return reviews_->Allows(**principal, right);
+    return reviews_->Allows(*principal, right);
   }
 
   const std::shared_ptr<Reviews> reviews_;

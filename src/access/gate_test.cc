@@ -4,7 +4,6 @@
 #include <gtest/gtest.h>
 
 #include <set>
-#include <thread>
 
 #include "access/memo.h"
 #include "access/recent.h"
@@ -219,6 +218,7 @@ TEST_F(GateTest, AnAnswerStandsFiveMinutesMoreWhileTheApiServerIsAway) {
   EXPECT_EQ(api->asked, asked);
   api->failure.reset();
   now += 2000;
+  for (int tries = 0; tries < 20'000 && !Admit(Bearer("bob-token")); ++tries) stop.Sleep(1);
   EXPECT_TRUE(Admit(Bearer("bob-token")));
 }
 
@@ -273,18 +273,21 @@ TEST_F(GateTest, EachUserAndEachAnonymousAddressHasARate) {
   EXPECT_FALSE(Admit());
 }
 
-TEST(Memo, DuringAnOutageNobodyWaitsBehindTheOneWhoTriesAgain) {
+TEST(Memo, DuringAnOutageNobodyWaitsOutTheNextTry) {
   using Reply = Result<Memo<int>::Fresh>;
   Milliseconds now = 0;
+  Stop thaw;
   Memo<int> memo(10, [&] { return now; });
   ASSERT_EQ(memo.Get("key", [] { return Reply({1, 0}); }), 1);
   ASSERT_EQ(memo.Get("key", []() -> Reply { return Fail("away"); }), 1);
   now += 2000;
-  const auto retried = memo.Get("key", [&] {
-    std::thread([&] { EXPECT_EQ(memo.Get("key", [] { return Reply({3, 0}); }), 1); }).join();
+  const auto frozen = [&] {
+    thaw.Sleep(20'000);
     return Reply({2, 0});
-  });
-  EXPECT_EQ(retried, 2);
+  };
+  EXPECT_EQ(memo.Get("key", frozen), 1);
+  EXPECT_FALSE(memo.Get("other", frozen));
+  thaw.Request();
 }
 
 TEST(Recent, ForgetsWhatWasUsedLongestAgo) {

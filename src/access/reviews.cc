@@ -48,9 +48,9 @@ Reviews::Reviews(std::shared_ptr<kube::Reviewer> reviewer, const settings::Acces
       audiences_(access.audiences),
       lifetime_(access.cache_seconds * 1000),
       clock_(clock),
+      bad_tokens_(kBadTokensPerSecond),
       holders_(kMostTokens, clock),
-      rights_(kMostRights, clock),
-      bad_tokens_(kBadTokensPerSecond) {}
+      rights_(kMostRights, clock) {}
 
 Admitted<std::shared_ptr<const Principal>> Reviews::Holder(const Token& token) {
   if (token.expires && *token.expires <= Now()) {
@@ -63,7 +63,7 @@ Admitted<std::shared_ptr<const Principal>> Reviews::Holder(const Token& token) {
   if (!is_known && !bad_tokens_.HasRoom(token.peer, clock_())) {
     return TooMany("too many bad tokens have come from your address");
   }
-  const auto holder = holders_.Get(token.digest, [&]() -> Result<Holders::Fresh> {
+  const auto holder = holders_.Get(token.digest, [this, token]() -> Result<Holders::Fresh> {
     auto subject = reviewer_->ReviewToken(token.secret, audiences_);
     if (subject && *subject) {
       return Holders::Fresh{std::make_shared<Principal>(std::move(**subject)), lifetime_};
@@ -82,15 +82,18 @@ Admitted<std::shared_ptr<const Principal>> Reviews::Holder(const Token& token) {
 }
 
 // A no stands as long as a yes: a tenant gets one for each namespace but their own.
-Admitted<bool> Reviews::Allows(const Principal& principal, const kube::Right& right) {
-  std::string question = principal.digest;
-  for (const auto part : {right.verb, right.resource, right.namespace_name, right.name}) {
-    AppendPart(question, part);
+Admitted<bool> Reviews::Allows(const std::shared_ptr<const Principal>& principal,
+                               const kube::Right& right) {
+  std::string question = principal->digest;
+  for (const std::string* part :
+       {&right.verb, &right.resource, &right.namespace_name, &right.name}) {
+    AppendPart(question, *part);
   }
-  const Result<bool> allowed = rights_.Get(Digest(question), [&]() -> Result<Memo<bool>::Fresh> {
-    ASSIGN_OR_RETURN(const bool answer, reviewer_->ReviewAccess(principal.subject, right));
-    return Memo<bool>::Fresh{answer, lifetime_};
-  });
+  const Result<bool> allowed =
+      rights_.Get(Digest(question), [this, principal, right]() -> Result<Memo<bool>::Fresh> {
+        ASSIGN_OR_RETURN(const bool answer, reviewer_->ReviewAccess(principal->subject, right));
+        return Memo<bool>::Fresh{answer, lifetime_};
+      });
   if (!allowed) return Unreviewed(allowed.error());
   return *allowed;
 }

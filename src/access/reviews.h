@@ -28,7 +28,8 @@ class Reviews {
 
   // Never null.
   Admitted<std::shared_ptr<const Principal>> Holder(const Token& token);
-  Admitted<bool> Allows(const Principal& principal, const kube::Right& right);
+  Admitted<bool> Allows(const std::shared_ptr<const Principal>& principal,
+                        const kube::Right& right);
 
  private:
   using Holders = Memo<std::shared_ptr<const Principal>>;  // Null for a bad token.
@@ -37,9 +38,10 @@ class Reviews {
   const std::vector<std::string> audiences_;
   const Milliseconds lifetime_;
   const std::function<Milliseconds()> clock_;
+  RateLimit bad_tokens_;  // By peer.
+  // Last, since their threads use the rest.
   Holders holders_;
   Memo<bool> rights_;
-  RateLimit bad_tokens_;  // By peer.
 };
 
 }  // namespace xpuview::access

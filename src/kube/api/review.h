@@ -23,10 +23,10 @@ struct Subject {
 
 // Over a resource of the core group. An empty namespace or name stands for all.
 struct Right {
-  std::string_view verb;
-  std::string_view resource;
-  std::string_view namespace_name;
-  std::string_view name;
+  std::string verb;
+  std::string resource;
+  std::string namespace_name;
+  std::string name;
 };
 
 // Thread-safe. Failures are kForbidden if we may not ask, and kUsage if the API server takes only
