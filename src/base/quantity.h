@@ -38,6 +38,10 @@ class Quantity {
   bool operator==(const Quantity& other) const {
     return known() == other.known() && nanos_ == other.nanos_;
   }
+  // Whether they also print alike.
+  bool IsSameAs(const Quantity& other) const {
+    return notation_ == other.notation_ && nanos_ == other.nanos_;
+  }
 
  private:
   enum class Notation : std::uint8_t { kDecimal, kBinary, kExponent, kUnknown };

@@ -18,6 +18,7 @@ enum class ErrorKind {
   kAmbiguous,  // A name stands for several objects.
   kNoSpace,    // The disk is full.
   kExpired,    // The server has forgotten that version; list again.
+  kNotReady,   // It cannot be answered just now.
   kStopped,    // The caller asked to stop.
 };
 

@@ -208,6 +208,9 @@ Collector::Draft* Collector::DraftOf(const Exporter& exporter, const Series& ser
   // Each partition of a card has an index of its own.
   if (index && !(reading.index && reading.index < index)) reading.index = index;
   if (reading.model.empty()) reading.model = ModelOf(exporter, series);
+  if (reading.driver_version.empty()) {
+    reading.driver_version = OwnLabel(series, exporter.driver_version);
+  }
   if (target.node_names.empty()) {
     target = TargetOf(series);
     if (!node.empty()) target.node_names.emplace(target.node_names.begin(), node);

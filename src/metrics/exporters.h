@@ -68,6 +68,7 @@ struct Exporter {
   LabelNames model;
   std::string_view model_prefix;  // That the label leaves out,
   std::string_view model_end;     // and where it goes on to other things.
+  LabelNames driver_version;
   LabelNames node;
   LabelNames part;
   LabelNames profile;

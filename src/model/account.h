@@ -37,6 +37,8 @@ struct Card {
   std::optional<std::int64_t> slots;         // How many containers may share it, if that is capped.
   double offered = 1;                        // How much of it its parts add up to.
   bool cordoned = false;
+  std::string raw_model;  // As its own record spells it.
+  std::string driver_version;
   const CardReading* reading = nullptr;  // Set only where a view has joined usage.
 };
 

@@ -63,10 +63,15 @@ struct Pod {
   std::string ip;
   std::string host_ip;
   std::string priority_class;
+  std::optional<Time> scheduled;
   std::optional<Time> started;  // On its node. Absent until it has one.
+  std::optional<Time> ran;      // The earliest start that it shows of an app container.
   std::optional<Time> ended;    // When the last of its containers did, once it has finished.
+  std::optional<Time> deleted;  // When that was asked for.
   PodSummary summary;
   bool initialized = false;  // Its init containers have all ended or, if sidecars, started.
+  bool timed_out = false;
+  bool disrupted = false;  // Evicted or preempted.
   std::vector<PodClaim> claims;
   NodeChoice nodes;  // Kept only until it is bound.
   // For the whole pod, as the scheduler adds them up.
@@ -115,6 +120,20 @@ struct PodSet {
 inline constexpr std::string_view kKueueGroup = "kueue.x-k8s.io";
 inline constexpr std::string_view kVolcanoGroup = "scheduling.volcano.sh";
 
+// The words are stored in snapshots.
+namespace progress {
+inline constexpr std::string_view kActive = "active";
+inline constexpr std::string_view kCompleted = "completed";
+inline constexpr std::string_view kFailed = "failed";
+inline constexpr std::string_view kTimedOut = "timedOut";
+inline constexpr std::string_view kStopped = "stopped";
+}  // namespace progress
+
+inline bool RunsToAnEnd(std::string_view kind) {
+  return (kind.ends_with("Job") && !kind.ends_with("CronJob")) || kind == "JobSet" ||
+         kind == "SparkApplication" || kind == "Workflow";
+}
+
 // An object of any other kind: one that may own pods, or hold their place in a queue.
 struct Workload {
   Meta meta;
@@ -126,6 +145,8 @@ struct Workload {
   std::vector<PodSet> queued;
   bool admitted = false;  // Its pods may be made, so without any it has most likely ended.
   bool paused = false;    // Taken out of its queue, so that its owner waits for nothing either.
+  // Of a kind that runs to an end: one of `progress`, or empty while its controller has not said.
+  std::string progress;
 
   bool Is(std::string_view group, std::string_view kind_name) const {
     return kind == kind_name && GroupOf(api_version) == group;

@@ -5,7 +5,7 @@
 namespace xpuview {
 
 const Quantity* Resources::Find(std::string_view name) const {
-  for (const Entry& entry : entries_) {
+  for (const Entry& entry : *this) {
     if (entry.name == name) return &entry.amount;
   }
   return nullptr;
@@ -26,11 +26,37 @@ void Resources::RaiseTo(const Resources& other) {
 
 Quantity& Resources::Slot(std::string_view name) {
   constexpr std::size_t kUsualSize = 3;  // cpu, memory and one accelerator.
-  entries_.reserve(kUsualSize);
-  const auto at = std::partition_point(entries_.begin(), entries_.end(),
+  if (entries_.use_count() != 1) {
+    auto own = std::make_shared<std::vector<Entry>>();
+    own->reserve(kUsualSize);
+    own->assign(begin(), end());
+    entries_ = std::move(own);
+  }
+  const auto at = std::partition_point(entries_->begin(), entries_->end(),
                                        [&](const Entry& entry) { return entry.name < name; });
-  if (at != entries_.end() && at->name == name) return at->amount;
-  return entries_.insert(at, {std::string(name), Quantity()})->amount;
+  if (at != entries_->end() && at->name == name) return at->amount;
+  return entries_->insert(at, {std::string(name), Quantity()})->amount;
+}
+
+bool Resources::operator==(const Resources& other) const {
+  return std::equal(begin(), end(), other.begin(), other.end());
+}
+
+void ResourcesPool::Share(Resources& resources) {
+  constexpr std::size_t kMostRecent = 32;
+  if (resources.empty()) return;
+  auto found = std::find_if(recent_.begin(), recent_.end(), [&](const Resources& known) {
+    return std::equal(known.begin(), known.end(), resources.begin(), resources.end(),
+                      [](const Resources::Entry& a, const Resources::Entry& b) {
+                        return a.amount.IsSameAs(b.amount) && a.name == b.name;
+                      });
+  });
+  if (found == recent_.end()) {
+    if (recent_.size() == kMostRecent) recent_.pop_back();
+    found = recent_.insert(recent_.end(), resources);
+  }
+  resources = *found;
+  std::rotate(recent_.begin(), found, found + 1);
 }
 
 bool IsExtendedResource(std::string_view name) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,7 @@
 namespace xpuview {
 
 // Amounts by resource name, such as a node's capacity or a pod's requests. Sorted by name.
+// Copies share their entries until one is changed.
 class Resources {
  public:
   struct Entry {
@@ -28,15 +30,25 @@ class Resources {
   void Add(const Resources& other);
   void RaiseTo(const Resources& other);
 
-  auto begin() const { return entries_.begin(); }
-  auto end() const { return entries_.end(); }
-  bool empty() const { return entries_.empty(); }
-  bool operator==(const Resources&) const = default;
+  const Entry* begin() const { return entries_ ? entries_->data() : nullptr; }
+  const Entry* end() const { return entries_ ? entries_->data() + entries_->size() : nullptr; }
+  bool empty() const { return !entries_; }
+  bool operator==(const Resources& other) const;
 
  private:
   Quantity& Slot(std::string_view name);
 
-  std::vector<Entry> entries_;
+  std::shared_ptr<std::vector<Entry>> entries_;  // Null when there are none.
+};
+
+// Makes resources that are like recent ones share their memory: a workload's pods are listed
+// together.
+class ResourcesPool {
+ public:
+  void Share(Resources& resources);
+
+ private:
+  std::vector<Resources> recent_;  // The latest first.
 };
 
 // `gpu` of `nvidia.com/gpu`, and of `gpu`.

@@ -90,6 +90,11 @@ void ForEachStoredField(Part& part, const Visit& field) {
     field("priorityClassName", part.priority_class);
     field("startTime", part.started);
     field("endTime", part.ended);
+    field("scheduledTime", part.scheduled);
+    field("runTime", part.ran);
+    field("deletionTime", part.deleted);
+    field("timedOut", part.timed_out);
+    field("disrupted", part.disrupted);
     field("summary", part.summary);
     field("initialized", part.initialized);
     field("claims", part.claims);
@@ -183,6 +188,7 @@ void ForEachStoredField(Part& part, const Visit& field) {
     field("queued", part.queued);
     field("admitted", part.admitted);
     field("paused", part.paused);
+    field("progress", part.progress);
   }
 }
 

@@ -81,6 +81,7 @@ struct CardReading {
   std::optional<std::int64_t> index;
   bool index_is_minor = false;  // It is numbered as the schemes' records number it.
   std::string model;
+  std::string driver_version;
   std::optional<Time> at;  // Of its newest sample.
   Gauges gauges;
   bool total_is_low = false;  // Its total memory lacks what the driver reserves.

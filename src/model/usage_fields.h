@@ -28,6 +28,7 @@ void ForEachUsageField(Part& part, const Visit& field) {
     field("index", part.index);
     field("indexIsMinor", part.index_is_minor);
     field("model", part.model);
+    field("driverVersion", part.driver_version);
     field("at", part.at);
     field("gauges", part.gauges);
     field("totalIsLow", part.total_is_low);

@@ -17,8 +17,9 @@ const Names kModelNames = {"productName", "model", "chipName", "accelerator", "d
 const Names kIndexNames = {"parentIndex", "index",      "gpuIndex", "minor",
                            "physicId",    "physicalId", "deviceId"};
 const Names kAddressNames = {"parentPciAddr", "pciAddr", "pciAddress", "pciBusID", "pcieBusID"};
-const Names kOtherNames = {"type",   "uuid",    "parentUUID",   "profile",      "partition",
-                           "health", "healthy", "resourceType", "instanceType", "serial"};
+const Names kOtherNames = {"type",         "uuid",   "parentUUID",   "profile",
+                           "partition",    "health", "healthy",      "resourceType",
+                           "instanceType", "serial", "driverVersion"};
 const Names kMemoryNames = {"memory", "memCapacity", "addressableMemory"};
 
 std::string_view Attribute(const Device& device, Names names) {
@@ -213,7 +214,11 @@ Card CardOf(const std::string& id, const std::vector<PooledDevice>& devices,
     const Device& device = *entry.device;
     if (card.uuid.empty()) card.uuid = CardUuid(device, vendor);
     if (card.uuid.empty()) card.uuid = device.attributes.Get("serial");
-    if (card.model.empty()) card.model = ModelOf(device, vendor);
+    if (card.model.empty()) {
+      card.model = ModelOf(device, vendor);
+      card.raw_model = Attribute(device, kModelNames);
+    }
+    if (card.driver_version.empty()) card.driver_version = device.attributes.Get("driverVersion");
     if (!card.index && TypeOf(device) != "vfio") card.index = IndexOf(device, vendor);
     const std::optional<bool> healthy = IsHealthy(entry, facts);
     if (card.healthy != false && healthy != true) card.healthy = healthy;

@@ -45,7 +45,8 @@ class Register {
                       .uuid = std::string(entry.id),
                       .index = entry.index,
                       .model = ModelName(entry.model),
-                      .slots = static_cast<std::int64_t>(*entry.slots)});
+                      .slots = static_cast<std::int64_t>(*entry.slots),
+                      .raw_model = std::string(entry.model)});
   }
 
   std::optional<std::vector<Card>> Finish() && {

@@ -83,6 +83,35 @@ std::string LabelledModel(const Node& node, std::string_view vendor) {
   return ModelName(TableLabel(node, vendor, &PlainResource::model_label));
 }
 
+std::string_view LabelledSpelling(const Node& node, std::string_view model) {
+  if (model.empty()) return {};
+  std::string_view spelling;
+  for (const auto& [key, value] : node.meta.labels.Entries()) {
+    if (value.empty() || IsDigit(value[0]) || value == "true" || !ReadsLabel(key)) continue;
+    if (ModelName(value) == model || CloudModelName(value) == model) spelling = value;
+    if (!spelling.empty() && key == "nvidia.com/gpu.product") break;
+  }
+  return spelling;
+}
+
+std::string LabelledDriverVersion(const Node& node, std::string_view vendor) {
+  const StringMap& labels = node.meta.labels;
+  if (vendor == "amd") return std::string(AmdLabel(node, "amd.com/gpu.driver-version").value);
+  if (vendor == "ascend") return std::string(labels.Get("huawei.com/driver.version"));
+  if (vendor != "nvidia") return {};
+  for (const std::string_view key :
+       {"nvidia.com/cuda.driver-version.full", "node.koordinator.sh/gpu-driver-version"}) {
+    if (!labels.Get(key).empty()) return std::string(labels.Get(key));
+  }
+  std::vector<std::string> parts;
+  for (const std::string_view part : {"major", "minor", "rev"}) {
+    const std::string_view value = labels.Get(fmt::format("nvidia.com/cuda.driver.{}", part));
+    if (value.empty()) break;
+    parts.emplace_back(value);
+  }
+  return Join(parts, ".");
+}
+
 std::optional<std::int64_t> LabelledMemory(const Node& node, std::string_view vendor) {
   if (vendor == "nvidia") return NvidiaMemory(node.meta.labels);
   if (vendor == "ascend") return ParseMemory(node.meta.labels.Get("mind-cluster/npu-chip-memory"));

@@ -12,6 +12,10 @@ namespace xpuview::scheme {
 
 // In one spelling; empty when no label names it.
 std::string LabelledModel(const Node& node, std::string_view vendor);
+// The value of the label that spells `model`; empty if none does.
+std::string_view LabelledSpelling(const Node& node, std::string_view model);
+// Empty when no label names it.
+std::string LabelledDriverVersion(const Node& node, std::string_view vendor);
 // Of one card, in bytes.
 std::optional<std::int64_t> LabelledMemory(const Node& node, std::string_view vendor);
 

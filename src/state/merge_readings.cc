@@ -38,6 +38,7 @@ void Absorb(CardReading& card, Observation seen) {
   FillIn(card.gauges, more.gauges);
   card.trace.RaiseTo(more.trace);
   if (card.model.empty()) card.model = more.model;
+  if (card.driver_version.empty()) card.driver_version = more.driver_version;
   if (more.index && (!card.index || (more.index_is_minor && !card.index_is_minor))) {
     card.index = more.index;
     card.index_is_minor = more.index_is_minor;

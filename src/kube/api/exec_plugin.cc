@@ -86,7 +86,10 @@ int Spawn(pid_t& child, std::vector<std::string> arguments, std::vector<std::str
   sigemptyset(&restored);
   sigaddset(&restored, SIGPIPE);
   posix_spawnattr_setsigdefault(&attributes, &restored);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+  sigset_t unblocked;  // A server's threads block the signals that end it.
+  sigemptyset(&unblocked);
+  posix_spawnattr_setsigmask(&attributes, &unblocked);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
   const int error = posix_spawnp(&child, arguments[0].c_str(), &actions, &attributes,
                                  Pointers(arguments).data(), Pointers(environment).data());
   posix_spawnattr_destroy(&attributes);

@@ -194,7 +194,8 @@ Result<Connection> LoadConnection(const ConnectionFlags& flags, const Surroundin
   Connection connection{
       .default_namespace = context.namespace_name,
       .origin = name.empty() ? "the command line" : fmt::format("context '{}'", name),
-      .request_timeout = flags.request_timeout};
+      .request_timeout = flags.request_timeout,
+      .cluster_name = flags.server.empty() ? context.cluster : ""};
   const bool needs_cluster = flags.server.empty() || !flags.cluster.empty();
   ASSIGN_OR_RETURN(connection.cluster,
                    Lookup(config.clusters, context.cluster, "cluster", needs_cluster));

@@ -86,6 +86,7 @@ struct Connection {
   std::string default_namespace;
   std::string origin;  // For messages: "context 'prod'".
   Milliseconds request_timeout = 0;
+  std::string cluster_name;  // In the kubeconfig. Empty if the server was named some other way.
 };
 
 // What the process finds around it.

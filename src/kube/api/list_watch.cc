@@ -52,7 +52,7 @@ Result<std::string> List(Client& client, const Query& query, Freshness freshness
 }
 
 Error Follow(Client& client, const Query& query, std::string version, Sink& sink,
-             FunctionRef<void(const std::optional<Error>&)> report) {
+             FunctionRef<void(const std::optional<Error>&)> report, bool persist) {
   constexpr Milliseconds kSteady = 10'000;
   Position position{.version = std::move(version)};
   Backoff backoff;
@@ -69,7 +69,9 @@ Error Follow(Client& client, const Query& query, std::string version, Sink& sink
 
     if (!status) {
       const Error& error = status.error();
-      if (error.kind == ErrorKind::kStopped || error.kind == ErrorKind::kForbidden) return error;
+      const bool is_final = persist ? error.kind == ErrorKind::kNotFound && !query.Group().empty()
+                                    : error.kind == ErrorKind::kForbidden;
+      if (error.kind == ErrorKind::kStopped || is_final) return error;
       if (error.kind == ErrorKind::kExpired) position.version.clear();
       report(error);
     }

@@ -18,8 +18,9 @@ Result<std::string> List(Client& client, const Query& query, Freshness freshness
 
 // Keeps `sink` up to date from `version` on: resumes watches that end, lists again when the server
 // has forgotten the version, and backs off while it fails. `report` is told of each failure, and
-// with nothing once the sink is current again. Returns only when stopped or forbidden.
+// with nothing once the sink is current again. Returns only when stopped or forbidden. With
+// `persist` a refusal is waited out too, and it returns instead if a group stops serving the kind.
 Error Follow(Client& client, const Query& query, std::string version, Sink& sink,
-             FunctionRef<void(const std::optional<Error>&)> report);
+             FunctionRef<void(const std::optional<Error>&)> report, bool persist = false);
 
 }  // namespace xpuview::kube

@@ -172,6 +172,7 @@ Condition DecodeCondition(const Field& condition) {
     if (field.Is(1, "type")) decoded.type = field.Text();
     // YAML written by hand has True without quotes.
     if (field.Is(2, "status")) decoded.holds = field.Text() == "True" || field.Text() == "true";
+    if (field.Is(4, "lastTransitionTime")) decoded.since = field;
     if (field.Is(5, "reason")) decoded.reason = field.Text();
   });
   return decoded;

@@ -56,6 +56,7 @@ struct Condition {
   std::string_view type;
   std::string_view reason;
   bool holds = false;
+  std::optional<Field> since;  // Not yet read, as few are needed.
 };
 Condition DecodeCondition(const Field& condition);
 

@@ -77,12 +77,16 @@ ContainerState DecodeState(const Field& message) {
       state = {.phase = ContainerState::Phase::kWaiting, .reason = field.TextOf(1, "reason")};
     } else if (field.Is(2, "running")) {
       state = {.phase = ContainerState::Phase::kRunning};
+      field.ForEachField([&](const Field& part) {
+        if (part.Is(1, "startedAt")) state.started = part.Timestamp();
+      });
     } else if (field.Is(3, "terminated")) {
       state = {.phase = ContainerState::Phase::kTerminated};
       field.ForEachField([&](const Field& part) {
         if (part.Is(1, "exitCode")) state.exit_code = part.Int();
         if (part.Is(2, "signal")) state.signal = part.Int();
         if (part.Is(3, "reason")) state.reason = part.Text();
+        if (part.Is(5, "startedAt")) state.started = part.Timestamp();
         if (part.Is(6, "finishedAt")) state.finished = part.Timestamp();
       });
     }
@@ -106,10 +110,12 @@ ContainerStatus DecodeContainerStatus(const Field& message) {
 }
 
 void ApplyCondition(const Field& message, PodDraft& draft) {
-  const auto [type, reason, holds] = DecodeCondition(message);
+  const auto [type, reason, holds, since] = DecodeCondition(message);
   if (type == "Ready") draft.ready = holds;
   if (type == "Initialized") draft.initialized = holds;
   if (type == "PodScheduled") draft.gated = reason == "SchedulingGated";
+  if (type == "PodScheduled" && holds && since) draft.scheduled = since->Timestamp();
+  if (type == "DisruptionTarget") draft.disrupted = holds;
   if (type == "PodResizePending") draft.resize_infeasible = reason == "Infeasible";
 }
 
@@ -188,6 +194,44 @@ bool IsPlain(const Pod& pod, const PodDraft& draft) {
          std::none_of(draft.init_containers.begin(), draft.init_containers.end(), extended);
 }
 
+// A container that could not be started has 1970 for its start.
+std::optional<Time> IfReal(std::optional<Time> time) { return time > 0 ? time : std::nullopt; }
+
+void AddCourse(const PodDraft& draft, Pod& pod) {
+  pod.scheduled = draft.scheduled;
+  pod.timed_out = draft.reason == "DeadlineExceeded";
+  pod.disrupted = draft.disrupted || draft.reason == "Evicted" || draft.reason == "Preempting";
+  for (const ContainerStatus& container : draft.statuses) {
+    for (const auto start :
+         {IfReal(container.state.started), IfReal(container.last_state.started)}) {
+      if (start && !(pod.ran && pod.ran < start)) pod.ran = start;
+    }
+  }
+  if (!pod.Finished()) return;
+  for (const auto* group : {&draft.init_statuses, &draft.statuses}) {
+    for (const ContainerStatus& container : *group) {
+      // An init container that succeeded says nothing of when the others ended.
+      const bool is_last = group == &draft.statuses || container.state.exit_code != 0;
+      if (is_last) pod.ended = std::max(pod.ended, IfReal(container.state.finished));
+    }
+  }
+  for (const ContainerStatus& sidecar : draft.init_statuses) {
+    if (pod.ended) pod.ended = std::max(pod.ended, sidecar.state.finished);
+  }
+}
+
+// The deletionTimestamp is the end of the grace period.
+std::optional<Time> DeletionRequestOf(const Field& metadata) {
+  constexpr Time kLongestGrace = Time{1} << 32;
+  std::optional<Time> deadline;
+  Time grace = 0;
+  metadata.ForEachField([&](const Field& field) {
+    if (field.Is(9, "deletionTimestamp")) deadline = field.Timestamp();
+    if (field.Is(10, "deletionGracePeriodSeconds")) grace = field.Int64();
+  });
+  return deadline ? IfReal(*deadline - std::clamp<Time>(grace, 0, kLongestGrace)) : std::nullopt;
+}
+
 bool IsPhase(std::string_view phase) {
   return phase == "Running" || phase == "Pending" || phase == "Succeeded" || phase == "Failed" ||
          phase == "Unknown";
@@ -220,9 +264,8 @@ Pod DecodePod(const Field& object, const Sink& sink) {
   draft.deleting = pod.meta.deleting;
   pod.phase = draft.phase;
   pod.initialized = draft.initialized;
-  for (const ContainerStatus& container : draft.statuses) {
-    if (pod.Finished()) pod.ended = std::max(pod.ended, container.state.finished);
-  }
+  AddCourse(draft, pod);
+  if (pod.meta.deleting && metadata) pod.deleted = DeletionRequestOf(*metadata);
   pod.summary = Summarize(draft);
   Requirements effective = EffectiveRequirements(draft);
   pod.requests = std::move(effective.requests);

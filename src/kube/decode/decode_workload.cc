@@ -1,4 +1,4 @@
-// Owners of pods, of which the metadata is enough, and the three kinds that show work in a queue.
+// Owners of pods, with how far they have got, and the three kinds that show work in a queue.
 #include <algorithm>
 
 #include "base/text.h"
@@ -107,6 +107,38 @@ void DecodePodGroup(const Field& object, Workload& group) {
   }
 }
 
+// What controllers call the states of a run, in a phase or a condition.
+std::string_view ProgressOf(std::string_view word, std::string_view reason = "") {
+  const std::string key = ' ' + Lowercase(word) + ' ';
+  if (Contains(" complete completed succeeded ", key)) return progress::kCompleted;
+  if (Contains(" aborted terminated stopped ", key)) return progress::kStopped;
+  if (!Contains(" failed error submission_failed ", key)) return progress::kActive;
+  return reason == "DeadlineExceeded" ? progress::kTimedOut : progress::kFailed;
+}
+
+// Kubernetes' Job, Kubeflow's and JobSet have conditions. Volcano, Ray, Spark and Argo have a word.
+std::string_view DecodeProgress(const Field& status) {
+  std::string_view said;
+  const auto hear = [&](std::string_view word, std::string_view reason = "") {
+    if (!word.empty() && (said.empty() || said == progress::kActive)) {
+      said = ProgressOf(word, reason);
+    }
+  };
+  std::string_view phase;
+  status.ForEachField([&](const Field& field) {
+    if (field.Is(2, "startTime") && field.Timestamp()) hear("started");
+    if (field.IsJsonOnly("phase") || field.IsJsonOnly("jobStatus")) phase = field.Text();
+    if (field.IsJsonOnly("state")) phase = field.TextOf(0, "phase");
+    if (field.IsJsonOnly("applicationState")) phase = field.TextOf(0, "state");
+    if (!field.Is(1, "conditions")) return;
+    field.ForEachElement([&](const Field& entry) {
+      const Condition condition = DecodeCondition(entry);
+      if (condition.holds) hear(condition.type, condition.reason);
+    });
+  });
+  return phase.empty() ? said : ProgressOf(phase);
+}
+
 }  // namespace
 
 Workload DecodeWorkload(const Field& object, const Sink& sink) {
@@ -123,6 +155,13 @@ Workload DecodeWorkload(const Field& object, const Sink& sink) {
   if (workload.Is(kVolcanoGroup, "PodGroup")) DecodePodGroup(object, workload);
   std::erase_if(workload.queued, [](const PodSet& set) { return set.count < 1; });
   workload.meta.unreadable = object.notes().shape_flaws > 0;
+  if (!RunsToAnEnd(workload.kind)) return workload;
+  // Anyone's kind may have such a name and a status of another shape, which is no flaw.
+  const std::string flaw = object.notes().flaw;
+  object.ForEachField([&](const Field& field) {
+    if (field.Is(3, "status")) workload.progress = DecodeProgress(field);
+  });
+  object.notes().flaw = flaw;
   return workload;
 }
 

@@ -34,6 +34,7 @@ struct ContainerState {
   std::string_view reason;
   std::int32_t exit_code = 0;
   std::int32_t signal = 0;
+  std::optional<Time> started;
   std::optional<Time> finished;
 };
 
@@ -66,6 +67,8 @@ struct PodDraft {
   bool ready = false;
   bool initialized = false;
   bool gated = false;
+  bool disrupted = false;
+  std::optional<Time> scheduled;
   bool resize_infeasible = false;
   std::vector<ContainerStatus> init_statuses;
   std::vector<ContainerStatus> statuses;
