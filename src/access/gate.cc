@@ -62,7 +62,7 @@ Admitted<std::optional<kube::Subject>> ProxiedSubject(const settings::AccessSett
   if (users.empty() || users[0].empty()) return std::nullopt;
   // A proxy passes trailers on unchecked, and they cannot be told from its own headers.
   if (request.Header("transfer-encoding")) {
-    return Refused({411, "length_required", "through a proxy, a body needs a Content-Length"});
+    return Refused({411, "length-required", "through a proxy, a body needs a Content-Length"});
   }
   kube::Subject subject{.user = std::string(users[0])};
   for (const std::string_view groups : request.Headers(Lowercase(access.groups_header))) {

@@ -10,7 +10,7 @@ namespace xpuview::access {
 using Refused = tl::unexpected<Refusal>;
 
 inline Refused Malformed(std::string message) {
-  return Refused({400, "bad_request", std::move(message)});
+  return Refused({400, "bad-request", std::move(message)});
 }
 
 inline Refused Unauthorized(std::string message) {
@@ -26,7 +26,7 @@ inline Refused Forbidden(std::string message) {
 
 // No bucket takes longer than a second to gain room for one.
 inline Refused TooMany(std::string message) {
-  return Refused({429, "too_many_requests", std::move(message), {{"Retry-After", "1"}}});
+  return Refused({429, "too-many-requests", std::move(message), {{"Retry-After", "1"}}});
 }
 
 }  // namespace xpuview::access

@@ -24,7 +24,7 @@ Refused Unreviewed(const Error& error) {
                                 ? error.message
                                 : "the Kubernetes API server does not answer. Try again soon";
   return Refused(
-      {503, "review_unavailable", "cannot check your access: " + cause, {{"Retry-After", "2"}}});
+      {503, "review-unavailable", "cannot check your access: " + cause, {{"Retry-After", "2"}}});
 }
 
 }  // namespace

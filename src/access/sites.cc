@@ -92,7 +92,7 @@ Admitted<http::Fields> Sites::Screen(const http::Request& request) const {
   const std::optional<std::string> host = hosts.size() == 1 ? HostOf(hosts[0]) : std::nullopt;
   if (!host) return Malformed("a request needs one Host header, with a name or an address");
   if (!AnswersTo(*host)) {
-    return Refused({403, "host_refused",
+    return Refused({403, "host-refused",
                     fmt::format("this server does not answer to the name '{}'. If it should, add "
                                 "that to server.access.hosts",
                                 Excerpt(*host))});
@@ -106,7 +106,7 @@ Admitted<http::Fields> Sites::Screen(const http::Request& request) const {
       origins.size() == 1 ? CanonicalOrigin(origins[0]) : std::nullopt;
   if (!origin || !IsListed(origins_, *origin)) {
     if (origin && IsOwnOrigin(*origin, hosts[0], request.is_secure)) return headers;
-    return Refused({403, "origin_refused",
+    return Refused({403, "origin-refused",
                     fmt::format("pages of '{}' may not call this server. If they should, add that "
                                 "to server.access.origins",
                                 Excerpt(origins[0]))});

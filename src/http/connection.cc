@@ -57,7 +57,7 @@ std::shared_ptr<Exchange> Connection::Receive(evhttp_request* request,
   Result<Request> taken = TakeRequest(request);
   if (!taken) {
     is_last_request_ = true;
-    Reply(ErrorResponse(400, "bad_request", taken.error().message));
+    Reply(ErrorResponse(400, "bad-request", taken.error().message));
     if (phase_ != Phase::kOver) phase_ = Phase::kArriving;  // More of it may be on its way.
     return nullptr;
   }

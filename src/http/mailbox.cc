@@ -25,7 +25,7 @@ class MailedExchange final : public Exchange {
 
   ~MailedExchange() override {
     if (stage_ == Stage::kUnanswered) {
-      Reply(ErrorResponse(500, "internal", "the server dropped the request without an answer"));
+      Reply(ErrorResponse(500, "failed", "the server dropped the request without an answer"));
     }
     Step(Stage::kStreaming, Stage::kDone, {Order::Kind::kCut});
   }
