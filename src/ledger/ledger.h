@@ -38,6 +38,7 @@ struct OpenItems {
   std::vector<std::string> pod_uids;
   std::vector<std::string> nodes;
   std::vector<JobFact> jobs;  // Whose controllers last said that more pods may come.
+  std::optional<Time> observed_until;
 };
 
 struct OutboxState {

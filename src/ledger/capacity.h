@@ -1,0 +1,52 @@
+#pragma once
+
+#include "base/function_ref.h"
+#include "ledger/catalog.h"
+
+namespace xpuview::ledger {
+
+// Divides one node's cards, moment by moment, into held, unheld, unavailable and unobserved. That
+// each moment is judged alone is what makes adjacent windows add up.
+class CapacitySweep {
+ public:
+  CapacitySweep(const Scope& scope, Period window, const std::map<Id, ModelName>& models);
+
+  // The period must lie within the window. An absent share is unknown.
+  void AddHolding(Id model, Period period, std::optional<double> share);
+  // Gives the node's hours by model, and is then ready for the next node.
+  void Finish(const NodeName& node, FunctionRef<void(Id model, const Capacity&)> visit);
+
+ private:
+  enum class Figure : std::uint8_t { kCards, kUnavailable, kHeld, kUnknown };
+  struct Step {
+    Time at;
+    double change;
+    std::uint32_t lane;
+    Figure figure;
+  };
+  // One model on the node.
+  struct Lane {
+    Id model = 0;
+    std::string_view vendor;
+    double cards = 0;
+    double unavailable = 0;
+    double held = 0;
+    double spare = 0;
+    Capacity seconds;
+  };
+
+  void Add(Id model, Figure figure, Period period, double amount);
+  void AddStocks(const NodeName& node);
+  Time ObservedBefore(Time time) const;
+  void Account(Period period, bool is_unknown);
+
+  const Scope& scope_;
+  const Period window_;
+  const std::map<Id, ModelName>& models_;
+  std::vector<Period> observed_;
+  std::vector<Time> observed_before_;  // The sum of the spans before each.
+  std::vector<Step> steps_;
+  std::vector<Lane> lanes_;
+};
+
+}  // namespace xpuview::ledger

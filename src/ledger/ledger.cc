@@ -1,0 +1,174 @@
+#include "ledger/ledger.h"
+
+#include "base/text.h"
+#include "ledger/find.h"
+#include "ledger/inventory.h"
+#include "ledger/job_book.h"
+#include "ledger/nodes.h"
+#include "ledger/outbox.h"
+#include "ledger/prune.h"
+#include "ledger/record.h"
+#include "ledger/report.h"
+#include "ledger/requests.h"
+#include "ledger/schema.h"
+#include "ledger/search.h"
+
+namespace xpuview::ledger {
+namespace {
+
+// Each cluster counts its rows' IDs in a range of its own, so that writers share no counter.
+constexpr int kIdBits = 44;
+
+Id Enrol(sql::Connection& db, const std::string& name) {
+  if (const auto known = db.Number("SELECT id FROM clusters WHERE name = $1", name)) return *known;
+  const Id id = db.Number("SELECT MAX(id) FROM clusters").value_or(-1) + 1;
+  db.Run("INSERT INTO clusters (id, name, last_id) VALUES ($1, $2, $3)", id, name, id << kIdBits);
+  return id;
+}
+
+Id ChooseCluster(sql::Connection& db, const LedgerOptions& options) {
+  std::vector<std::string> names;
+  Id id = 0;
+  sql::Rows rows = db.Query("SELECT id, name FROM clusters ORDER BY name");
+  for (std::string name; rows.Next(id, name); names.push_back(name)) {
+    if (name == options.cluster) return id;
+  }
+  if (options.cluster.empty() && names.size() == 1) return id;
+  db.Abort(FailAs(options.cluster.empty() ? ErrorKind::kAmbiguous : ErrorKind::kNotFound,
+                  "name one of the clusters in the ledger {}: {}", options.path,
+                  names.empty() ? "it has none" : Join(names, ", "))
+               .value());
+  return 0;
+}
+
+}  // namespace
+
+struct Ledger::Parts {
+  LedgerOptions options;
+  std::unique_ptr<Store> store;
+  Id cluster = 0;
+
+  template <typename Work>
+  auto Read(const Work& work) -> Result<decltype(work(std::declval<const Scope&>()))> {
+    decltype(work(std::declval<const Scope&>())) answer;
+    RETURN_IF_ERROR(store->Read([&](sql::Connection& db) {
+      answer = work(Scope{db, cluster, options.clock()});
+    }));
+    return answer;
+  }
+
+  Status Write(FunctionRef<void(Writing&)> work) {
+    return store->Write([&](sql::Connection& db) {
+      Progress before;
+      db.Query("SELECT last_id, first_observed, dropped_until FROM clusters WHERE id = $1", cluster)
+          .Next(before.last_id, before.first_observed, before.dropped_until);
+      Writing writing{{db, cluster, options.clock()}, options, before};
+      work(writing);
+      if (const Progress& after = writing.progress; after != before) {
+        db.Run(
+            "UPDATE clusters SET last_id = $2, first_observed = $3, dropped_until = $4 "
+            "WHERE id = $1",
+            cluster, after.last_id, after.first_observed, after.dropped_until);
+      }
+    });
+  }
+};
+
+Ledger::Ledger(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+Ledger::~Ledger() = default;
+
+Result<std::unique_ptr<Ledger>> Ledger::Open(LedgerOptions options) {
+  ASSIGN_OR_RETURN(auto store, Store::Open(options.path, options.read_only));
+  Id cluster = 0;
+  if (options.read_only) {
+    RETURN_IF_ERROR(CheckVersion(*store, ReleasedMigrations(), options.path));
+    RETURN_IF_ERROR(
+        store->Read([&](sql::Connection& db) { cluster = ChooseCluster(db, options); }));
+  } else {
+    RETURN_IF_ERROR(Migrate(*store, ReleasedMigrations(), options.path));
+    RETURN_IF_ERROR(
+        store->Write([&](sql::Connection& db) { cluster = Enrol(db, options.cluster); }));
+  }
+  return std::unique_ptr<Ledger>(
+      new Ledger(std::make_unique<Parts>(Parts{std::move(options), std::move(store), cluster})));
+}
+
+Result<OpenItems> Ledger::StillOpen() {
+  return parts_->Read([](const Scope& scope) {
+    const auto texts = [&](std::string_view query) {
+      std::vector<std::string> found;
+      sql::Rows rows = scope.db.Query(query, scope.cluster);
+      for (std::string text; rows.Next(text);) found.push_back(text);
+      return found;
+    };
+    return OpenItems{texts("SELECT uid FROM pods WHERE cluster = $1 AND ended IS NULL"),
+                     texts("SELECT name FROM nodes WHERE cluster = $1 AND is_present = 1"),
+                     JobsAwaitingWord(scope), ObservedUntil(scope)};
+  });
+}
+
+Status Ledger::Record(const Batch& batch) {
+  return parts_->Write([&](Writing& writing) { RecordBatch(writing, batch); });
+}
+
+Status Ledger::RecordRequests(const std::string& worker_uid,
+                              const std::vector<RequestFact>& requests) {
+  return parts_->Write([&](Writing& writing) {
+    const std::optional<PodRow> worker = PodByUid(writing, worker_uid);
+    if (!worker) {
+      return writing.db.Abort(FailAs(ErrorKind::kNotFound,
+                                     "pod {} is not on record as one that asks for accelerators",
+                                     Excerpt(worker_uid))
+                                  .value());
+    }
+    for (const RequestFact& request : requests) RecordRequest(writing, *worker, request);
+  });
+}
+
+Result<std::vector<CardSpan>> Ledger::Retire(const std::string& node, const std::string& uuid,
+                                             const std::string& by) {
+  std::vector<CardSpan> retired;
+  RETURN_IF_ERROR(
+      parts_->Write([&](Writing& writing) { retired = RetireCards(writing, node, uuid, by); }));
+  return retired;
+}
+
+Result<bool> Ledger::Prune() {
+  bool has_more = false;
+  RETURN_IF_ERROR(parts_->Write([&](Writing& writing) { has_more = PruneSome(writing); }));
+  return has_more;
+}
+
+Result<std::vector<JobStatus>> Ledger::Find(std::string_view id, std::string_view namespace_name,
+                                            const Sight& sight) {
+  return parts_->Read(
+      [&](const Scope& scope) { return FindById(scope, id, namespace_name, sight); });
+}
+
+Result<JobPage> Ledger::Search(const JobSearch& search) {
+  return parts_->Read([&](const Scope& scope) { return SearchJobs(scope, search); });
+}
+
+Result<Report> Ledger::MakeReport(const ReportQuestion& question) {
+  return parts_->Read([&](const Scope& scope) { return CompileReport(scope, question); });
+}
+
+Result<std::vector<CardSpan>> Ledger::Inventory(const InventorySearch& search) {
+  return parts_->Read([&](const Scope& scope) { return ListCards(scope, search); });
+}
+
+Result<std::vector<CardSpan>> Ledger::MissingCards() { return parts_->Read(ListMissingCards); }
+
+Result<std::vector<Delivery>> Ledger::DueDeliveries(std::size_t most_each) {
+  return parts_->Read([&](const Scope& scope) { return FindDue(scope, most_each); });
+}
+
+Status Ledger::Settle(const std::vector<Outcome>& outcomes) {
+  return parts_->Write([&](Writing& writing) {
+    for (const Outcome& outcome : outcomes) SettleDelivery(writing, outcome);
+  });
+}
+
+Result<OutboxState> Ledger::Outbox() { return parts_->Read(StateOfOutbox); }
+
+}  // namespace xpuview::ledger

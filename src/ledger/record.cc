@@ -1,0 +1,227 @@
+#include "ledger/record.h"
+
+#include <cmath>
+
+#include "ledger/holdings.h"
+#include "ledger/job_book.h"
+#include "ledger/nodes.h"
+#include "ledger/requests.h"
+
+namespace xpuview::ledger {
+namespace {
+
+void LearnLabels(PodRow& pod, const PodFact& fact, bool is_current) {
+  if (fact.labels.empty() || fact.labels == pod.labels) return;
+  if (pod.labels.empty() || (pod.is_open && is_current && !IsFinal(fact.state))) {
+    pod.labels = fact.labels;
+  } else if (pod.is_open && is_current) {
+    // They may have been changed since it ended, so those seen while it ran stand.
+    std::vector<StringMap::Entry> entries = fact.labels.Entries();
+    for (const StringMap::Entry& entry : pod.labels.Entries()) entries.push_back(entry);
+    pod.labels = StringMap(std::move(entries));
+  }
+  pod.id_label = pod.labels.Get(kJobIdLabel);
+}
+
+void LearnState(PodRow& pod, const PodFact& fact, Time at, bool is_current) {
+  if (!IsFinal(fact.state)) {
+    if (!is_current || !(pod.is_open || pod.is_estimate)) return;
+    if (!pod.is_open || !fact.reason.empty()) pod.reason = fact.reason;
+    pod.state = pod.is_open ? std::max(pod.state, fact.state) : fact.state;
+    pod.ended.reset();
+    pod.is_estimate = false;
+    return;
+  }
+  const bool is_estimate = fact.is_estimate || !fact.ended;
+  const bool corrects_end = pod.is_estimate && !is_estimate;
+  // Being deleted says nothing of how a pod that had already ended fared.
+  const bool corrects_state =
+      pod.is_estimate &&
+      (fact.state == State::kCancelled ? corrects_end && pod.state == fact.state
+                                       : corrects_end || pod.state == State::kCancelled);
+  if (pod.is_open || corrects_state) {
+    pod.state = fact.state;
+    pod.reason = fact.reason;
+  }
+  if (pod.state == fact.state) FillIn(pod.reason, fact.reason);
+  if (pod.is_open || corrects_end) {
+    pod.ended = fact.ended.value_or(at);
+    pod.is_estimate = is_estimate;
+  }
+}
+
+// A share that is no amount is unknown.
+HeldCards WithSoundShares(HeldCards cards) {
+  for (HeldCard& held : cards) {
+    if (held.share && !(std::isfinite(*held.share) && *held.share >= 0)) held.share.reset();
+  }
+  return cards;
+}
+
+// One pod on its way from what was stored to what will be.
+struct PodChange {
+  PodChange(const Scope& scope, std::optional<PodRow> found) : stored(std::move(found)) {
+    if (!stored) return;
+    pod = *stored;
+    intervals = stored_intervals = LoadIntervals(scope, pod.id);
+  }
+  std::optional<PodRow> stored;
+  std::vector<Interval> stored_intervals;
+  PodRow pod;
+  std::vector<Interval> intervals;
+};
+
+class BatchWriter {
+ public:
+  BatchWriter(Writing& writing, Time at) : writing_(writing), at_(at), jobs_(writing, at) {}
+
+  void RecordPod(const PodFact& fact) {
+    PodChange change(writing_, PodByUid(writing_, fact.uid));
+    PodRow& pod = change.pod;
+    if (!change.stored) {
+      if (IsFinal(fact.state) && fact.ended &&
+          *fact.ended < writing_.now - writing_.options.retention) {
+        return writing_.NoteDropped(*fact.ended);
+      }
+      pod = {.id = writing_.NewId(),
+             .namespace_name = fact.job.namespace_name,
+             .uid = fact.uid,
+             .born = fact.scheduled.value_or(at_),
+             .seen = at_};
+    }
+    // A batch may be told again after later ones.
+    const bool is_current = at_ >= pod.seen;
+    const bool is_news = at_ > pod.seen;
+    jobs_.Place(pod, fact.job);
+    FillIn(pod.name, fact.name);
+    FillIn(pod.node, fact.node);
+    FillIn(pod.created, fact.created);
+    FillIn(pod.scheduled, fact.scheduled);
+    KeepEarlier(pod.started, fact.started);
+    pod.born = pod.created.value_or(pod.born);
+    pod.restarts = std::max(pod.restarts, fact.restarts);
+    LearnLabels(pod, fact, is_current);
+    LearnState(pod, fact, at_, is_current);
+    if (pod.is_open || !pod.ended) pod.seen = std::max(pod.seen, at_);
+
+    if (pod.scheduled) {
+      if (change.intervals.empty()) change.intervals.push_back({*pod.scheduled, {HeldCard{}}});
+      Truncate(change);
+      const bool is_latest = is_news || change.intervals.size() == 1 ||
+                             fact.cards_since >= change.intervals.back().since;
+      Learn(change.intervals, WithSoundShares(fact.cards), fact.cards_since,
+            /*may_cut=*/!pod.ended && is_current && is_latest);
+    }
+    Save(change);
+  }
+
+  void RecordVanished(const std::string& uid, std::optional<Time> observed_until) {
+    PodChange change(writing_, PodByUid(writing_, uid));
+    PodRow& pod = change.pod;
+    if (!change.stored || !pod.is_open || at_ < pod.seen) return;
+    pod.state = State::kCancelled;
+    pod.reason = "Vanished";
+    pod.ended = std::max(pod.seen, std::min(observed_until.value_or(pod.seen), at_));
+    pod.is_estimate = true;
+    pod.seen = at_;
+    Truncate(change);
+    Save(change);
+  }
+
+  void RecordUsage(const UsageFact& fact) {
+    std::optional<PodRow> pod = PodByUid(writing_, fact.pod_uid);
+    if (!pod) return;
+    Meter meter = Meter::Of(writing_, *pod);
+    meter.Add(writing_, *pod, fact);
+    if (pod->is_open) return SaveOpenMeter(writing_, pod->id, meter.Encode());
+    PodChange change(writing_, std::move(pod));
+    change.pod.meter = meter.Encode();
+    Save(change);
+  }
+
+  JobBook& jobs() { return jobs_; }
+
+ private:
+  static void Truncate(PodChange& change) {
+    PodRow& pod = change.pod;
+    if (!pod.ended) return;
+    pod.ended = std::max(pod.ended, pod.scheduled);
+    while (change.intervals.size() > 1 && change.intervals.back().since >= *pod.ended) {
+      change.intervals.pop_back();
+    }
+  }
+
+  void Save(PodChange& change) {
+    PodRow& pod = change.pod;
+    const std::optional<PodRow>& stored = change.stored;
+    pod.is_open = !pod.ended;
+    SumUp(change.intervals, pod);
+    const bool has_turned = stored && stored->is_open != pod.is_open;
+    if (has_turned) {
+      const std::string open_meter = LoadOpenMeter(writing_, pod.id);
+      SaveOpenMeter(writing_, pod.id, std::exchange(pod.meter, open_meter));
+    }
+    if (!stored || change.intervals != change.stored_intervals || pod.ended != stored->ended ||
+        pod.is_estimate != stored->is_estimate || pod.node != stored->node ||
+        pod.meter != stored->meter) {
+      if (stored) EraseIntervals(writing_, *stored, change.stored_intervals);
+      SaveIntervals(writing_, pod, change.intervals);
+    }
+    if (pod == stored) return;
+    stored ? Update(writing_, pod) : Insert(writing_, pod);
+    jobs_.Count(stored, pod);
+    if (has_turned && !pod.is_open) AnnounceAbandoned(writing_, pod.id);
+  }
+
+  Writing& writing_;
+  Time at_;
+  JobBook jobs_;
+};
+
+void RecordObserved(const Scope& scope, Period span) {
+  if (span.until < span.since) return;
+  std::optional<Time> since;
+  std::optional<Time> until;
+  scope.db
+      .Query(
+          "SELECT MIN(since), MAX(until) FROM observed "
+          "WHERE cluster = $1 AND until >= $2 AND since <= $3",
+          scope.cluster, span.since, span.until)
+      .Next(since, until);
+  scope.db.Run("DELETE FROM observed WHERE cluster = $1 AND until >= $2 AND since <= $3",
+               scope.cluster, span.since, span.until);
+  scope.db.Run("INSERT INTO observed (cluster, since, until) VALUES ($1, $2, $3)", scope.cluster,
+               std::min(span.since, since.value_or(span.since)),
+               std::max(span.until, until.value_or(span.until)));
+}
+
+}  // namespace
+
+std::optional<Time> ObservedUntil(const Scope& scope) {
+  return scope.db.Number("SELECT MAX(until) FROM observed WHERE cluster = $1", scope.cluster);
+}
+
+void RecordBatch(Writing& writing, const Batch& batch) {
+  const std::optional<Time> observed_until = ObservedUntil(writing);
+  FillIn(writing.progress.first_observed,
+         {batch.observed ? std::min(batch.at, batch.observed->first) : batch.at});
+
+  for (const std::string& name : batch.vanished_nodes) {
+    RecordNodeVanished(writing, name, batch.at, observed_until);
+  }
+  for (const NodeFact& node : batch.nodes) RecordNode(writing, node, batch.at);
+  for (const std::string& name : batch.gone_nodes) RecordNodeGone(writing, name, batch.at);
+
+  BatchWriter writer(writing, batch.at);
+  for (const PodFact& pod : batch.pods) {
+    if (!pod.uid.empty()) writer.RecordPod(pod);
+  }
+  for (const std::string& uid : batch.vanished_pods) writer.RecordVanished(uid, observed_until);
+  for (const UsageFact& usage : batch.usage) writer.RecordUsage(usage);
+  for (const JobFact& job : batch.jobs) writer.jobs().Hear(job);
+  writer.jobs().Close();
+
+  if (batch.observed) RecordObserved(writing, {batch.observed->first, batch.observed->second});
+}
+
+}  // namespace xpuview::ledger

@@ -1,0 +1,264 @@
+#include "ledger/report.h"
+
+#include <deque>
+#include <tuple>
+#include <unordered_map>
+
+#include "ledger/capacity.h"
+#include "ledger/holdings.h"
+#include "ledger/record.h"
+
+namespace xpuview::ledger {
+namespace {
+
+using By = ReportKey::By;
+
+void AddCapacity(Capacity& sum, const Capacity& part) {
+  sum.capacity += part.capacity;
+  sum.held += part.held;
+  sum.unheld += part.unheld;
+  sum.unavailable += part.unavailable;
+  sum.unobserved += part.unobserved;
+}
+
+void AddIfKnown(std::optional<double>& sum, std::optional<double> part) {
+  if (part) sum = sum.value_or(0) + *part;
+}
+
+void AddFigures(ReportRow& sum, const ReportRow& part) {
+  sum.card_hours += part.card_hours;
+  sum.estimated_hours += part.estimated_hours;
+  sum.unpriced_hours += part.unpriced_hours;
+  sum.measured_hours += part.measured_hours;
+  sum.uncounted_pod_hours += part.uncounted_pod_hours;
+  AddIfKnown(sum.busy_hours, part.busy_hours);
+  AddIfKnown(sum.cost, part.cost);
+}
+
+// Rows are summed in seconds, in which whole cards add up exactly.
+void ToHours(ReportRow& row) {
+  for (double* figure : {&row.card_hours, &row.estimated_hours, &row.unpriced_hours,
+                         &row.measured_hours, &row.uncounted_pod_hours}) {
+    *figure /= kHour;
+  }
+  if (row.busy_hours) *row.busy_hours /= kHour;
+  if (row.cost) *row.cost /= kHour;
+}
+
+double SecondsOfBoth(Period a, Period b) {
+  return static_cast<double>(
+      std::max<Time>(std::min(a.until, b.until) - std::max(a.since, b.since), 0));
+}
+
+struct TextHash {
+  using is_transparent = void;
+  std::size_t operator()(std::string_view text) const {
+    return std::hash<std::string_view>{}(text);
+  }
+};
+template <typename T>
+using ByText = std::unordered_map<std::string, T, TextHash, std::equal_to<>>;
+
+class Reporter {
+ public:
+  Reporter(const Scope& scope, const ReportQuestion& question, Period window)
+      : scope_(scope),
+        question_(question),
+        window_(window),
+        observed_until_(ObservedUntil(scope).value_or(kEarliestTime)),
+        names_(AllModels(scope)),
+        sweep_(scope, window, names_) {
+    for (const auto& [id, name] : names_) {
+      if (question.model && !question.model(name.vendor, name.model)) continue;
+      models_[id] = {name.model, question.rates ? question.rates(name.vendor, name.model)
+                                                : std::vector<Rate>{}};
+    }
+    rows_have_capacity_ = !question.keys.empty() && question.namespaces.empty() && !question.sight;
+    for (const ReportKey& key : question.keys) {
+      rows_have_capacity_ &= key.by == By::kNode || key.by == By::kModel;
+      needs_job_ |= key.by == By::kJob || key.by == By::kQueue || key.by == By::kLabel;
+      needs_labels_ |= key.by == By::kLabel;
+    }
+  }
+
+  void AddNode(const NodeName& node, Capacity& all) {
+    ForEachCharge(scope_, node.id, window_, [&](const Charge& charge) {
+      AddCharge(node, charge);
+      return true;
+    });
+    sweep_.Finish(node, [&](Id id, const Capacity& hours) {
+      const auto model = models_.find(id);
+      if (model == models_.end()) return;
+      AddCapacity(all, hours);
+      if (rows_have_capacity_) AddCapacity(*RowOf(node.name, model->second, "").capacity, hours);
+    });
+  }
+
+  std::deque<ReportRow> TakeRows() {
+    index_ = {};
+    return std::move(rows_);
+  }
+
+ private:
+  struct PricedModel {
+    std::string name;
+    std::vector<Rate> rates;
+  };
+  // Of the pod whose charge is being added.
+  struct Background {
+    Id job = 0;
+    Owner owner;
+    std::string queue;
+    StringMap pod_labels;
+    StringMap job_labels;
+  };
+
+  bool Shows(std::string_view namespace_name) {
+    if (!question_.sight) return Admits(question_.namespaces, namespace_name);
+    if (const auto known = shown_.find(namespace_name); known != shown_.end()) return known->second;
+    return shown_[std::string(namespace_name)] =
+               Admits(question_.namespaces, namespace_name) && question_.sight(namespace_name);
+  }
+
+  void LoadBackground(Id pod) {
+    Background& b = background_;
+    sql::Rows rows = scope_.db.Query(
+        "SELECT job, api_version, kind, jobs.name, jobs.uid, queue, pods.labels, jobs.labels "
+        "FROM pods JOIN jobs ON jobs.id = job WHERE pods.id = $1",
+        pod);
+    if (needs_labels_) {
+      rows.Next(b.job, b.owner.api_version, b.owner.kind, b.owner.name, b.owner.uid, b.queue,
+                b.pod_labels, b.job_labels);
+    } else {
+      rows.Next(b.job, b.owner.api_version, b.owner.kind, b.owner.name, b.owner.uid, b.queue);
+    }
+  }
+
+  ReportRow& RowOf(std::string_view node, const PricedModel& model,
+                   std::string_view namespace_name) {
+    const auto value_of = [&](const ReportKey& key) -> std::string_view {
+      switch (key.by) {
+        case By::kNamespace:
+          return namespace_name;
+        case By::kJob:
+          return job_name_ = fmt::format("{}/{}", namespace_name, background_.owner.name);
+        case By::kQueue:
+          return background_.queue;
+        case By::kModel:
+          return model.name;
+        case By::kNode:
+          return node;
+        case By::kLabel:
+          break;
+      }
+      return background_.pod_labels.Find(key.label).value_or(background_.job_labels.Get(key.label));
+    };
+    key_.clear();
+    for (const ReportKey& key : question_.keys) {
+      key.by == By::kJob ? key_ += std::to_string(background_.job) : key_ += value_of(key);
+      key_ += '\0';
+    }
+    if (const auto known = index_.find(key_); known != index_.end()) return *known->second;
+    ReportRow& row = rows_.emplace_back();
+    for (const ReportKey& key : question_.keys) {
+      row.values.emplace_back(value_of(key));
+      if (key.by == By::kJob) row.job = background_.owner;
+    }
+    if (rows_have_capacity_) row.capacity.emplace();
+    return *(index_[key_] = &row);
+  }
+
+  void AddCharge(const NodeName& node, const Charge& charge) {
+    const Period period{std::max(charge.period.since, window_.since),
+                        std::min(charge.period.until, window_.until)};
+    if (period.until <= period.since) return;
+    sweep_.AddHolding(charge.model, period, charge.share);
+    const auto model = models_.find(charge.model);
+    if (model == models_.end() || !Shows(charge.namespace_name)) return;
+    if (needs_job_) LoadBackground(charge.pod);
+    ReportRow& row = RowOf(node.name, model->second, charge.namespace_name);
+    const auto seconds = static_cast<double>(period.until - period.since);
+    if (!charge.share) {
+      row.uncounted_pod_hours += seconds;
+      return;
+    }
+    const double share = *charge.share;
+    row.card_hours += share * seconds;
+    if (charge.is_estimate) {
+      row.estimated_hours += share * seconds;
+    } else if (charge.period.until == kOpen) {
+      row.estimated_hours += share * SecondsOfBoth(period, {observed_until_, kOpen});
+    }
+    AddCost(row, model->second.rates, period, share);
+    AddUse(row, charge, period);
+  }
+
+  static void AddCost(ReportRow& row, const std::vector<Rate>& rates, Period period, double share) {
+    row.unpriced_hours +=
+        share * SecondsOfBoth(period, {kEarliestTime, rates.empty() ? kOpen : rates[0].from});
+    for (std::size_t i = 0; i < rates.size(); ++i) {
+      const double seconds =
+          SecondsOfBoth(period, {rates[i].from, i + 1 < rates.size() ? rates[i + 1].from : kOpen});
+      if (seconds > 0) AddIfKnown(row.cost, share * seconds * rates[i].per_hour);
+    }
+  }
+
+  void AddUse(ReportRow& row, const Charge& charge, Period period) const {
+    if (charge.measured_seconds == 0.0) return;
+    const Use use = charge.measured_seconds && period == charge.period
+                        ? Use{*charge.measured_seconds, charge.busy_seconds}
+                        : Meter::Of(scope_, charge.pod).Within(scope_, period);
+    if (use.measured <= 0) return;
+    row.measured_hours += *charge.share * use.measured;
+    AddIfKnown(row.busy_hours, *charge.share * use.busy);
+  }
+
+  const Scope& scope_;
+  const ReportQuestion& question_;
+  const Period window_;
+  const Time observed_until_;
+  const std::map<Id, ModelName> names_;
+  CapacitySweep sweep_;
+  std::map<Id, PricedModel> models_;  // Those that were asked for.
+  bool rows_have_capacity_ = false;
+  bool needs_job_ = false;
+  bool needs_labels_ = false;
+
+  ByText<bool> shown_;
+  std::deque<ReportRow> rows_;
+  ByText<ReportRow*> index_;
+  Background background_;
+  std::string key_;
+  std::string job_name_;
+};
+
+}  // namespace
+
+Report CompileReport(const Scope& scope, const ReportQuestion& question) {
+  Report report{.until = std::min(question.until, scope.now)};
+  const Period window{std::max(question.since, kEarliestTime), report.until};
+  const auto dropped_until =
+      scope.db.Number("SELECT dropped_until FROM clusters WHERE id = $1", scope.cluster);
+  if (dropped_until > window.since) report.kept_since = dropped_until;
+  if (window.until <= window.since) return report;
+
+  Reporter reporter(scope, question, window);
+  for (const NodeName& node : NodesNamed(scope, question.nodes)) {
+    reporter.AddNode(node, report.capacity);
+  }
+  std::deque<ReportRow> rows = reporter.TakeRows();
+  report.rows.reserve(rows.size());
+  for (; !rows.empty(); rows.pop_front()) {
+    ReportRow& row = report.rows.emplace_back(std::move(rows.front()));
+    AddFigures(report.total, row);
+    if (row.capacity) report.total.capacity = report.capacity;
+    ToHours(row);
+  }
+  ToHours(report.total);
+  std::sort(report.rows.begin(), report.rows.end(), [](const ReportRow& a, const ReportRow& b) {
+    return std::tie(a.values, a.job.uid, a.job.kind) < std::tie(b.values, b.job.uid, b.job.kind);
+  });
+  return report;
+}
+
+}  // namespace xpuview::ledger

@@ -1,0 +1,77 @@
+// What the parts of the ledger are handed: one transaction, on one cluster.
+#pragma once
+
+#include <algorithm>
+
+#include "ledger/ledger.h"
+#include "ledger/sql.h"
+
+namespace xpuview::ledger {
+
+// Of a row. Unique across tables and clusters, never used twice, and larger for later rows.
+using Id = std::int64_t;
+
+inline constexpr Time kHour = 3600;
+inline constexpr Time kDay = 24 * kHour;
+// The end of what has not ended.
+inline constexpr Time kOpen = kLatestTime;
+
+struct Scope {
+  sql::Connection& db;
+  Id cluster = 0;
+  Time now = 0;
+};
+
+// The columns of `clusters` that change.
+struct Progress {
+  Id last_id = 0;
+  std::optional<Time> first_observed;
+  std::optional<Time> dropped_until;  // The latest end of anything that retention has dropped.
+  bool operator==(const Progress&) const = default;
+};
+
+// Nothing is cached from one of these to the next, so a rollback leaves nothing out of step.
+struct Writing : Scope {
+  const LedgerOptions& options;
+  Progress progress;
+
+  Id NewId() { return ++progress.last_id; }
+  void NoteDropped(Time end) {
+    progress.dropped_until = std::max(progress.dropped_until.value_or(end), end);
+  }
+};
+
+// From `since` up to, but not including, `until`.
+struct Period {
+  Time since = kEarliestTime;
+  Time until = kOpen;
+
+  // A moment, or a holding that ended as it began, stands for its second.
+  bool Meets(Period other) const {
+    return since < std::max(other.until, other.since + 1) &&
+           other.since < std::max(until, since + 1);
+  }
+  bool operator==(const Period&) const = default;
+};
+
+inline void FillIn(std::string& known, std::string_view told) {
+  if (known.empty()) known = told;
+}
+template <typename T>
+void FillIn(std::optional<T>& known, const std::optional<T>& told) {
+  if (!known) known = told;
+}
+inline void KeepEarlier(std::optional<Time>& known, std::optional<Time> told) {
+  if (told && (!known || told < known)) known = told;
+}
+
+// Whether a filter, in which none means any, admits the value.
+template <typename T, typename Value>
+bool Admits(const std::vector<T>& filter, const Value& value) {
+  return filter.empty() || std::find(filter.begin(), filter.end(), value) != filter.end();
+}
+inline bool Sees(const Sight& sight, std::string_view namespace_name) {
+  return !sight || sight(namespace_name);
+}
+
+}  // namespace xpuview::ledger

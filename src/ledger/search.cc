@@ -1,0 +1,260 @@
+#include "ledger/search.h"
+
+#include <limits>
+#include <set>
+
+#include "base/text.h"
+#include "ledger/catalog.h"
+#include "ledger/holdings.h"
+#include "ledger/status.h"
+
+namespace xpuview::ledger {
+namespace {
+
+// With more holdings than this to look at, going through the jobs fills a page sooner.
+constexpr std::size_t kMostToSort = 4000;
+
+// A job's place in the order: the start of its life, and its ID.
+using Position = std::pair<Time, Id>;
+using Positions = std::set<Position, std::greater<>>;
+
+std::optional<Position> ParsePosition(std::string_view text) {
+  if (text.empty()) return Position{kOpen, std::numeric_limits<Id>::max()};
+  const std::vector<std::string_view> parts = Split(text, '.');
+  if (parts.size() != 2 || !ParseInt(parts[0]) || !ParseInt(parts[1])) return std::nullopt;
+  return Position{*ParseInt(parts[0]), *ParseInt(parts[1])};
+}
+
+class Searcher {
+ public:
+  Searcher(const Scope& scope, const JobSearch& search)
+      : scope_(scope),
+        search_(search),
+        period_{search.since.value_or(kEarliestTime), search.until.value_or(kOpen)},
+        asks_card_(!search.uuids.empty() || search.index),
+        asks_hardware_(asks_card_ || search.model || !search.nodes.empty()),
+        uuid_cards_(CardsByUuid(scope, search.uuids)) {}
+
+  JobPage Run(Position after) {
+    if (period_.until < period_.since) return {};
+    const std::vector<Id> nodes = asks_hardware_ ? Nodes() : std::vector<Id>{};
+    if (asks_card_) page_.unplaced = CountUnplaced(nodes);
+    std::optional<Positions> candidates;
+    if (!search_.names.empty()) {
+      candidates = JobsByName();
+    } else if (asks_hardware_) {
+      candidates = JobsOnNodes(nodes);
+      is_holding_checked_ = candidates.has_value();
+    }
+    if (!candidates) {
+      Walk(after);
+    } else {
+      for (auto at = candidates->upper_bound(after); at != candidates->end() && Offer(*at);) ++at;
+    }
+    return std::move(page_);
+  }
+
+ private:
+  bool Shows(std::string_view namespace_name) const {
+    return Admits(search_.namespaces, namespace_name) && Sees(search_.sight, namespace_name);
+  }
+  bool IsOfModel(const Hardware& card) const {
+    return !search_.model || search_.model(card.vendor, card.model);
+  }
+  bool IsWanted(const Hardware& card) const {
+    return IsOfModel(card) && (!search_.index || card.index == search_.index) &&
+           (search_.uuids.empty() || UuidStartsWith(card.uuid, search_.uuids));
+  }
+
+  // Whether all that is known of a card on that node fits one that was asked for.
+  bool MayBeWanted(Id node, const Hardware& card) const {
+    if (search_.index && card.index && card.index != search_.index) return false;
+    if (!card.model.empty() && !IsOfModel(card)) return false;
+    if (search_.uuids.empty()) return true;
+    if (!card.uuid.empty()) return UuidStartsWith(card.uuid, search_.uuids);
+    return std::any_of(uuid_cards_.begin(), uuid_cards_.end(), [&](const CardOnNode& known) {
+      return known.node == node &&
+             (!card.index || !known.card.index || card.index == known.card.index);
+    });
+  }
+
+  bool HeldAny(Id pod, FunctionRef<bool(const Hardware&)> test) const {
+    static const std::string text = fmt::format(
+        "SELECT {}, since, until FROM holdings JOIN cards ON cards.id = card WHERE pod = $1",
+        kCardColumns);
+    sql::Rows rows = scope_.db.Query(text, pod);
+    Period held;
+    for (Hardware card; NextWithCard(rows, card, held.since, held.until);) {
+      if (held.Meets(period_) && test(card)) return true;
+    }
+    return false;
+  }
+  bool HeldWanted(Id pod) const {
+    return HeldAny(pod, [&](const Hardware& card) { return IsWanted(card); });
+  }
+
+  // Those on which a holding could meet the search.
+  std::vector<Id> Nodes() const {
+    std::set<Id> possible;
+    for (const CardOnNode& known : uuid_cards_) possible.insert(known.node);
+    const bool by_model = search_.model && !asks_card_ && search_.nodes.empty();
+    if (by_model) {
+      for (const auto& [id, name] : AllModels(scope_)) {
+        if (!search_.model(name.vendor, name.model)) continue;
+        sql::Rows rows = scope_.db.Query(
+            "SELECT node FROM cards WHERE cluster = $1 AND vendor = $2 AND model = $3",
+            scope_.cluster, name.vendor, name.model);
+        for (Id node = 0; rows.Next(node);) possible.insert(node);
+      }
+    }
+    const bool is_narrowed = by_model || !search_.uuids.empty();
+    if (is_narrowed && search_.nodes.empty()) return {possible.begin(), possible.end()};
+    std::vector<Id> nodes;
+    for (const NodeName& node : NodesNamed(scope_, search_.nodes)) {
+      if (!is_narrowed || possible.contains(node.id)) nodes.push_back(node.id);
+    }
+    return nodes;
+  }
+
+  std::int64_t CountUnplaced(const std::vector<Id>& nodes) const {
+    std::int64_t count = 0;
+    for (const Id node : nodes) {
+      std::set<Id> pods;
+      ForEachCharge(scope_, node, period_, [&](const Charge& charge) {
+        if (charge.is_unnamed && Shows(charge.namespace_name)) pods.insert(charge.pod);
+        return true;
+      });
+      count += std::count_if(pods.begin(), pods.end(), [&](Id pod) {
+        return HeldAny(pod, [&](const Hardware& card) { return MayBeWanted(node, card); }) &&
+               !HeldWanted(pod);
+      });
+    }
+    return count;
+  }
+
+  static void AddPositions(Positions& positions, sql::Rows rows) {
+    for (Position at; rows.Next(at.first, at.second);) positions.insert(at);
+  }
+
+  Positions JobsByName() const {
+    Positions positions;
+    for (const std::string& name : search_.names) {
+      for (const std::string_view text : {
+               "SELECT since, id FROM jobs WHERE cluster = $1 AND name = $2",
+               "SELECT since, id FROM jobs WHERE cluster = $1 AND id_label = $2 AND id_label <> ''",
+               "SELECT since, id FROM jobs WHERE id IN "
+               "(SELECT job FROM pods WHERE cluster = $1 AND name = $2)",
+               "SELECT since, id FROM jobs WHERE id IN "
+               "(SELECT job FROM pods WHERE cluster = $1 AND id_label = $2 AND id_label <> '')",
+           }) {
+        AddPositions(positions, scope_.db.Query(text, scope_.cluster, name));
+      }
+    }
+    return positions;
+  }
+
+  // Those with a holding that meets the search. Absent if there are too many to look at.
+  std::optional<Positions> JobsOnNodes(const std::vector<Id>& nodes) const {
+    std::set<Id> pods;
+    for (const Id node : nodes) {
+      ForEachCharge(scope_, node, period_, [&](const Charge& charge) {
+        if (Shows(charge.namespace_name)) pods.insert(charge.pod);
+        return pods.size() <= kMostToSort;
+      });
+      if (pods.size() > kMostToSort) return std::nullopt;
+    }
+    Positions positions;
+    for (const Id pod : pods) {
+      if ((asks_card_ || search_.model) && !HeldWanted(pod)) continue;
+      AddPositions(positions, scope_.db.Query(
+                                  "SELECT jobs.since, jobs.id FROM pods JOIN jobs ON jobs.id = job "
+                                  "WHERE pods.id = $1",
+                                  pod));
+    }
+    return positions;
+  }
+
+  void Walk(Position after) {
+    const bool only_open = !search_.states.empty() &&
+                           std::none_of(search_.states.begin(), search_.states.end(), IsFinal);
+    after = std::min(after, {period_.until, std::numeric_limits<Id>::max()});
+    // One namespace is left to the database, which passes over the others far sooner.
+    const std::string text = fmt::format(
+        "SELECT since, id, state, namespace FROM jobs WHERE cluster = $1 AND "
+        "(since, id) < ($2, $3) AND until >= $4 AND ($5 = '' OR namespace = $5){} "
+        "ORDER BY since DESC, id DESC",
+        only_open ? " AND state < 2" : "");
+    sql::Rows rows = scope_.db.Query(text, scope_.cluster, after.first, after.second, period_.since,
+                                     search_.namespaces.size() == 1 ? search_.namespaces[0] : "");
+    State state{};
+    std::string_view namespace_name;
+    for (Position at; rows.Next(at.first, at.second, state, namespace_name);) {
+      if (Admits(search_.states, state) && Shows(namespace_name) && !Offer(at)) return;
+    }
+  }
+
+  bool HasHolding(const JobRow& job) const {
+    if (is_holding_checked_ || (!asks_hardware_ && period_ == Period{})) return true;
+    // One that never held anything has only its life to go by.
+    if (!asks_hardware_ && !job.tally.first_scheduled) return job.life.Meets(period_);
+    sql::Rows rows = scope_.db.Query(
+        "SELECT id, node FROM pods WHERE job = $1 AND scheduled <= $3 AND "
+        "(ended IS NULL OR ended >= $2) ORDER BY is_open DESC, born DESC",
+        job.id, period_.since, period_.until);
+    std::string_view node;
+    for (Id pod = 0; rows.Next(pod, node);) {
+      if (Admits(search_.nodes, node) && HeldWanted(pod)) return true;
+    }
+    return false;
+  }
+
+  bool HasLabels(const JobRow& job) const {
+    if (!search_.labels) return true;
+    sql::Rows rows = scope_.db.Query("SELECT labels FROM pods WHERE job = $1", job.id);
+    bool has_pods = false;
+    for (StringMap labels; rows.Next(labels); has_pods = true) {
+      std::vector<StringMap::Entry> entries = job.labels.Entries();
+      for (const StringMap::Entry& entry : labels.Entries()) entries.push_back(entry);
+      if (search_.labels(StringMap(std::move(entries)))) return true;
+    }
+    return !has_pods && search_.labels(job.labels);
+  }
+
+  // False once the page is full, and known not to be the last.
+  bool Offer(Position at) {
+    std::optional<JobRow> job = JobById(scope_, at.second);
+    if (!job || !Shows(job->namespace_name) || !Admits(search_.states, job->state) ||
+        !HasHolding(*job) || !HasLabels(*job)) {
+      return true;
+    }
+    if (page_.jobs.size() >= std::max<std::size_t>(search_.limit, 1)) {
+      page_.next = fmt::format("{}.{}", last_.first, last_.second);
+      return false;
+    }
+    page_.jobs.push_back(StatusOfJob(scope_, std::move(*job)));
+    last_ = at;
+    return true;
+  }
+
+  const Scope& scope_;
+  const JobSearch& search_;
+  const Period period_;
+  const bool asks_card_;
+  const bool asks_hardware_;
+  const std::vector<CardOnNode> uuid_cards_;
+  bool is_holding_checked_ = false;
+  JobPage page_;
+  Position last_;
+};
+
+}  // namespace
+
+JobPage SearchJobs(const Scope& scope, const JobSearch& search) {
+  if (const auto after = ParsePosition(search.after)) return Searcher(scope, search).Run(*after);
+  scope.db.Abort(
+      FailAs(ErrorKind::kUsage, "{} is not the `next` of a page of jobs", Excerpt(search.after))
+          .value());
+  return {};
+}
+
+}  // namespace xpuview::ledger
