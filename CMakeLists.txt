@@ -71,7 +71,9 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/layers.cmake)
-foreach(layer base model net http kube metrics scheme settings webhook access state view render cli)
+include(cmake/zones.cmake)
+foreach(layer base model net http kube metrics scheme settings ledger webhook access state view
+              render command server cli)
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(bench)

@@ -1,8 +1,7 @@
 xpuview_layer(cli SMALL
-  SOURCES cards.cc commands.cc completion.cc describe_node.cc flags.cc free.cc help.cc idle.cc
-          inquiry.cc nodes.cc offers.cc output_file.cc parse.cc pods.cc progress_line.cc refresh.cc
-          snapshot.cc sources.cc summary.cc terminal.cc top_job.cc top_node.cc usage_options.cc
-  USES render
+  SOURCES commands.cc completion.cc endpoint.cc help.cc local_context.cc offers.cc output_file.cc
+          parse.cc progress_line.cc remote.cc serve.cc terminal.cc usage_options.cc
+  USES server
   LIBRARIES ZLIB::ZLIB
   TESTS parse_test.cc)
 

@@ -7,11 +7,11 @@
 namespace xpuview::cli {
 
 const std::vector<Command>& Commands() {
-  static const std::vector<Command> kCommands = {
-      SummaryCommand(),      TopNodeCommand(), TopJobCommand(),   NodesCommand(),
-      CardsCommand(),        FreeCommand(),    PodsCommand(),     IdleCommand(),
-      DescribeNodeCommand(), SourcesCommand(), SnapshotCommand(), CompletionCommand(),
-      HelpCommand(),         VersionCommand()};
+  static const std::vector<Command> kCommands = [] {
+    std::vector<Command> all = command::ServedCommands();
+    all.insert(all.end(), {ServeCommand(), CompletionCommand(), HelpCommand(), VersionCommand()});
+    return all;
+  }();
   return kCommands;
 }
 

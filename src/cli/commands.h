@@ -1,44 +1,23 @@
 #pragma once
 
-#include <span>
-#include <string_view>
+#include <string>
 #include <vector>
 
-#include "base/result.h"
-#include "cli/flags.h"
-#include "cli/options.h"
-#include "cli/terminal.h"
-#include "render/columns.h"
+#include "command/command.h"
 
 namespace xpuview::cli {
 
-struct Command {
-  std::string_view name;
-  std::vector<std::string_view> aliases;
-  std::string_view arguments;  // As the help shows them. Empty when it takes none.
-  std::string_view summary;
-  std::string_view examples;
-  unsigned groups = kGeneralGroup;
-  Offer offer = Offer::kNothing;
-  Status (*run)(const Options&, Terminal&) = nullptr;
-  std::vector<render::Heading> (*headings)() = nullptr;  // Of a list.
-};
+using command::Command;
+using command::Context;
+using command::Flag;
+using command::Offer;
+using command::Options;
 
 // In the order of the help.
 const std::vector<Command>& Commands();
 
-// One file each.
-Command TopNodeCommand();
-Command TopJobCommand();
-Command NodesCommand();
-Command CardsCommand();
-Command FreeCommand();
-Command PodsCommand();
-Command IdleCommand();
-Command SummaryCommand();
-Command SourcesCommand();
-Command DescribeNodeCommand();
-Command SnapshotCommand();
+// Those that no server runs.
+Command ServeCommand();
 Command CompletionCommand();
 Command HelpCommand();
 Command VersionCommand();

@@ -43,9 +43,9 @@ _xpuview() {
 if [[ $funcstack[1] == _xpuview ]]; then _xpuview "$@"; else compdef _xpuview xpuview; fi
 )zsh";
 
-Status RunCompletion(const Options& options, Terminal& /*terminal*/) {
-  if (options.names == std::vector<std::string>{"bash"}) return Terminal::Print(kBash);
-  if (options.names == std::vector<std::string>{"zsh"}) return Terminal::Print(kZsh);
+Status RunCompletion(const Options& options, Context& context) {
+  if (options.names == std::vector<std::string>{"bash"}) return context.Print(kBash);
+  if (options.names == std::vector<std::string>{"zsh"}) return context.Print(kZsh);
   return FailAs(ErrorKind::kUsage, "name one shell: bash or zsh");
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 std::string FlagSection(std::string_view title, unsigned groups) {
   render::Table table(/*colour=*/false, 2);
-  for (const Flag& flag : Flags()) {
+  for (const Flag& flag : command::Flags()) {
     if ((flag.group & groups) == 0 || flag.help.empty()) continue;
     const std::string letter = flag.letter != 0 ? fmt::format("-{},", flag.letter) : "";
     table.AddRow({fmt::format("{:3} --{} {}", letter, flag.name, flag.value), flag.help});
@@ -34,29 +34,30 @@ std::string Overview() {
       table.Take());
 }
 
-Status RunHelp(const Options& options, Terminal& /*terminal*/) {
+Status RunHelp(const Options& options, Context& context) {
   std::vector<std::string> words = options.names;
-  return Terminal::Print(HelpOf(TakeCommand(words)));
+  return context.Print(HelpOf(TakeCommand(words)));
 }
 
-Status RunVersion(const Options& /*options*/, Terminal& /*terminal*/) {
-  return Terminal::Print("xpuview " XPUVIEW_VERSION "\n");
+Status RunVersion(const Options& /*options*/, Context& context) {
+  return context.Print("xpuview " XPUVIEW_VERSION "\n");
 }
 
 }  // namespace
 
 std::string HelpOf(const Command* command) {
   if (command == nullptr) return Overview();
-  const unsigned shared = kSourceGroup | kMetricsGroup | kConnectionGroup;
+  const unsigned shared =
+      command::kSourceGroup | command::kMetricsGroup | command::kConnectionGroup;
   return fmt::format("{}.\n\nUsage:\n  xpuview {} {}{}[flags]\n\nExamples:\n{}", command->summary,
                      command->name, command->arguments, command->arguments.empty() ? "" : " ",
                      command->examples) +
          FlagSection("Flags", command->groups & ~shared) +
          FlagSection("Source (by default, the kubeconfig's cluster)",
-                     command->groups & kSourceGroup) +
+                     command->groups & command::kSourceGroup) +
          FlagSection("Metrics (by default, those of the settings, of arena or of the cluster)",
-                     command->groups & kMetricsGroup) +
-         FlagSection("Connection, as for kubectl", command->groups & kConnectionGroup);
+                     command->groups & command::kMetricsGroup) +
+         FlagSection("Connection, as for kubectl", command->groups & command::kConnectionGroup);
 }
 
 Command HelpCommand() {

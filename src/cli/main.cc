@@ -2,8 +2,11 @@
 #include <exception>
 
 #include "cli/help.h"
+#include "cli/local_context.h"
 #include "cli/offers.h"
 #include "cli/parse.h"
+#include "cli/remote.h"
+#include "cli/terminal.h"
 
 namespace xpuview::cli {
 namespace {
@@ -18,10 +21,13 @@ Status Dispatch(std::vector<std::string> arguments, const Command*& command) {
   }
   ASSIGN_OR_RETURN(const Invocation call, Parse(std::move(arguments)));
   command = call.command;
-  Terminal terminal;
-  if (call.options.version) return VersionCommand().run(call.options, terminal);
+  LocalContext context(call.options);
+  if (call.options.version) return VersionCommand().run(call.options, context);
   if (call.options.help) return Terminal::Print(HelpOf(command));
-  if (command != nullptr) return command->run(call.options, terminal);
+  if (command != nullptr && !command->route.empty() && !EndpointOf(call.options).empty()) {
+    return RunAtEndpoint(*command, call.options, context);
+  }
+  if (command != nullptr) return command->run(call.options, context);
   WriteError(HelpOf(nullptr) + '\n');
   return FailAs(ErrorKind::kUsage, "name a command");
 }

@@ -4,8 +4,10 @@
 
 #include "base/display.h"
 #include "base/text.h"
-#include "cli/inquiry.h"
+#include "cli/local_context.h"
 #include "cli/parse.h"
+#include "cli/remote.h"
+#include "command/inquiry.h"
 #include "scheme/scheme.h"
 #include "view/rollup.h"
 #include "view/top_node.h"
@@ -28,10 +30,11 @@ Words NextCommandWords(const Words& typed) {
 }
 
 Words FlagNames(const Command* command) {
-  const unsigned groups =
-      command != nullptr ? command->groups : kGeneralGroup | kSourceGroup | kConnectionGroup;
+  const unsigned groups = command != nullptr ? command->groups
+                                             : command::kGeneralGroup | command::kSourceGroup |
+                                                   command::kConnectionGroup;
   Words names;
-  for (const Flag& flag : Flags()) {
+  for (const Flag& flag : command::Flags()) {
     if ((flag.group & groups) != 0 && !flag.help.empty()) {
       names.push_back(fmt::format("--{}", flag.name));
     }
@@ -45,9 +48,16 @@ Result<Words> ObjectNames(Options options, state::Needs::Subject subject) {
   options.names.clear();
   options.follow = false;
   options.request_timeout = "3s";
-  ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, {.subject = subject,
-                                                               .every_pod = options.all_pods,
-                                                               .holders = false}));
+  if (!EndpointOf(options).empty()) {
+    return NamesAtEndpoint(
+        subject == state::Needs::Subject::kPods ? command::PodsCommand() : command::NodesCommand(),
+        options);
+  }
+  LocalContext context(options);
+  ASSIGN_OR_RETURN(
+      const auto inquiry,
+      command::Inquiry::Open(
+          options, context, {.subject = subject, .every_pod = options.all_pods, .holders = false}));
   ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
   if (subject == state::Needs::Subject::kPods) {
     for (const view::PodRow& row : view::Pods(reading.cluster, inquiry->needs()).rows) {
@@ -61,7 +71,7 @@ Result<Words> ObjectNames(Options options, state::Needs::Subject subject) {
   return names;
 }
 
-Words ValuesOf(Offer offer, const Invocation& call) {
+Words OffersOf(Offer offer, const Invocation& call) {
   switch (offer) {
     case Offer::kFormats:
       return render::kFormatNames;
@@ -71,7 +81,10 @@ Words ValuesOf(Offer offer, const Invocation& call) {
       if (call.command == nullptr || call.command->headings == nullptr) break;
       return render::SortNames(call.command->headings());
     case Offer::kGroupings:
-      return view::kGroupingNames;
+      if (call.command == nullptr || call.command->name != "report") return view::kGroupingNames;
+      return {"namespace", "job", "queue", "model", "node", "label:"};
+    case Offer::kStates:
+      return {"in_queue", "in_progress", "completed", "failed", "cancelled", "timed_out"};
     case Offer::kVendors:
       return scheme::VendorNames();
     case Offer::kContexts:
@@ -100,12 +113,12 @@ std::string Offers(Words words) {
 
   // `lead` is what stays before the value: `--sort-by=model,-`.
   std::string lead;
-  const Flag* flag = words.empty() ? nullptr : FindFlag(words.back());
+  const Flag* flag = words.empty() ? nullptr : command::FindFlag(words.back());
   if (flag != nullptr && !flag->value.empty()) {
     words.pop_back();
   } else {
     const std::size_t equals = last.find('=');
-    flag = equals == std::string::npos ? nullptr : FindFlag(last.substr(0, equals));
+    flag = equals == std::string::npos ? nullptr : command::FindFlag(last.substr(0, equals));
     if (flag != nullptr) lead = last.substr(0, equals + 1);
   }
   if (flag != nullptr && flag->offer == Offer::kFiles) return ":files\n";
@@ -119,9 +132,9 @@ std::string Offers(Words words) {
   if (!call) return "";
   const Offer for_names = call->command != nullptr ? call->command->offer : Offer::kCommands;
   if (flag == nullptr && for_names == Offer::kFiles && !last.starts_with('-')) return ":files\n";
-  const Words values = flag != nullptr         ? ValuesOf(flag->offer, *call)
+  const Words values = flag != nullptr         ? OffersOf(flag->offer, *call)
                        : last.starts_with('-') ? FlagNames(call->command)
-                                               : ValuesOf(for_names, *call);
+                                               : OffersOf(for_names, *call);
   std::string lines;
   for (const std::string& value : values) {
     if ((lead + value).starts_with(last)) lines += Printable(lead + value) + '\n';

@@ -3,12 +3,11 @@
 #include <string>
 #include <string_view>
 
-#include "base/function_ref.h"
-#include "base/result.h"
+#include "command/context.h"
 
 namespace xpuview::cli {
 
-using Write = FunctionRef<Status(std::string_view)>;
+using command::Write;
 
 // Writes what `produce` gives, gzipped if the name ends in .gz. A file that is already there is
 // replaced only once the new one is whole.

@@ -16,7 +16,7 @@ struct Grammar {
   std::vector<option> names;
 
   Grammar() {
-    for (const Flag& flag : Flags()) {
+    for (const Flag& flag : command::Flags()) {
       if (flag.letter != 0) letters.append(1, flag.letter).append(flag.value.empty() ? "" : ":");
       names.push_back({flag.name, flag.value.empty() ? optional_argument : required_argument,
                        nullptr, kFirstLongFlag + static_cast<int>(names.size())});
@@ -25,27 +25,10 @@ struct Grammar {
   }
 };
 
-Status Store(const Flag& flag, const char* given, Options& options) {
-  const Target target = flag.target(options);
-  const std::string_view value = given != nullptr ? given : "true";
-  if (auto* const* on = std::get_if<bool*>(&target)) {
-    const std::string lower = Lowercase(value);
-    if (lower != "true" && lower != "false" && lower != "1" && lower != "0") {
-      return FailAs(ErrorKind::kUsage, "--{} is true or false, not '{}'", flag.name,
-                    Excerpt(value));
-    }
-    **on = lower == "true" || lower == "1";
-  } else if (auto* const* text = std::get_if<std::string*>(&target)) {
-    **text = value;
-  } else if (auto* const* list = std::get_if<std::vector<std::string>*>(&target)) {
-    (*list)->emplace_back(value);
-  }
-  return {};
-}
-
 // getopt_long does not know `-o=json`.
 std::string Respell(const std::string& word) {
-  const Flag* flag = word.size() > 2 && word[2] == '=' ? FindFlag(word.substr(0, 2)) : nullptr;
+  const Flag* flag =
+      word.size() > 2 && word[2] == '=' ? command::FindFlag(word.substr(0, 2)) : nullptr;
   return flag != nullptr ? fmt::format("--{}{}", flag->name, word.substr(2)) : word;
 }
 
@@ -78,14 +61,14 @@ Result<std::vector<const Flag*>> Scan(std::vector<std::string> arguments, Option
         is_long ? arguments[at].substr(0, arguments[at].find('='))
                 : std::string{'-', static_cast<char>(code == '?' || code == ':' ? optopt : code)};
     // Looked up again to refuse abbreviations, whose meaning a later flag would change.
-    const Flag* flag = FindFlag(spelling);
+    const Flag* flag = command::FindFlag(spelling);
     if (flag == nullptr || code == '?') {
       return FailAs(ErrorKind::kUsage, "there is no flag {}", Excerpt(spelling));
     }
     if (code == ':') {
       return FailAs(ErrorKind::kUsage, "{} needs a value: {}", spelling, flag->value);
     }
-    RETURN_IF_ERROR(Store(*flag, optarg, options));
+    RETURN_IF_ERROR(Store(*flag, optarg != nullptr ? optarg : "true", options));
     given.push_back(flag);
   }
   options.names.insert(options.names.end(), arguments.begin() + std::max(optind, 1),
@@ -111,8 +94,9 @@ Result<Invocation> Parse(std::vector<std::string> arguments) {
   if (call.command == nullptr) return NoSuchCommand(names);
   for (const Flag* flag : given) {
     // The source is a setting of the whole tool, as in an alias, so it never does harm.
-    if (((call.command->groups | kSourceGroup | kMetricsGroup | kConnectionGroup) & flag->group) ==
-        0) {
+    if (((call.command->groups | command::kSourceGroup | command::kMetricsGroup |
+          command::kConnectionGroup) &
+         flag->group) == 0) {
       return FailAs(ErrorKind::kUsage, "`{}` has no flag --{}", call.command->name, flag->name);
     }
   }

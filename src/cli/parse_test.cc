@@ -41,7 +41,7 @@ TEST(Parse, NamesGoAnywhereAfterTheCommand) {
 
 TEST(Flags, NoTwoShareASpelling) {
   std::set<std::string> spellings;
-  for (const Flag& flag : Flags()) {
+  for (const Flag& flag : command::Flags()) {
     EXPECT_TRUE(spellings.insert(flag.name).second) << flag.name;
     EXPECT_TRUE(flag.letter == 0 || spellings.insert({flag.letter}).second) << flag.name;
   }

@@ -3,11 +3,8 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <map>
-#include <utility>
 
 #include "base/display.h"
 #include "base/text.h"
@@ -53,30 +50,6 @@ Status Terminal::Print(std::string_view text) {
 
 void Terminal::Note(std::string_view message) {
   WriteError(fmt::format("xpuview: {}\n", Printable(message)));
-}
-
-void Terminal::Warn(const std::vector<Warning>& warnings) {
-  constexpr std::size_t kMostOfACode = 5;
-  std::set<std::string> current;
-  std::map<std::string, std::size_t> counts;
-  for (const Warning& warning : warnings) {
-    // The words of a stale warning change with each try.
-    const std::string key = warning.code == "stale" ? warning.source : warning.message;
-    if (!current.insert(key).second || standing_.contains(key)) continue;
-    if (++counts[warning.code] <= kMostOfACode) Note("warning: " + warning.message);
-  }
-  for (const auto& [code, count] : counts) {
-    if (count <= kMostOfACode) continue;
-    Note(fmt::format("warning: and {} more of the kind '{}'. A list in JSON has them all",
-                     count - kMostOfACode, code));
-  }
-  standing_ = std::move(current);
-  if (std::exchange(stale_, IsStale(warnings)) && !stale_) Note("the answer is current again");
-}
-
-bool IsStale(const std::vector<Warning>& warnings) {
-  return std::any_of(warnings.begin(), warnings.end(),
-                     [](const Warning& warning) { return warning.code == "stale"; });
 }
 
 void WriteError(std::string_view text) { WriteAll(STDERR_FILENO, text); }

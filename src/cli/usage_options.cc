@@ -8,9 +8,7 @@
 namespace xpuview::cli {
 namespace {
 
-constexpr Time kDay = 86'400;
-
-Result<Milliseconds> TimeoutOf(const Options& options) {
+Result<Milliseconds> TimeoutOf(const command::Options& options) {
   constexpr Milliseconds kUsual = 10'000;
   if (options.metrics_timeout.empty()) {
     const Milliseconds of_api = ParseDuration(options.request_timeout).value_or(0);
@@ -22,20 +20,9 @@ Result<Milliseconds> TimeoutOf(const Options& options) {
                 Excerpt(options.metrics_timeout));
 }
 
-Result<double> ThresholdOf(const std::string& given) {
-  std::string_view text = Trim(given);
-  const bool has_sign = ConsumeSuffix(text, "%");
-  const double percent = ParseDouble(Trim(text)).value_or(0);
-  constexpr double kFinest = 0.01;
-  // 0.05 could be meant either way.
-  if (percent >= (has_sign ? kFinest : 1) && percent <= 100) return percent / 100;
-  return FailAs(ErrorKind::kUsage,
-                "--below is a percentage from 0.01% to 100%, such as 5%, not '{}'", Excerpt(given));
-}
-
 }  // namespace
 
-Result<state::UsageOptions> UsageOptionsOf(const Options& options,
+Result<state::UsageOptions> UsageOptionsOf(const command::Options& options,
                                            const settings::Settings& settings) {
   state::UsageOptions usage{options.prometheus, false, options.exporters, options.metrics_files};
   metrics::Access& access = usage.prometheus;
@@ -69,33 +56,6 @@ Result<state::UsageOptions> UsageOptionsOf(const Options& options,
   }
   ASSIGN_OR_RETURN(usage.timeout, TimeoutOf(options));
   return usage;
-}
-
-Result<Time> WindowOf(const std::string& text, std::string_view flag, Time usual) {
-  constexpr Time kMostDays = 90;
-  if (text.empty()) return usual;
-  // Days come first, as in 1d12h. A bare number could be of any unit.
-  const std::size_t mark = text.find('d');
-  const bool has_days = mark != std::string::npos;
-  const std::optional<double> days = has_days ? ParseDouble(text.substr(0, mark)) : 0;
-  const std::string rest = text.substr(mark + 1);
-  const std::optional<Milliseconds> part = rest.empty() ? 0 : ParseDuration(rest);
-  if (days >= 0 && days <= kMostDays && part && !IsDigit(text.back())) {
-    const Time seconds = static_cast<Time>(*days * kDay) + *part / 1000;
-    if (seconds > 0 && seconds <= kMostDays * kDay) return seconds;
-  }
-  return FailAs(ErrorKind::kUsage, "{} is a time from 1s to {}d, such as 30m or 2h, not '{}'", flag,
-                kMostDays, Excerpt(text));
-}
-
-Result<view::IdleQuestion> IdleQuestionOf(const Options& options,
-                                          const settings::Settings& settings) {
-  view::IdleQuestion question{.prices = settings.prices, .currency = settings.currency};
-  ASSIGN_OR_RETURN(question.window, WindowOf(options.window, "--for", question.window));
-  if (!options.below.empty()) {
-    ASSIGN_OR_RETURN(question.below, ThresholdOf(options.below));
-  }
-  return question;
 }
 
 }  // namespace xpuview::cli

@@ -38,6 +38,7 @@ Datum HolderNames(const CardRow& row) {
 }
 
 Cell HealthCell(const CardRow& row, Time /*now*/) {
+  if (row.missing_since) return {"Missing", Tone::kBad};
   if (!row.healthy) return PlainCell({});
   if (!*row.healthy) return {"Unhealthy", Tone::kBad};
   const std::string node = row.place.node_status.value_or("Ready");
@@ -62,7 +63,7 @@ const std::vector<Column<CardRow>>& CardColumns() {
        [](const CardRow& row) { return Datum(row.memory_bytes); },
        [](const CardRow& row, Time) { return GibibytesCell(Datum(row.memory_bytes)); }},
       {{"SCHEME", "scheme", Shown::kWide},
-       [](const CardRow& row) { return Datum(row.place.scheme); }},
+       [](const CardRow& row) { return NullIfEmpty(row.place.scheme); }},
       {{"HEALTH", "healthy"}, [](const CardRow& row) { return Datum(row.healthy); }, HealthCell},
       {{"CORDONED", "cordoned", Shown::kNever},
        [](const CardRow& row) { return Datum(row.cordoned); }},
@@ -103,6 +104,10 @@ const std::vector<Column<CardRow>>& CardColumns() {
        [](const CardRow& row) {
          return row.reading != nullptr ? TimeDatum(row.reading->at) : Datum();
        }},
+      {{"MISSING", "missing", Shown::kNever},
+       [](const CardRow& row) { return Datum(row.missing_since.has_value()); }},
+      {{.path = "missingSince", .shown = Shown::kNever, .if_set = true},
+       [](const CardRow& row) { return TimeDatum(row.missing_since); }},
   };
   return kColumns;
 }

@@ -93,6 +93,12 @@ Datum RolesDatum(const view::NodeRow& row) {
   return row.node != nullptr ? Datum(row.roles) : Datum();
 }
 
+Datum LabelsDatum(const StringMap& labels) {
+  Datum::Object members;
+  for (const auto& [key, value] : labels.Entries()) members.push_back({std::string(key), value});
+  return members;
+}
+
 Datum TimeDatum(std::optional<Time> time) { return time ? Datum(FormatTime(*time)) : Datum(); }
 
 Datum QuantityDatum(const Quantity& amount) {

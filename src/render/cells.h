@@ -37,6 +37,7 @@ Datum NamesDatum(const std::vector<std::string>& names, bool has_cards);
 
 // Null where only the node's pods could be read.
 Datum RolesDatum(const view::NodeRow& row);
+Datum LabelsDatum(const StringMap& labels);
 Datum TimeDatum(std::optional<Time> time);
 Datum QuantityDatum(const Quantity& amount);
 Datum ResourcesDatum(const Resources& resources);

@@ -21,6 +21,7 @@ struct Heading {
   Shown shown = Shown::kAlways;
   std::string_view alias;  // The path that `kubectl get --sort-by` takes for it.
   bool in_csv = false;     // Though it has no path.
+  bool if_set = false;     // JSON and YAML leave it out where it is null.
 };
 
 template <typename Row>

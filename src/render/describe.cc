@@ -155,7 +155,7 @@ std::string RenderNodeDetails(const view::Answer<NodeDetail>& answer, const Styl
                               Time now) {
   if (IsDocument(style.format)) {
     return ListDocument(Datum::Each(answer.rows, DetailDatum), answer.warnings, answer.as_of,
-                        style.format);
+                        style);
   }
   std::string out;
   for (const NodeDetail& detail : answer.rows) {

@@ -55,16 +55,6 @@ std::vector<Column<IdleRow>> MakeIdleColumns() {
   return columns;
 }
 
-// Exactly, unlike an age: 1h30m.
-std::string WindowWords(Time seconds) {
-  std::string words;
-  for (const auto& [length, unit] : {std::pair(86'400, 'd'), {3600, 'h'}, {60, 'm'}, {1, 's'}}) {
-    if (seconds >= length) words += fmt::format("{}{}", seconds / length, unit);
-    seconds %= length;
-  }
-  return words;
-}
-
 }  // namespace
 
 const std::vector<Column<IdleRow>>& IdleColumns() {
@@ -85,6 +75,15 @@ Sheet BusyUnheldSheet(const std::vector<view::CardRow>& cards) {
   Sheet sheet = SheetOf(CardColumns(), cards, 0);
   for (const std::string_view title : {"HEALTH", "HELD", "LEFT", "HOLDERS"}) sheet.Hide(title);
   return sheet;
+}
+
+std::string WindowWords(Time seconds) {
+  std::string words;
+  for (const auto& [length, unit] : {std::pair(86'400, 'd'), {3600, 'h'}, {60, 'm'}, {1, 's'}}) {
+    if (seconds >= length) words += fmt::format("{}{}", seconds / length, unit);
+    seconds %= length;
+  }
+  return words;
 }
 
 std::string IdleTerms(const view::IdleQuestion& question) {
@@ -114,7 +113,7 @@ std::string RenderIdle(const view::IdleAnswer& answer, const view::IdleQuestion&
       {"busyUnheld", "Busy, though nobody holds them:", BusyUnheldSheet(answer.busy_unheld)},
       {"undecided", "Cannot tell:", SheetOf(UndecidedColumns(), answer.undecided, answer.as_of)}};
   if (IsDocument(style.format)) {
-    return ListDocument(idle, answer.warnings, answer.as_of, style.format, more,
+    return ListDocument(idle, answer.warnings, answer.as_of, style, more,
                         {{"windowSeconds", question.window},
                          {"below", question.below},
                          {"currency", NullIfEmpty(question.currency)}});

@@ -28,11 +28,11 @@ Datum WarningDatum(const Warning& warning) {
 }
 
 std::string Closed(Datum document, const std::vector<Warning>& warnings, Time as_of,
-                   Format format) {
+                   const Style& style) {
   document.Set("warnings", WarningsDatum(warnings));
   document.Set("asOf", FormatTime(as_of));
-  document.Set("next", Datum());
-  return format == Format::kYaml ? ToYaml(document) : ToJson(document, 2) + '\n';
+  document.Set("next", NullIfEmpty(style.next));
+  return Document(document, style.format);
 }
 
 }  // namespace
@@ -43,11 +43,17 @@ std::optional<Format> ParseFormat(std::string_view name) {
   return static_cast<Format>(found - kFormatNames.begin());
 }
 
+std::string Document(const Datum& datum, Format format) {
+  return format == Format::kYaml ? ToYaml(datum) : ToJson(datum, 2) + '\n';
+}
+
 Datum ItemOf(const Sheet& sheet, std::size_t row) {
   Datum item;
   for (std::size_t column = 0; column < sheet.headings.size(); ++column) {
-    const std::string_view path = sheet.headings[column].path;
-    if (!path.empty()) item.Set(path, sheet.value(row, column));
+    const Heading& heading = sheet.headings[column];
+    if (heading.path.empty()) continue;
+    Datum value = sheet.value(row, column);
+    if (!heading.if_set || !value.IsNull()) item.Set(heading.path, std::move(value));
   }
   return item;
 }
@@ -61,17 +67,17 @@ Datum WarningsDatum(const std::vector<Warning>& warnings) {
 }
 
 std::string ListDocument(Datum items, const std::vector<Warning>& warnings, Time as_of,
-                         Format format) {
-  return Closed(Datum::Object{{"items", std::move(items)}}, warnings, as_of, format);
+                         const Style& style) {
+  return Closed(Datum::Object{{"items", std::move(items)}}, warnings, as_of, style);
 }
 
 std::string ListDocument(const Sheet& sheet, const std::vector<Warning>& warnings, Time as_of,
-                         Format format, const std::vector<Appendix>& appendices,
+                         const Style& style, const std::vector<Appendix>& appendices,
                          const Datum::Object& facts) {
   Datum document = Datum::Object{{"items", ItemsOf(sheet)}};
   for (const Appendix& appendix : appendices) document.Set(appendix.key, ItemsOf(appendix.sheet));
   for (const auto& [key, value] : facts) document.Set(key, value);
-  return Closed(std::move(document), warnings, as_of, format);
+  return Closed(std::move(document), warnings, as_of, style);
 }
 
 void AppendTable(const Appendix& appendix, const Style& style, std::string& out) {
@@ -83,7 +89,7 @@ void AppendTable(const Appendix& appendix, const Style& style, std::string& out)
 std::string RenderList(const Sheet& sheet, const std::vector<Warning>& warnings, Time as_of,
                        const Style& style, const Appendix* appendix) {
   if (IsDocument(style.format)) {
-    return ListDocument(sheet, warnings, as_of, style.format,
+    return ListDocument(sheet, warnings, as_of, style,
                         appendix != nullptr ? std::vector{*appendix} : std::vector<Appendix>());
   }
   std::string out = RowStream(style).Render(sheet);

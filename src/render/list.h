@@ -24,6 +24,7 @@ struct Style {
   Format format = Format::kTable;
   bool headers = true;
   bool colour = false;
+  std::string next;  // How to ask for the page after this one, if there is one.
 };
 
 // Rows of another sort that go with a list: beside its items in a document, or under its table.
@@ -36,12 +37,15 @@ inline bool HasRoomForAppendix(const Style& style) {
   return IsDocument(style.format) || (style.format != Format::kCsv && style.headers);
 }
 
+// In YAML, or else JSON.
+std::string Document(const Datum& datum, Format format);
+
 // The {items, warnings, asOf, next} document, in JSON or YAML.
 std::string ListDocument(Datum items, const std::vector<Warning>& warnings, Time as_of,
-                         Format format);
+                         const Style& style);
 // With more beside its items.
 std::string ListDocument(const Sheet& sheet, const std::vector<Warning>& warnings, Time as_of,
-                         Format format, const std::vector<Appendix>& appendices,
+                         const Style& style, const std::vector<Appendix>& appendices,
                          const Datum::Object& facts = {});
 
 // Adds its title and its table to `out`, if it has rows.

@@ -1,5 +1,7 @@
 #include "render/node_columns.h"
 
+#include <fmt/core.h>
+
 #include "render/cells.h"
 
 namespace xpuview::render {
@@ -22,12 +24,7 @@ Datum Allocatable(const NodeRow& row, std::string_view resource) {
 }
 
 Datum Labels(const NodeRow& row) {
-  if (row.node == nullptr) return {};
-  Datum::Object labels;
-  for (const auto& [key, value] : row.node->meta.labels.Entries()) {
-    labels.push_back({std::string(key), value});
-  }
-  return labels;
+  return row.node != nullptr ? LabelsDatum(row.node->meta.labels) : Datum();
 }
 
 bool MayHaveCards(const NodeRow& row) { return row.cards.total != 0; }
@@ -47,7 +44,11 @@ const std::vector<Column<NodeRow>>& NodeColumns() {
        [](const NodeRow& row) { return NamesDatum(row.schemes, MayHaveCards(row)); }},
       {{"TOTAL", "cards.total", Shown::kAlways, "cards"},
        [](const NodeRow& row) { return Datum(row.cards.total); },
-       [](const NodeRow& row, Time) { return TotalCell(row.cards); }},
+       [](const NodeRow& row, Time) {
+         const Cell total = TotalCell(row.cards);
+         if (row.missing.empty()) return total;
+         return Cell(fmt::format("{} ({} missing)", total.text, row.cards.missing), Tone::kBad);
+       }},
       {{"HELD", "cards.held"},
        [](const NodeRow& row) { return Datum(row.cards.held); },
        [](const NodeRow& row, Time) { return HeldCell(row.cards); }},
@@ -59,6 +60,8 @@ const std::vector<Column<NodeRow>>& NodeColumns() {
        [](const NodeRow& row, Time) { return UnhealthyCell(row.cards); }},
       {{"EXACT", "cards.exact", Shown::kNever},
        [](const NodeRow& row) { return Datum(row.cards.Exact()); }},
+      {{.path = "cards.missing", .shown = Shown::kNever, .if_set = true},
+       [](const NodeRow& row) { return row.missing.empty() ? Datum() : Datum(row.cards.missing); }},
       {{"PARTIAL", "partial", Shown::kNever},
        [](const NodeRow& row) { return Datum(row.cards.partial); }},
       {{"AGE"},

@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "render/cells.h"
-#include "render/document.h"
 #include "render/free_columns.h"
 #include "render/idle.h"
 #include "render/source_columns.h"
@@ -49,6 +48,20 @@ const std::vector<Column<UnhealthyNode>>& UnhealthyColumns() {
   return kColumns;
 }
 
+const std::vector<Column<view::MissingRow>>& MissingColumns() {
+  using Row = view::MissingRow;
+  static const std::vector<Column<Row>> kColumns = {
+      {{"NODE", "node"}, [](const Row& row) { return Datum(row.node); }},
+      {{"MODEL", "model"}, [](const Row& row) { return NullIfEmpty(row.cards.model); }},
+      {{"UUID", "uuid"}, [](const Row& row) { return NullIfEmpty(row.cards.uuid); }},
+      {{"CARDS", "cards"}, [](const Row& row) { return Datum(row.cards.count); }},
+      {{"MISSING_FOR", "since"},
+       [](const Row& row) { return TimeDatum(row.cards.since); },
+       [](const Row& row, Time now) { return Cell(FormatAge(row.cards.since, now)); }},
+  };
+  return kColumns;
+}
+
 struct Section {
   std::string_view key;
   std::string title;
@@ -84,24 +97,32 @@ std::vector<Section> SectionsOf(const view::Summary& summary, const view::IdleQu
           "{}cannot tell for {}", idle.rows.empty() ? "none known; " : "; ", idle.undecided.size());
     }
   }
-  return {{"free", "Free cards",
-           summary.unhealthy
-               ? std::optional(Without(SheetOf(FreeColumns(), summary.free, now), {"LEFT"}))
-               : std::nullopt,
-           kMostModels, "free"},
-          {"longWaits", fmt::format("Waiting for over {}", FormatAge(0, long_wait)),
-           SheetIfKnown(WaitColumns(), summary.waits, now), 3, "top job -A"},
-          std::move(holders),
-          {"busyUnheld", "Busy, though nobody holds them",
-           idle.has_readings
-               ? std::optional(Without(BusyUnheldSheet(idle.busy_unheld), {"TEMP", "POWER"}))
-               : std::nullopt,
-           3, "idle",
-           idle.busy_in_doubt > 0 ? fmt::format("cannot tell for {}", idle.busy_in_doubt) : ""},
-          {"unhealthy", "Unhealthy cards", SheetIfKnown(UnhealthyColumns(), summary.unhealthy, now),
-           3, "nodes --sort-by -unhealthy"},
-          {"brokenSources", "Broken sources",
-           Without(SheetOf(SourceColumns(), summary.broken, now), {"CARDS", "AGE"}), 3, "sources"}};
+  std::vector<Section> sections = {
+      {"free", "Free cards",
+       summary.unhealthy
+           ? std::optional(Without(SheetOf(FreeColumns(), summary.free, now), {"LEFT"}))
+           : std::nullopt,
+       kMostModels, "free"},
+      {"longWaits", fmt::format("Waiting for over {}", WindowWords(long_wait)),
+       SheetIfKnown(WaitColumns(), summary.waits, now), 3, "top job -A"},
+      std::move(holders),
+      {"busyUnheld", "Busy, though nobody holds them",
+       idle.has_readings
+           ? std::optional(Without(BusyUnheldSheet(idle.busy_unheld), {"TEMP", "POWER"}))
+           : std::nullopt,
+       3, "idle",
+       idle.busy_in_doubt > 0 ? fmt::format("cannot tell for {}", idle.busy_in_doubt) : ""},
+      {"unhealthy", "Unhealthy cards", SheetIfKnown(UnhealthyColumns(), summary.unhealthy, now), 3,
+       "nodes --sort-by -unhealthy"},
+      {"brokenSources", "Broken sources",
+       Without(SheetOf(SourceColumns(), summary.broken, now), {"CARDS", "AGE"}), 3, "sources"}};
+  // Without a server, to say that there are none would be a guess.
+  if (!summary.missing.empty()) {
+    sections.insert(sections.end() - 1,
+                    {"missing", "Missing cards", SheetOf(MissingColumns(), summary.missing, now), 3,
+                     "inventory"});
+  }
+  return sections;
 }
 
 std::string SectionText(Section section, const Style& style) {
@@ -139,7 +160,7 @@ std::string RenderSummary(const view::Summary& summary, const view::IdleQuestion
   document.Set("undecided", ItemsOf(undecided));
   document.Set("warnings", WarningsDatum(summary.warnings));
   document.Set("asOf", FormatTime(summary.as_of));
-  return style.format == Format::kYaml ? ToYaml(document) : ToJson(document, 2) + '\n';
+  return Document(document, style.format);
 }
 
 }  // namespace xpuview::render

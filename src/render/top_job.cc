@@ -183,9 +183,10 @@ std::string TopJobList(const view::TopJobsAnswer& answer, bool with_namespaces,
                      SumCell(answer.allocated).text, SumCell(answer.requested).text);
 }
 
-std::string TopJobDetail(const TopJob& job, std::string_view instance, bool colour) {
-  const auto local = [](std::optional<Time> time) {
-    return time ? FormatLocalTime(*time) : std::string(kUnknown);
+std::string TopJobDetail(const TopJob& job, std::string_view instance, bool colour,
+                         FunctionRef<std::string(Time)> local_time) {
+  const auto local = [&](std::optional<Time> time) {
+    return time ? local_time(*time) : std::string(kUnknown);
   };
   const bool has_ended = job.status == "SUCCEEDED" || job.status == "FAILED";
   Table facts(colour);

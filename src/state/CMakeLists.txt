@@ -1,7 +1,9 @@
 xpuview_layer(state
   SOURCES aliases.cc anonymize.cc anonymize_labels.cc anonymize_text.cc anonymize_usage.cc
-          api_source.cc assess.cc cluster.cc demo.cc demo_usage.cc dra_index.cc feed.cc locate.cc
-          merge_readings.cc owners.cc plan.cc report_targets.cc saved_source.cc snapshot.cc store.cc
+          api_source.cc assess.cc cluster.cc cluster_update.cc demo.cc demo_usage.cc dra_index.cc feed.cc
+          live.cc live_usage.cc locate.cc
+          merge_readings.cc owners.cc plan.cc record_set.cc
+          report_targets.cc saved_source.cc snapshot.cc store.cc
           usage_source.cc
   USES kube metrics scheme settings
   TESTS store_test.cc)

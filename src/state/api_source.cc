@@ -18,7 +18,8 @@ class ApiSource final : public Source {
         credentials_(std::move(options.credentials)),
         context_{*credentials_,
                  options.consistent ? kube::Freshness::kConsistent : kube::Freshness::kCached,
-                 needs_.follow, [&progress](std::size_t bytes) { progress.bytes += bytes; }} {}
+                 needs_.follow, needs_.serving,
+                 [&progress](std::size_t bytes) { progress.bytes += bytes; }} {}
   ~ApiSource() override { context_.stop.Request(); }
 
   // What one list holds may call for another, such as slices for claims, or pods for their owners.
@@ -30,22 +31,35 @@ class ApiSource final : public Source {
       progress_.started = true;
       StartNew(FirstRequests(needs_, home));
     }
-    std::vector<PodChange> changes;
+    std::vector<Change> changes;
     while (true) {
       ASSIGN_OR_RETURN(Provenance provenance, AwaitLists());
-      Store::Contents contents = store_.Take();
-      changes.insert(changes.end(), contents.pod_changes.begin(), contents.pod_changes.end());
-      Cluster cluster(std::move(contents.records), std::move(provenance), needs_.catalog);
-      if (!StartNew(FurtherRequests(cluster, needs_, home))) {
-        return Reading{std::move(cluster), std::move(changes)};
+      Store::Contents contents = store_.Take(/*if_needed=*/last_ && needs_.serving);
+      changes.insert(changes.end(), contents.changes.begin(), contents.changes.end());
+      const bool is_due = contents.is_whole || Uptime() > next_plan_;
+      if (!contents.is_whole) {
+        last_ = last_->After(contents.changes, std::move(provenance));
+      } else {
+        Cluster cluster(std::move(contents.records), std::move(provenance), needs_.catalog);
+        last_ = needs_.serving ? cluster.WithAccounts(last_ ? &*last_ : nullptr) : cluster;
       }
+      if (!novelty_.AnyAmong(contents.changes, *last_) && !is_due) break;
+      next_plan_ = Uptime() + kPlanInterval;
+      if (!StartNew(FurtherRequests(*last_, needs_, home))) break;
     }
+    Reading reading{*last_, std::move(changes), is_current_, breaks_};
+    if (!needs_.serving) last_.reset();
+    return reading;
   }
 
+  void Interrupt() override { context_.stop.Request(); }
   bool IsLive() const override { return needs_.follow; }
-  void AwaitPodChange(Milliseconds timeout) override { store_.AwaitPodChange(timeout); }
+  void AwaitChange(Milliseconds timeout) override { store_.AwaitChange(timeout); }
 
  private:
+  // Planning looks at every record, so a server does it seldom unless it meets a new sort.
+  static constexpr Milliseconds kPlanInterval = 60'000;
+
   // Returns whether any was new.
   bool StartNew(std::vector<Request> requests) {
     constexpr std::size_t kMostFeeds = 128;
@@ -71,14 +85,28 @@ class ApiSource final : public Source {
         if (const auto error = FatalError(feed, needs_)) return Failure(*error);
         waiting |= !feed.state().settled;
       }
-      if (!waiting) return Assess(feeds_, needs_);
+      if (!waiting) break;
       context_.settled.wait(lock);
     }
+    // Before the changes are taken, so that a watch is never back without what it has missed.
+    is_current_ = true;
+    breaks_ = 0;
+    for (const Feed& feed : feeds_) {
+      if (feed.kind() != Kind::kNode && feed.kind() != Kind::kPod) continue;
+      is_current_ &= !feed.state().trouble;
+      breaks_ += feed.state().breaks;
+    }
+    return Assess(feeds_, needs_);
   }
 
   const Needs needs_;
   Progress& progress_;
   Store store_;
+  std::optional<Cluster> last_;
+  Novelty novelty_;
+  Milliseconds next_plan_ = 0;
+  bool is_current_ = true;
+  std::int64_t breaks_ = 0;
   const std::shared_ptr<kube::Credentials> credentials_;
   FeedContext context_;
   std::list<Feed> feeds_;  // Last, so that the threads end before what they use.

@@ -77,7 +77,7 @@ std::optional<Error> FatalError(const Feed& feed, const Needs& needs) {
       (feed.kind() != Kind::kNode && feed.kind() != Kind::kPod)) {
     return std::nullopt;
   }
-  if (state.failure->kind != ErrorKind::kForbidden) return state.failure;
+  if (state.failure->kind != ErrorKind::kForbidden || needs.serving) return state.failure;
   if (needs.subject == Needs::Subject::kNodes) return state.listed ? state.failure : std::nullopt;
   if (feed.kind() == Kind::kNode) return std::nullopt;
   if (state.listed) return state.failure;

@@ -5,22 +5,53 @@
 #include <algorithm>
 
 #include "scheme/scheme.h"
+#include "state/indexer.h"
 
 namespace xpuview::state {
 
-Cluster::Cluster(std::vector<SharedRecord> records, Provenance provenance, Catalog catalog)
-    : records_(std::move(records)),
-      provenance_(std::move(provenance)),
-      facts_{.catalog = std::move(catalog),
-             .slices_listed = provenance_.Of(Kind::kResourceSlice) == Coverage::kAll,
-             .claims_listed = provenance_.Of(Kind::kResourceClaim) == Coverage::kAll} {
+bool JoinedIsLess(std::initializer_list<std::string_view> pieces, std::string_view key) {
+  for (const std::string_view& piece : pieces) {
+    for (const std::string_view part :
+         {std::string_view(&piece == pieces.begin() ? "" : "/"), piece}) {
+      if (const int order = part.compare(key.substr(0, part.size())); order != 0) return order < 0;
+      key.remove_prefix(part.size());
+    }
+  }
+  return !key.empty();
+}
+
+std::shared_ptr<NodeIndex> NewNodeIndex(std::string_view name) {
+  auto index = std::make_shared<NodeIndex>();
+  index->own_name = std::make_shared<const std::string>(name);
+  index->name = *index->own_name;
+  return index;
+}
+
+NodeIndex& Cluster::Indexer::IndexOf(std::string_view node) {
+  if (node.empty()) return *unattached_;
+  std::shared_ptr<NodeIndex>& index = nodes_[node];
+  if (!index) index = NewNodeIndex(node);
+  return *index;
+}
+
+void Cluster::Indexer::Run(std::vector<SharedRecord> records, const Provenance& provenance,
+                           Catalog catalog) {
+  const auto index = std::make_shared<Index>();
+  cluster_.index_ = index;
+  index->coverage = provenance.coverage;
+  index->devices = devices_;
+  index->unattached = unattached_;
+  scheme::ClusterFacts& facts = devices_->facts;
+  facts = {.catalog = std::move(catalog),
+           .slices_listed = provenance.Of(Kind::kResourceSlice) == Coverage::kAll,
+           .claims_listed = provenance.Of(Kind::kResourceClaim) == Coverage::kAll};
   std::vector<const ResourceSlice*> slices;
-  for (const SharedRecord& shared : records_) {
+  for (const SharedRecord& shared : records) {
     const Record* record = shared.get();
     if (const auto* node = std::get_if<Node>(record)) {
       IndexOf(node->meta.name).node = node;
     } else if (const auto* pod = std::get_if<Pod>(record)) {
-      pods_.push_back(pod);
+      index->pods.push_back(pod);
       if (const auto name = scheme::NodeOf(*pod); !name.empty()) IndexOf(name).pods.push_back(pod);
     } else if (const auto* map = std::get_if<ConfigMap>(record)) {
       if (const auto name = scheme::TopologyNodeOf(*map); !name.empty()) {
@@ -34,27 +65,41 @@ Cluster::Cluster(std::vector<SharedRecord> records, Provenance provenance, Catal
     } else if (const auto* slice = std::get_if<ResourceSlice>(record)) {
       slices.push_back(slice);
     } else if (const auto* claim = std::get_if<ResourceClaim>(record)) {
-      facts_.claims[claim->meta.Key()] = claim;
+      facts.claims[claim->meta.Key()] = claim;
     } else if (const auto* device_class = std::get_if<DeviceClass>(record)) {
-      facts_.classes[device_class->meta.name] = device_class;
+      facts.classes[device_class->meta.name] = device_class;
     } else if (const auto* rule = std::get_if<DeviceTaintRule>(record)) {
-      facts_.taint_rules.push_back(rule);
+      facts.taint_rules.push_back(rule);
     } else if (const auto* inventory = std::get_if<Inventory>(record)) {
       IndexOf(inventory->meta.name).inventory = inventory;
     } else if (const auto* workload = std::get_if<Workload>(record)) {
-      workloads_.push_back(workload);
-      workloads_by_key_[WorkloadKey(workload->api_version, workload->kind,
-                                    workload->meta.namespace_name, workload->meta.name)] = workload;
+      index->workloads.push_back(workload);
     }
   }
   IndexSlices(slices);
   IndexClaims();
+  index->nodes.reserve(nodes_.size());
+  for (auto& entry : nodes_) index->nodes.push_back(std::move(entry.second));
+  index->records = RecordSet(std::move(records));
 }
 
-NodeIndex& Cluster::IndexOf(std::string_view node) {
-  NodeIndex& index = node.empty() ? unattached_ : nodes_[node];
-  index.name = node;
-  return index;
+Cluster::Cluster(std::vector<SharedRecord> records, Provenance provenance, Catalog catalog)
+    : provenance_(provenance) {
+  Indexer(*this).Run(std::move(records), provenance, std::move(catalog));
+  SetProvenance(std::move(provenance));
+}
+
+void Cluster::SetProvenance(Provenance provenance) {
+  provenance_ = std::move(provenance);
+  for (const Warning& warning : index_->devices->warnings) {
+    Coverage& claims = provenance_.Of(Kind::kResourceClaim);
+    claims = std::min(claims, Coverage::kPartial);
+    provenance_.warnings.push_back(warning);
+  }
+}
+
+Account Cluster::AccountOf(const NodeIndex& index) const {
+  return index.account ? *index.account : scheme::AccountFor(index, facts());
 }
 
 std::span<const CardReading> Cluster::ReadingsOn(std::string_view node) const {
@@ -66,48 +111,63 @@ std::span<const CardReading> Cluster::ReadingsOn(std::string_view node) const {
                                       [&](const CardReading& card) { return card.node == node; })};
 }
 
+std::span<const MissingCards> Cluster::MissingOn(std::string_view node) const {
+  if (!missing_) return {};
+  const auto found = missing_->find(node);
+  return found != missing_->end() ? found->second : std::span<const MissingCards>();
+}
+
 void Cluster::SetUsage(Usage usage) {
-  std::vector<Warning>& warnings = provenance_.warnings;
-  std::erase_if(warnings, [](const Warning& warning) { return warning.source == kMetricsSource; });
-  warnings.insert(warnings.end(), usage.survey.warnings.begin(), usage.survey.warnings.end());
   const auto by_node = [](const CardReading& a, const CardReading& b) { return a.node < b.node; };
   if (!std::is_sorted(usage.cards.begin(), usage.cards.end(), by_node)) {
     std::stable_sort(usage.cards.begin(), usage.cards.end(), by_node);
   }
-  usage_ = std::make_unique<const Usage>(std::move(usage));
+  usage_ = std::make_shared<const Usage>(std::move(usage));
+  WarnOfUsage();
+}
+
+void Cluster::TakeUsageOf(const Cluster& other) {
+  usage_ = other.usage_;
+  WarnOfUsage();
+}
+
+void Cluster::WarnOfUsage() {
+  std::vector<Warning>& warnings = provenance_.warnings;
+  std::erase_if(warnings, [](const Warning& warning) { return warning.source == kMetricsSource; });
+  if (!usage_) return;
+  warnings.insert(warnings.end(), usage_->survey.warnings.begin(), usage_->survey.warnings.end());
 }
 
 const NodeIndex* Cluster::FindNode(std::string_view name) const {
-  const auto found = nodes_.find(name);
-  return found != nodes_.end() ? &found->second : nullptr;
+  const auto found = PlaceOfNode(nodes(), name);
+  return found != nodes().end() && (*found)->name == name ? found->get() : nullptr;
 }
 
 const Pod* Cluster::FindPod(std::string_view namespace_name, std::string_view name) const {
   const std::string key = fmt::format("{}/{}", namespace_name, name);
-  const auto found = std::partition_point(pods_.begin(), pods_.end(),
-                                          [&](const Pod* pod) { return pod->meta.Key() < key; });
-  return found != pods_.end() && (*found)->meta.Key() == key ? *found : nullptr;
+  const auto found = PlaceOfKey(pods(), key);
+  return found != pods().end() && (*found)->meta.Key() == key ? *found : nullptr;
 }
 
 const Workload* Cluster::FindOwner(std::string_view namespace_name, const Owner& owner) const {
   for (const std::string_view scope : {namespace_name, std::string_view()}) {
     const auto found =
-        workloads_by_key_.find(WorkloadKey(owner.api_version, owner.kind, scope, owner.name));
-    if (found == workloads_by_key_.end()) continue;
-    const std::string& uid = found->second->meta.uid;
-    return owner.uid.empty() || uid.empty() || uid == owner.uid ? found->second : nullptr;
+        PlaceOfKey(workloads(), WorkloadKey(owner.api_version, owner.kind, scope, owner.name));
+    if (found == workloads().end()) continue;
+    const Meta& meta = (*found)->meta;
+    if (meta.name != owner.name || meta.namespace_name != scope ||
+        !(*found)->Is(GroupOf(owner.api_version), owner.kind)) {
+      continue;
+    }
+    return owner.uid.empty() || meta.uid.empty() || meta.uid == owner.uid ? *found : nullptr;
   }
   return nullptr;
 }
 
 std::string_view Cluster::NodeOf(const Pod& pod) const {
-  const auto reserved = reserved_nodes_.find(&pod);
-  return reserved != reserved_nodes_.end() ? reserved->second : scheme::NodeOf(pod);
-}
-
-std::string WorkloadKey(std::string_view api_version, std::string_view kind,
-                        std::string_view namespace_name, std::string_view name) {
-  return fmt::format("{}/{}/{}/{}", GroupOf(api_version), kind, namespace_name, name);
+  const auto& reserved = index_->devices->reserved_nodes;
+  const auto found = reserved.find(&pod);
+  return found != reserved.end() ? found->second : scheme::NodeOf(pod);
 }
 
 }  // namespace xpuview::state

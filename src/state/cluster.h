@@ -3,44 +3,89 @@
 #include <list>
 #include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <string_view>
 #include <vector>
 
+#include "model/account.h"
 #include "model/provenance.h"
 #include "model/usage.h"
 #include "scheme/records.h"
+#include "state/record_set.h"
 
 namespace xpuview::state {
 
-using SharedRecord = std::shared_ptr<const Record>;
-
 struct NodeIndex : scheme::NodeRecords {
   std::vector<const Event*> events;
+  std::shared_ptr<const std::string> own_name;  // Behind `name`, since records come and go.
+  std::shared_ptr<const Account> account;       // If the cluster keeps them. Reset it in a copy.
+};
+using SharedNode = std::shared_ptr<const NodeIndex>;
+
+// What has become of one object.
+struct Change {
+  SharedRecord record;  // As it is now, or was last seen.
+  bool deleted = false;
+  bool missed = false;  // It happened while the watch was away.
+  SharedRecord before;  // Null for one that is new.
+  Time at = 0;          // When we learnt of it.
+
+  const Pod& pod() const { return std::get<Pod>(*record); }
 };
 
-// An immutable, indexed snapshot. Pointers into it last as long as it does, also if it is moved.
+// Cards that a node used to have, and that nobody has retired.
+struct MissingCards {
+  std::string vendor;
+  std::string model;
+  std::string uuid;  // Of one that a source had named.
+  std::optional<std::int64_t> index;
+  std::int64_t count = 1;
+  Time since = 0;
+  bool operator==(const MissingCards&) const = default;
+};
+using MissingByNode = std::map<std::string, std::vector<MissingCards>, std::less<>>;
+
+// An immutable, indexed snapshot, which is cheap to copy. Pointers into it last as long as any
+// copy.
 class Cluster {
  public:
   // `records` are in the order of their keys within each kind, without repeats.
   Cluster(std::vector<SharedRecord> records, Provenance provenance, Catalog catalog = {});
-  Cluster(Cluster&&) = default;
-  Cluster& operator=(Cluster&&) = default;
 
-  const std::vector<SharedRecord>& records() const { return records_; }
+  // The same cluster with each node's account worked out once and kept. Those of `earlier`, which
+  // may be null, serve for the nodes whose records are the same.
+  Cluster WithAccounts(const Cluster* earlier) const;
+  // With accounts kept, what the changes make of it. The nodes that they do not touch are shared.
+  Cluster After(const std::vector<Change>& changes, Provenance provenance) const;
+  // The nodes, in either cluster, whose accounts are not the very same. Both must keep accounts.
+  // An empty name stands for the unattached devices.
+  std::vector<std::string> NodesChangedSince(const Cluster& earlier) const;
+
+  std::vector<SharedRecord> records() const { return index_->records.All(); }
   const Provenance& provenance() const { return provenance_; }
-  const scheme::ClusterFacts& facts() const { return facts_; }
-  const std::vector<const Pod*>& pods() const { return pods_; }
-  const std::vector<const Workload*>& workloads() const { return workloads_; }
-  const std::map<std::string_view, NodeIndex>& nodes() const { return nodes_; }
+  const scheme::ClusterFacts& facts() const { return index_->devices->facts; }
+  const std::vector<const Pod*>& pods() const { return index_->pods; }
+  const std::vector<const Workload*>& workloads() const { return index_->workloads; }
+  // By name.
+  const std::vector<SharedNode>& nodes() const { return index_->nodes; }
   // DRA devices that belong to no one node, and their claims.
-  const NodeIndex& unattached() const { return unattached_; }
+  const NodeIndex& unattached() const { return *index_->unattached; }
+  Account AccountOf(const NodeIndex& index) const;
 
   // Null unless it was looked for.
   const Usage* usage() const { return usage_.get(); }
+  bool HasReadings() const { return usage_ && !usage_->cards.empty(); }
   std::span<const CardReading> ReadingsOn(std::string_view node) const;
-  // For the source, before it hands the cluster out. The warnings join the provenance's.
+  // Only a server remembers any.
+  std::span<const MissingCards> MissingOn(std::string_view node) const;
+
+  // These are for the source, before it hands the cluster out.
+  // The warnings of the usage join the provenance's.
   void SetUsage(Usage usage);
+  void TakeUsageOf(const Cluster& other);
+  void SetMissing(std::shared_ptr<const MissingByNode> missing) { missing_ = std::move(missing); }
+  Provenance& mutable_provenance() { return provenance_; }
 
   // Each is null when there is no such record. An owner's UID must match, if it has one.
   const NodeIndex* FindNode(std::string_view name) const;
@@ -51,26 +96,33 @@ class Cluster {
   std::string_view NodeOf(const Pod& pod) const;
 
  private:
-  NodeIndex& IndexOf(std::string_view node);
-  // These two are in dra_index.cc.
-  void IndexSlices(const std::vector<const ResourceSlice*>& slices);
-  void IndexClaims();
+  // What follows from DRA's records, which can bear on any node.
+  struct Devices {
+    scheme::ClusterFacts facts;
+    std::list<scheme::DevicePool> pools;
+    std::map<const Pod*, std::string_view> reserved_nodes;
+    std::set<std::string> users;    // The keys of the pods that claims are reserved for.
+    std::vector<Warning> warnings;  // Of claims that may hold any device.
+  };
+  struct Index {
+    RecordSet records{{}};
+    std::array<Coverage, kKindCount> coverage{};  // As it was listed.
+    std::shared_ptr<const Devices> devices;
+    std::vector<const Pod*> pods;
+    std::vector<const Workload*> workloads;
+    std::vector<SharedNode> nodes;
+    SharedNode unattached;
+  };
+  class Indexer;
+  class Patcher;
 
-  std::vector<SharedRecord> records_;
+  void SetProvenance(Provenance provenance);
+  void WarnOfUsage();
+
+  std::shared_ptr<const Index> index_;
   Provenance provenance_;
-  scheme::ClusterFacts facts_;
-  std::vector<const Pod*> pods_;
-  std::vector<const Workload*> workloads_;
-  std::map<std::string, const Workload*> workloads_by_key_;
-  std::list<scheme::DevicePool> device_pools_;
-  std::map<const Pod*, std::string_view> reserved_nodes_;
-  std::map<std::string_view, NodeIndex> nodes_;
-  NodeIndex unattached_;
-  std::unique_ptr<const Usage> usage_;
+  std::shared_ptr<const Usage> usage_;
+  std::shared_ptr<const MissingByNode> missing_;
 };
-
-// Unique among workloads.
-std::string WorkloadKey(std::string_view api_version, std::string_view kind,
-                        std::string_view namespace_name, std::string_view name);
 
 }  // namespace xpuview::state

@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "scheme/scheme.h"
-#include "state/cluster.h"
+#include "state/indexer.h"
 
 namespace xpuview::state {
 namespace {
@@ -65,10 +65,11 @@ std::string_view LikelyNode(const ResourceClaim& claim, const std::vector<scheme
 
 }  // namespace
 
-void Cluster::IndexSlices(const std::vector<const ResourceSlice*>& slices) {
+void Cluster::Indexer::IndexSlices(const std::vector<const ResourceSlice*>& slices) {
   std::map<PoolKey, scheme::DevicePool> newest;
   for (const ResourceSlice* slice : slices) {
-    if (!slice->driver.empty() && scheme::VendorOfDriver(slice->driver, facts_.catalog).empty()) {
+    if (!slice->driver.empty() &&
+        scheme::VendorOfDriver(slice->driver, devices_->facts.catalog).empty()) {
       continue;
     }
     // A slice that is written by hand may name no pool.
@@ -82,7 +83,7 @@ void Cluster::IndexSlices(const std::vector<const ResourceSlice*>& slices) {
     }
   }
   for (auto& entry : newest) {
-    const scheme::DevicePool& pool = device_pools_.emplace_back(std::move(entry.second));
+    const scheme::DevicePool& pool = devices_->pools.emplace_back(std::move(entry.second));
     std::set<std::string_view> nodes;
     std::set<std::string_view> names;
     for (const ResourceSlice* slice : pool.slices) {
@@ -97,11 +98,11 @@ void Cluster::IndexSlices(const std::vector<const ResourceSlice*>& slices) {
   }
 }
 
-void Cluster::IndexClaims() {
-  if (facts_.claims.empty()) return;
+void Cluster::Indexer::IndexClaims() {
+  if (devices_->facts.claims.empty()) return;
   std::map<DeviceKey, std::string_view> device_nodes;
   std::map<PoolKey, std::string_view> pool_nodes;
-  for (const scheme::DevicePool& pool : device_pools_) {
+  for (const scheme::DevicePool& pool : devices_->pools) {
     for (const ResourceSlice* slice : pool.slices) {
       if (!slice->node_name.empty()) pool_nodes[{pool.driver, pool.name}] = slice->node_name;
       for (const Device& device : slice->devices) {
@@ -110,13 +111,16 @@ void Cluster::IndexClaims() {
       }
     }
   }
-  const Referrers referrers = ReferrersAmong(pods_);
-  for (const auto& [key, claim] : facts_.claims) {
-    const std::vector<scheme::ClaimUser> users = UsersOf(*claim, *this, referrers);
+  const Referrers referrers = ReferrersAmong(cluster_.pods());
+  for (const auto& [key, claim] : devices_->facts.claims) {
+    const std::vector<scheme::ClaimUser> users = UsersOf(*claim, cluster_, referrers);
+    for (const PodReference& user : claim->reserved_for) {
+      devices_->users.insert(claim->meta.namespace_name + '/' + user.name);
+    }
     bool is_placed = false;
     for (const Allocation& allocation : claim->allocations) {
       if (allocation.admin_access ||
-          scheme::VendorOfDriver(allocation.driver, facts_.catalog).empty()) {
+          scheme::VendorOfDriver(allocation.driver, devices_->facts.catalog).empty()) {
         continue;
       }
       const PoolKey pool(allocation.driver, allocation.pool);
@@ -129,8 +133,8 @@ void Cluster::IndexClaims() {
       is_placed = true;
       // The scheduler reserves a claim for a pod just before it binds the pod.
       for (const scheme::ClaimUser& user : users) {
-        if (user.pod != nullptr && !node.empty() && NodeOf(*user.pod).empty()) {
-          reserved_nodes_[user.pod] = node;
+        if (user.pod != nullptr && !node.empty() && cluster_.NodeOf(*user.pod).empty()) {
+          devices_->reserved_nodes[user.pod] = node;
         }
       }
     }
@@ -142,9 +146,7 @@ void Cluster::IndexClaims() {
       continue;
     }
     // It may hold any device.
-    provenance_.Of(Kind::kResourceClaim) =
-        std::min(provenance_.Of(Kind::kResourceClaim), Coverage::kPartial);
-    provenance_.warnings.push_back(
+    devices_->warnings.push_back(
         {"bad-object", "resourceclaims", key,
          fmt::format("ResourceClaim {}: {}; it names no node, so what is free under DRA is unknown",
                      key, claim->meta.flaw)});

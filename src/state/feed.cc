@@ -1,11 +1,23 @@
 #include "state/feed.h"
 
+#include <algorithm>
+
 namespace xpuview::state {
 
 Feed::Feed(FeedContext& context, Request request, kube::Sink& sink)
     : context_(context), request_(std::move(request)), sink_(sink), thread_([this] { Run(); }) {}
 
 void Feed::Run() {
+  constexpr Milliseconds kSoon = 2000;
+  constexpr Milliseconds kSeldom = 60'000;
+  Attempt();
+  for (Milliseconds wait = kSoon; context_.persist && context_.stop.Sleep(wait);
+       wait = std::min(2 * wait, kSeldom)) {
+    Attempt();
+  }
+}
+
+void Feed::Attempt() {
   kube::Client client(context_.credentials, context_.stop, context_.count);
   State first{.settled = true};
   std::string version;
@@ -30,20 +42,29 @@ void Feed::Run() {
     if (kind != ErrorKind::kForbidden && kind != ErrorKind::kNotFound) break;
   }
   first.current_at = Now();
-  Update([&](State& state) { state = first; });
+  // A kind that is no longer served has no objects.
+  if (state_.listed && first.failure && first.failure->kind == ErrorKind::kNotFound) {
+    sink_.BeginSync();
+    sink_.CommitSync();
+  }
+  Update([&](State& state) {
+    first.breaks = state.breaks;
+    state = first;
+  });
   if (!context_.follow || (first.failure && first.failure->kind != ErrorKind::kFailed)) return;
 
   // After a list that failed there is no version, so this starts by trying it again.
-  const Error end =
-      kube::Follow(client, *tried, version, sink_, [&](const std::optional<Error>& trouble) {
-        Update([&](State& state) {
-          state.trouble = trouble;
-          if (trouble) return;
-          state.current_at = Now();
-          state.listed = *tried;
-          state.failure.reset();
-        });
-      });
+  const auto report = [&](const std::optional<Error>& trouble) {
+    Update([&](State& state) {
+      state.trouble = trouble;
+      state.breaks += trouble ? 1 : 0;
+      if (trouble) return;
+      state.current_at = Now();
+      state.listed = *tried;
+      state.failure.reset();
+    });
+  };
+  const Error end = kube::Follow(client, *tried, version, sink_, report, context_.persist);
   Update([&](State& state) { state.failure = end; });
 }
 

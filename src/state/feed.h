@@ -16,6 +16,7 @@ struct FeedContext {
   kube::Credentials& credentials;
   kube::Freshness freshness = kube::Freshness::kCached;
   bool follow = false;
+  bool persist = false;  // What is forbidden or not served is tried again.
   kube::ByteCounter count;
   Stop stop;
   std::mutex mutex;  // Guards the state of every feed.
@@ -32,6 +33,7 @@ class Feed {
     std::optional<Error> failure;  // Why there is no list, or no more watch.
     std::optional<Error> trouble;  // Why the watch is down for now.
     Time current_at = 0;           // When the list or the latest watch began.
+    std::int64_t breaks = 0;
   };
 
   Feed(FeedContext& context, Request request, kube::Sink& sink);
@@ -47,6 +49,7 @@ class Feed {
 
  private:
   void Run();
+  void Attempt();
   void Update(FunctionRef<void(State&)> change);
 
   FeedContext& context_;

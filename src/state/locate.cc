@@ -48,7 +48,9 @@ std::string FellowsOf(const Observation& seen) {
 class Locator {
  public:
   Locator(const Cluster& cluster, std::vector<Observation>& all) : cluster_(cluster), all_(all) {
-    for (const auto& [name, index] : cluster.nodes()) {
+    for (const SharedNode& shared : cluster.nodes()) {
+      const NodeIndex& index = *shared;
+      const std::string_view name = index.name;
       names_.Add(name, name);
       short_names_.Add(ShortName(name), name);
       if (index.node == nullptr) continue;
@@ -157,8 +159,10 @@ struct Hardware {
 
 Hardware HardwareOf(const Cluster& cluster) {
   Hardware hardware;
-  for (const auto& [name, index] : cluster.nodes()) {
-    for (const Pool& pool : scheme::AccountFor(index, cluster.facts()).pools) {
+  for (const SharedNode& shared : cluster.nodes()) {
+    const NodeIndex& index = *shared;
+    const std::string_view name = index.name;
+    for (const Pool& pool : cluster.AccountOf(index).pools) {
       for (const Card& card : pool.cards) hardware.uuids.Add(card.uuid, name);
       hardware.sole_nodes.Add(pool.vendor, name);
       hardware.unmeasured.emplace(name, pool.vendor);

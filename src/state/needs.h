@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,7 +35,13 @@ struct Needs {
   Time history = 0;            // How many seconds of usage to look back on.
   bool source_health = false;  // Exporters that are down, however long it takes to find them.
   bool follow = false;
+  bool serving = false;  // Every change is wanted, and how jobs end; and no refusal is for good.
   Catalog catalog;
+  // Whether the asker may know the pods of a namespace, or of all for an empty one. Empty admits
+  // all.
+  std::function<bool(std::string_view)> sight;
+
+  bool Sees(std::string_view of_namespace) const { return !sight || sight(of_namespace); }
 
   bool AdmitsName(std::string_view name) const {
     return names.empty() || std::find(names.begin(), names.end(), name) != names.end();
@@ -42,7 +49,7 @@ struct Needs {
   // With pods as the subject.
   bool AdmitsPod(const Meta& pod) const {
     return (namespace_name.empty() || namespace_name == pod.namespace_name) &&
-           AdmitsName(pod.name) && selector.Matches(pod.labels);
+           AdmitsName(pod.name) && selector.Matches(pod.labels) && Sees(pod.namespace_name);
   }
 };
 

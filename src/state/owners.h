@@ -51,6 +51,9 @@ bool IsOwnerKindLabel(std::string_view key);
 // On arena's pods: the GPUs of the whole job, whose other pods may not exist yet.
 inline constexpr std::string_view kJobRequestAnnotation = "requestGPUsOfJobOwner";
 
+// On a pod or its job: a URL that is told when the job starts and ends.
+inline constexpr std::string_view kWebhookMark = "xpuview/webhook";
+
 inline constexpr std::string_view kTemplateHashLabel = "pod-template-hash";
 
 }  // namespace xpuview::state

@@ -109,6 +109,7 @@ class Planner {
 
   // A user who may not list all namespaces gets their own.
   std::vector<Query> OrAtHome(std::vector<Query> choices) const {
+    if (needs_.serving) return choices;
     for (Query query : std::vector(choices)) {
       if (!query.namespace_name.empty()) continue;
       query.namespace_name = home_;
@@ -211,7 +212,7 @@ class Planner {
   template <typename Matches>
   static bool AnyNode(const Cluster& cluster, const Matches& matches) {
     return std::any_of(cluster.nodes().begin(), cluster.nodes().end(),
-                       [&](const auto& entry) { return matches(entry.second); });
+                       [&](const auto& entry) { return matches(*entry); });
   }
 
   // A pod's share seldom depends on these, so `pods` does not warn of them.
@@ -285,7 +286,8 @@ class Planner {
     }
     Request request{Workloads(group, owner.kind, {version.c_str()}), std::string(lost),
                     std::string(kOwnersSource), Purpose::kDetail};
-    for (Query& query : request.choices) query.metadata_only = true;
+    for (Query& query : request.choices)
+      query.metadata_only = !needs_.serving || !RunsToAnEnd(owner.kind);
     const auto repeats = [&](const Request& known) { return request.Repeats(known); };
     if (owner_kinds_ < kMostOwnerKinds &&
         std::none_of(requests_.begin(), requests_.end(), repeats)) {
@@ -334,7 +336,46 @@ class Planner {
   std::size_t owner_kinds_ = 0;
 };
 
+// All that the planner looks for in one record.
+std::string SortOf(const Record& record, const Cluster& cluster) {
+  std::string sort = std::to_string(record.index());
+  const auto add_owners = [&](const Meta& child, const Owner& first) {
+    for (const Ancestor& above : AncestorsOf(cluster, child, first)) {
+      sort += fmt::format(" {}/{}", above.reference.api_version, above.reference.kind);
+    }
+  };
+  if (const auto* pod = std::get_if<Pod>(&record)) {
+    sort += fmt::format(" {} {}", pod->claims.empty(), PodGroupOf(*pod).empty());
+    add_owners(pod->meta, pod->owner);
+  } else if (const auto* workload = std::get_if<Workload>(&record)) {
+    sort += fmt::format(" {} {}", workload->kind, workload->queued.empty());
+    add_owners(workload->meta, workload->owner);
+  } else if (const auto* node = std::get_if<Node>(&record)) {
+    sort += fmt::format(" {} {} {}", scheme::ReadsTopology(*node), scheme::ReadsDeviceInfo(*node),
+                        scheme::ReadsInventory({.node = node}));
+  } else if (const auto* slice = std::get_if<ResourceSlice>(&record)) {
+    sort += fmt::format(" {} {}", slice->driver, slice->devices.empty());
+  }
+  return sort;
+}
+
 }  // namespace
+
+bool Novelty::AnyAmong(const std::vector<Change>& changes, const Cluster& cluster) {
+  constexpr std::size_t kMostSorts = 4096;
+  const std::size_t known = sorts_.size();
+  for (const Change& change : changes) {
+    if (!change.deleted && sorts_.size() < kMostSorts)
+      sorts_.insert(SortOf(*change.record, cluster));
+  }
+  return sorts_.size() > known;
+}
+
+bool Concerns(const Warning& warning, const Needs& needs) {
+  if (warning.source == "events") return needs.events;
+  if (warning.source == kOwnersSource) return needs.jobs;
+  return warning.source != kQueuesSource || needs.demand || needs.queued;
+}
 
 bool Request::Repeats(const Request& other) const {
   if (query().kind != Kind::kWorkload) return query() == other.query() && purpose == other.purpose;

@@ -1,6 +1,7 @@
 // Decides what to ask the API server.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,9 @@ struct Request {
 inline constexpr std::string_view kOwnersSource = "owners";
 inline constexpr std::string_view kQueuesSource = "queues";
 
+// Whether a warning of a wider reading is one that these needs would have met.
+bool Concerns(const Warning& warning, const Needs& needs);
+
 // `home` is the namespace to fall back on for a user who may not list them all.
 std::vector<Request> FirstRequests(const Needs& needs, const std::string& home);
 
@@ -41,5 +45,15 @@ std::vector<Request> FirstRequests(const Needs& needs, const std::string& home);
 // they cost nothing. Earlier requests may be among them.
 std::vector<Request> FurtherRequests(const Cluster& cluster, const Needs& needs,
                                      const std::string& home);
+
+// Tells when changes may call for further requests.
+class Novelty {
+ public:
+  // Whether any is of a sort that no earlier one was. `cluster` has them.
+  bool AnyAmong(const std::vector<Change>& changes, const Cluster& cluster);
+
+ private:
+  std::set<std::string> sorts_;
+};
 
 }  // namespace xpuview::state

@@ -157,12 +157,7 @@ class DemoSource final : public Source {
     RETURN_IF_ERROR(kube::ReadDocuments(kube::OpenMemory(objects), reader));
     sink.CommitSync();
     Cluster cluster(store.Take().records, std::move(provenance), needs_.catalog);
-    if (needs_.usage) {
-      ASSIGN_OR_RETURN(metrics::Harvest harvest,
-                       DemoHarvest(cluster.provenance().as_of, needs_.history));
-      cluster.SetUsage(Locate(std::move(harvest), cluster, needs_,
-                              [] { return std::vector<metrics::ExporterPod>(); }));
-    }
+    if (needs_.usage) RETURN_IF_ERROR(AddDemoUsage(cluster, needs_));
     return Reading{std::move(cluster)};
   }
 
@@ -178,6 +173,14 @@ std::unique_ptr<Source> OpenFiles(std::vector<std::string> paths, Needs needs, P
 
 std::unique_ptr<Source> OpenDemo(Needs needs) {
   return std::make_unique<DemoSource>(std::move(needs));
+}
+
+Status AddDemoUsage(Cluster& cluster, const Needs& needs) {
+  ASSIGN_OR_RETURN(metrics::Harvest harvest,
+                   DemoHarvest(cluster.provenance().as_of, needs.history));
+  cluster.SetUsage(Locate(std::move(harvest), cluster, needs,
+                          [] { return std::vector<metrics::ExporterPod>(); }));
+  return {};
 }
 
 }  // namespace xpuview::state

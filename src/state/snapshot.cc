@@ -30,12 +30,6 @@ std::set<const Workload*> WorkloadsInUse(const Cluster& cluster) {
   return used;
 }
 
-bool Concerns(const Warning& warning, const Needs& needs) {
-  if (warning.source == "events") return needs.events;
-  if (warning.source == kOwnersSource) return needs.jobs;
-  return warning.source != kQueuesSource || needs.demand || needs.queued;
-}
-
 }  // namespace
 
 Needs SnapshotNeeds() {

@@ -21,7 +21,10 @@ struct Progress {
 
 struct Reading {
   Cluster cluster;
-  std::vector<PodChange> pod_changes;  // Since the last reading.
+  std::vector<Change> changes;  // Since the last reading.
+  // For a server: nodes and pods are being watched, and how often those watches have broken.
+  bool is_current = true;
+  std::int64_t breaks = 0;
 };
 
 // The API server, files or the demo. Use it from one thread.
@@ -33,10 +36,13 @@ class Source {
   // is stale, and fail only when it can no longer be followed.
   virtual Result<Reading> Read() = 0;
 
+  // Makes a Read on another thread fail soon, and all later ones.
+  virtual void Interrupt() {}
+
   // Whether later readings can differ from the first.
   virtual bool IsLive() const { return false; }
-  // Returns once a followed pod has changed, or the time has passed.
-  virtual void AwaitPodChange(Milliseconds /*timeout*/) {}
+  // Returns once something that is followed has changed, or the time has passed.
+  virtual void AwaitChange(Milliseconds /*timeout*/) {}
 };
 
 struct ApiOptions {
@@ -48,5 +54,7 @@ struct ApiOptions {
 std::unique_ptr<Source> OpenApi(ApiOptions options, Needs needs, Progress& progress);
 std::unique_ptr<Source> OpenFiles(std::vector<std::string> paths, Needs needs, Progress& progress);
 std::unique_ptr<Source> OpenDemo(Needs needs);
+// What its exporters say at the time of the cluster.
+Status AddDemoUsage(Cluster& cluster, const Needs& needs);
 
 }  // namespace xpuview::state

@@ -13,15 +13,6 @@ namespace {
 
 using Records = std::map<std::string, SharedRecord>;
 
-std::string KeyOf(const Record& record) {
-  const Meta& meta = MetaOf(record);
-  const auto* workload = std::get_if<Workload>(&record);
-  return static_cast<char>(record.index()) +
-         (workload != nullptr
-              ? WorkloadKey(workload->api_version, workload->kind, meta.namespace_name, meta.name)
-              : meta.Key());
-}
-
 // Versions of one kind are decimal numbers of any length. They only break ties between copies.
 bool IsOlder(const std::string& first, const std::string& second) {
   return first.size() != second.size() ? first.size() < second.size() : first < second;
@@ -46,8 +37,8 @@ class Store::Partition final : public kube::Sink {
     if (auto* map = std::get_if<ConfigMap>(&record)) {
       *map = scheme::WithoutUnreadData(std::move(*map));
     }
-    std::string key = KeyOf(record);
-    auto shared = std::make_shared<const Record>(std::move(record));
+    std::string key = RecordKey(record);
+    SharedRecord shared = Keep(key, std::move(record));
     if (staged_) {
       if (const auto gone = dropped_.find(key);
           gone != dropped_.end() && IsOlder(MetaOf(*shared).version, gone->second)) {
@@ -58,8 +49,7 @@ class Store::Partition final : public kube::Sink {
       return;
     }
     const std::lock_guard lock(store_.mutex_);
-    records_[key] = shared;
-    Note(std::move(shared), /*deleted=*/false);
+    Note({.record = shared, .before = std::exchange(records_[key], shared)});
   }
 
   void Erase(Record last_seen) override { Remove(std::move(last_seen), /*deleted=*/true); }
@@ -67,7 +57,12 @@ class Store::Partition final : public kube::Sink {
   void CommitSync() override {
     if (!staged_) return;
     const std::lock_guard lock(store_.mutex_);
-    if (std::exchange(synced_, true)) NoteDifferences(*staged_);
+    if (std::exchange(synced_, true)) {
+      NoteDifferences(*staged_);
+    } else {
+      store_.has_new_set_ = true;
+      store_.changed_.notify_all();
+    }
     records_ = std::move(*staged_);
     staged_.reset();
     dropped_ = {};
@@ -76,6 +71,7 @@ class Store::Partition final : public kube::Sink {
   bool WantsAnnotation(std::string_view key) const override {
     return scheme::ReadsAnnotation(key) || (store_.needs_.jobs && key == kJobRequestAnnotation) ||
            (store_.needs_.usage && key == kStandbyMark) ||
+           (store_.needs_.serving && key == kWebhookMark) ||
            ((store_.needs_.jobs || store_.needs_.demand) && IsQueueAnnotation(key));
   }
 
@@ -96,6 +92,24 @@ class Store::Partition final : public kube::Sink {
   }
 
  private:
+  // A second list mostly repeats the first, and must not double the memory. Only the feeding thread
+  // changes the current set, so it may read that without the lock.
+  SharedRecord Keep(const std::string& key, Record record) {
+    if (const auto known = staged_ ? records_.find(key) : records_.end();
+        known != records_.end() && *known->second == record) {
+      return known->second;
+    }
+    if (auto* pod = std::get_if<Pod>(&record)) {
+      resources_.Share(pod->requests);
+      resources_.Share(pod->limits);
+      for (Container& container : pod->containers) resources_.Share(container.extended);
+    } else if (auto* node = std::get_if<Node>(&record)) {
+      resources_.Share(node->capacity);
+      resources_.Share(node->allocatable);
+    }
+    return std::make_shared<const Record>(std::move(record));
+  }
+
   bool WantsPod(const Pod& pod) const {
     const Needs& needs = store_.needs_;
     if (pod.meta.unreadable || scheme::MayBeAcceleratorPod(pod)) return true;
@@ -109,7 +123,7 @@ class Store::Partition final : public kube::Sink {
   }
 
   void Remove(Record record, bool deleted) {
-    const std::string key = KeyOf(record);
+    const std::string key = RecordKey(record);
     if (staged_) {
       const auto found = staged_->find(key);
       if (found != staged_->end() && !IsOlder(record, *found->second)) staged_->erase(found);
@@ -120,7 +134,11 @@ class Store::Partition final : public kube::Sink {
       return;
     }
     const std::lock_guard lock(store_.mutex_);
-    if (records_.erase(key) > 0) Note(std::make_shared<const Record>(std::move(record)), deleted);
+    if (const auto gone = records_.extract(key)) {
+      Note({.record = std::make_shared<const Record>(std::move(record)),
+            .deleted = deleted || store_.needs_.serving,
+            .before = gone.mapped()});
+    }
   }
 
   // What happened while the watch was away.
@@ -128,19 +146,24 @@ class Store::Partition final : public kube::Sink {
     for (const auto& [key, record] : records_) {
       const auto now = listed.find(key);
       if (now == listed.end() || MetaOf(*now->second).uid != MetaOf(*record).uid) {
-        Note(record, true);
+        Note({record, /*deleted=*/true, /*missed=*/true, record});
       }
     }
     for (const auto& [key, record] : listed) {
       const auto before = records_.find(key);
-      if (before == records_.end() || *before->second != *record) Note(record, false);
+      if (before != records_.end() && before->second == record) continue;
+      Note({record, /*deleted=*/false, /*missed=*/true,
+            before != records_.end() ? before->second : nullptr});
     }
   }
 
-  void Note(SharedRecord record, bool deleted) {
-    if (kind_ == SetKind::kBackground) return;
-    if (store_.needs_.subject != Needs::Subject::kPods || KindOf(*record) != Kind::kPod) return;
-    store_.pod_changes_.push_back({std::move(record), deleted});
+  void Note(Change change) {
+    const Needs& needs = store_.needs_;
+    const bool is_subject =
+        needs.subject == Needs::Subject::kPods && KindOf(*change.record) == Kind::kPod;
+    if (kind_ == SetKind::kBackground || !(is_subject || needs.serving)) return;
+    change.at = Now();
+    store_.changes_.push_back(std::move(change));
     store_.changed_.notify_all();
   }
 
@@ -150,6 +173,7 @@ class Store::Partition final : public kube::Sink {
   std::optional<Records> staged_;  // Only the feeding thread touches it.
   // The versions of the pods that this sync has left out, which outrank older copies.
   std::unordered_map<std::string, std::string> dropped_;
+  ResourcesPool resources_;
   bool synced_ = false;
 };
 
@@ -161,8 +185,11 @@ kube::Sink& Store::AddSink(SetKind kind) {
   return *partitions_.emplace_back(std::make_unique<Partition>(*this, kind));
 }
 
-Store::Contents Store::Take() {
+Store::Contents Store::Take(bool if_needed) {
   const std::lock_guard lock(mutex_);
+  Contents contents{.changes = std::exchange(changes_, {}),
+                    .is_whole = std::exchange(has_new_set_, false) || !if_needed};
+  if (!contents.is_whole) return contents;
   using Entry = const Records::value_type*;
   std::vector<Entry> entries;
   for (const auto& partition : partitions_) {
@@ -174,7 +201,6 @@ Store::Contents Store::Take() {
           return a->first != b->first ? a->first < b->first : IsOlder(*b->second, *a->second);
         });
   }
-  Contents contents{.pod_changes = std::exchange(pod_changes_, {})};
   contents.records.reserve(entries.size());
   for (std::size_t i = 0; i < entries.size(); ++i) {
     if (i == 0 || entries[i - 1]->first != entries[i]->first) {
@@ -184,10 +210,10 @@ Store::Contents Store::Take() {
   return contents;
 }
 
-void Store::AwaitPodChange(Milliseconds timeout) {
+void Store::AwaitChange(Milliseconds timeout) {
   std::unique_lock lock(mutex_);
   changed_.wait_for(lock, std::chrono::milliseconds(timeout),
-                    [&] { return !pod_changes_.empty(); });
+                    [&] { return !changes_.empty() || has_new_set_; });
 }
 
 }  // namespace xpuview::state

@@ -11,12 +11,6 @@
 
 namespace xpuview::state {
 
-struct PodChange {
-  SharedRecord record;
-  bool deleted = false;
-  const Pod& pod() const { return std::get<Pod>(*record); }
-};
-
 enum class SetKind {
   kLive,
   kSaved,       // A sync may give several copies of an object, in any order.
@@ -35,13 +29,16 @@ class Store {
 
   struct Contents {
     std::vector<SharedRecord> records;
-    // Since the last Take, in order. Kept only when pods are the subject and are followed.
-    std::vector<PodChange> pod_changes;
+    // Since the last Take, in order: those of followed pods that are the subject, or for a server
+    // all.
+    std::vector<Change> changes;
+    bool is_whole = true;  // Else `records` is empty, as the changes tell all.
   };
-  Contents Take();
+  // With `if_needed`, the records are left out unless a set has had its first list meanwhile.
+  Contents Take(bool if_needed = false);
 
-  // Returns once Take would give a pod change, or the time has passed.
-  void AwaitPodChange(Milliseconds timeout);
+  // Returns once Take would give a change, or the time has passed.
+  void AwaitChange(Milliseconds timeout);
 
  private:
   class Partition;
@@ -50,7 +47,8 @@ class Store {
   std::mutex mutex_;  // Guards the rest, and each partition's current set.
   std::condition_variable changed_;
   std::vector<std::unique_ptr<Partition>> partitions_;
-  std::vector<PodChange> pod_changes_;
+  std::vector<Change> changes_;
+  bool has_new_set_ = true;
 };
 
 }  // namespace xpuview::state

@@ -49,7 +49,7 @@ RC_GTEST_PROP(Store, AWatchEndsWhereAListWould,
   }
   const Store::Contents contents = store.Take();
   Versions replayed;
-  for (const PodChange& change : contents.pod_changes) {
+  for (const Change& change : contents.changes) {
     replayed[change.pod().meta.name] = change.pod().meta.version;
     if (change.deleted) replayed.erase(change.pod().meta.name);
   }

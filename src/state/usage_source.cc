@@ -57,8 +57,9 @@ class UsageSource final : public Source {
     return reading;
   }
 
+  void Interrupt() override { stop_.Request(); }
   bool IsLive() const override { return objects_->IsLive(); }
-  void AwaitPodChange(Milliseconds timeout) override { objects_->AwaitPodChange(timeout); }
+  void AwaitChange(Milliseconds timeout) override { objects_->AwaitChange(timeout); }
 
  private:
   using Pods = std::vector<metrics::ExporterPod>;
@@ -165,7 +166,7 @@ class UsageSource final : public Source {
                 return !holder->Finished() && needs_.AdmitsPod(holder->meta);
               });
     if (!is_asked_for || index->node == nullptr) return is_asked_for;
-    const std::vector<Pool> pools = scheme::AccountFor(*index, cluster.facts()).pools;
+    const std::vector<Pool> pools = cluster.AccountOf(*index).pools;
     return std::any_of(pools.begin(), pools.end(),
                        [&](const Pool& pool) { return pool.vendor == pod.vendor; });
   }

@@ -1,5 +1,8 @@
 xpuview_layer(view SMALL
-  SOURCES card_gauges.cc card_state.cc cards.cc demand.cc free.cc gaps.cc idle.cc job.cc
-          join_cards.cc join_holdings.cc node_detail.cc nodes.cc pods.cc rollup.cc sources.cc
-          summary.cc top_job.cc top_metrics.cc top_node.cc use.cc waiting.cc
-  USES state)
+  SOURCES card_gauges.cc card_state.cc cards.cc chronicler.cc conceal.cc demand.cc facts.cc
+          free.cc gaps.cc history.cc
+          idle.cc job.cc
+          join_cards.cc join_holdings.cc node_detail.cc nodes.cc pods.cc prices.cc
+          rollup.cc sources.cc
+          summary.cc top_job.cc top_metrics.cc top_node.cc totals.cc use.cc waiting.cc
+  USES ledger state)

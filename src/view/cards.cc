@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "view/card_gauges.h"
+#include "view/conceal.h"
 #include "view/pods.h"
 
 namespace xpuview::view {
@@ -123,6 +124,20 @@ void AddPool(const NodeRow& node, const CountedPool& pool, const CardFilter& fil
 
 void AddNode(const NodeRow& node, const CardFilter& filter, CardsAnswer& answer) {
   for (const CountedPool& pool : node.pools) AddPool(node, pool, filter, answer);
+  for (const state::MissingCards& cards : node.missing) {
+    if (!filter.hardware.Admits(cards.vendor, cards.model) || !IsWanted(cards.uuid, filter.uuids) ||
+        !filter.namespace_name.empty()) {
+      continue;
+    }
+    answer.rows.insert(answer.rows.end(), std::min(cards.count, kMostRowsOfPool),
+                       {.place = {node.name, cards.vendor, "", node.status},
+                        .uuid = cards.uuid,
+                        .index = cards.index,
+                        .model = cards.model,
+                        .healthy = false,
+                        .left = 0,
+                        .missing_since = cards.since});
+  }
   // Those of a node whose own record was not read.
   for (const Holder& holder : node.holders) {
     if (holder.holdings.empty() && filter.hardware.empty() && filter.uuids.empty() &&
@@ -149,7 +164,10 @@ CardsAnswer Cards(const state::Cluster& cluster, const state::Needs& needs,
   if (needs.names.empty() && needs.selector.empty()) {
     std::erase_if(answer.warnings,
                   [](const Warning& warning) { return warning.code == "unattached"; });
-    AddNode(RowOfNode(cluster.unattached(), cluster, answer.warnings), filter, answer);
+    NodeRow unattached = RowOfNode(cluster.unattached(), cluster, answer.warnings);
+    ConcealHolders(unattached, needs);
+    ConcealWarnings(answer.warnings, needs);
+    AddNode(unattached, filter, answer);
   }
   return answer;
 }

@@ -40,6 +40,7 @@ struct CardRow {
   bool holders_known = false;       // and whether those are all.
   const CardReading* reading = nullptr;
   Gauges gauges;
+  std::optional<Time> missing_since;
 };
 
 // A holding whose card no source names.

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "view/conceal.h"
 
 namespace xpuview::view {
 namespace {
@@ -144,15 +145,17 @@ void AddPool(const CountedPool& pool, std::map<Model, Supply>& supplies) {
   }
 }
 
+std::optional<double> FreeOf(const NodeRow& node, const Supply& supply, bool is_closed) {
+  return is_closed ? 0 : node.node != nullptr ? supply.unheld : std::nullopt;
+}
+
 void AddNode(FreeRow& row, const NodeRow& node, const Supply& supply, const Standing& standing) {
   const auto blocked = [&](Obstacle obstacle) -> Sum& {
     return row.unusable[static_cast<std::size_t>(obstacle)];
   };
   const bool is_closed =
       standing.obstacle == Obstacle::kNotReady || standing.obstacle == Obstacle::kCordoned;
-  const std::optional<double> free = is_closed              ? 0
-                                     : node.node != nullptr ? supply.unheld
-                                                            : std::nullopt;
+  const std::optional<double> free = FreeOf(node, supply, is_closed);
   const auto if_usable = [&](std::optional<double> amount) {
     return standing.obstacle ? 0 : standing.is_known || amount == 0 ? amount : std::nullopt;
   };
@@ -188,7 +191,9 @@ std::vector<NodeRow> OtherNodes(const std::vector<NodeRow>& chosen, const state:
   std::vector<NodeRow> others;
   std::vector<Warning> not_ours;
   auto next = chosen.begin();
-  for (const auto& [name, index] : cluster.nodes()) {
+  for (const state::SharedNode& shared : cluster.nodes()) {
+    const state::NodeIndex& index = *shared;
+    const std::string_view name = index.name;
     if (next != chosen.end() && next->name == name) {
       ++next;
     } else if (index.node != nullptr) {
@@ -234,9 +239,37 @@ void Sum::AddAtMost(std::optional<double> term, bool is_ceiling) {
   is_ceiling_ |= is_ceiling && term > 0;
 }
 
+std::vector<Stock> StocksOf(const NodeRow& node) {
+  std::map<Model, Supply> supplies;
+  for (const CountedPool& pool : node.pools) AddPool(pool, supplies);
+  const bool is_closed = node.node != nullptr && (node.node->ready != true || node.node->cordoned);
+  std::vector<Stock> stocks;
+  for (const auto& [model, supply] : supplies) {
+    Stock stock{model,
+                supply.total,
+                supply.held,
+                FreeOf(node, supply, is_closed),
+                supply.unhealthy,
+                supply.is_estimate};
+    Accumulate(stock.unavailable, supply.cordoned);
+    Accumulate(stock.unavailable, supply.not_advertised);
+    if (stock.total && stock.held) {
+      const double unheld = std::max(0.0, *stock.total - *stock.held);
+      if (is_closed || stock.unavailable > unheld) stock.unavailable = unheld;
+    }
+    stock.is_exact = stock.total && stock.held && stock.free && !supply.is_estimate &&
+                     !supply.held_is_bound && (is_closed || !supply.unheld_is_bound);
+    stocks.push_back(std::move(stock));
+  }
+  return stocks;
+}
+
 FreeAnswer Free(const state::Cluster& cluster, const state::Needs& needs,
                 const HardwareFilter& filter) {
-  Answer<NodeRow> nodes = Nodes(cluster, needs);
+  // No row names a holder, so none is concealed.
+  state::Needs of_all = needs;
+  of_all.sight = nullptr;
+  Answer<NodeRow> nodes = Nodes(cluster, of_all);
   FreeAnswer answer{{{}, std::move(nodes.warnings), nodes.as_of}, {}};
   std::map<Model, FreeRow> rows;
   for (const NodeRow& node : nodes.rows) {
@@ -263,6 +296,7 @@ FreeAnswer Free(const state::Cluster& cluster, const state::Needs& needs,
     AddDemand(entry.second, answer.demand, cluster.provenance());
     answer.rows.push_back(std::move(entry.second));
   }
+  ConcealWarnings(answer.warnings, needs);
   return answer;
 }
 

@@ -78,6 +78,18 @@ struct FreeRow {
   }
 };
 
+// One node's cards of one model.
+struct Stock {
+  Model model;
+  std::optional<double> total;
+  std::optional<double> held;
+  std::optional<double> free;
+  std::optional<double> unavailable;  // Not held, and unhealthy, cordoned or not on offer.
+  bool is_estimate = false;           // Of the total.
+  bool is_exact = false;
+};
+std::vector<Stock> StocksOf(const NodeRow& node);
+
 struct FreeAnswer : Answer<FreeRow> {
   std::vector<DemandRow> demand;
 };

@@ -6,8 +6,10 @@
 #include <span>
 
 #include "base/text.h"
+#include "view/conceal.h"
 #include "view/gaps.h"
 #include "view/pods.h"
+#include "view/prices.h"
 #include "view/use.h"
 
 namespace xpuview::view {
@@ -119,19 +121,6 @@ class Judge {
   const History& history_;
 };
 
-// The entry with the longest name that matches.
-std::optional<double> PriceOf(const std::vector<std::string>& models,
-                              const std::vector<settings::Price>& prices) {
-  const settings::Price* best = nullptr;
-  for (const settings::Price& price : prices) {
-    if (models.size() == 1 && HardwareFilter{.models = {price.model}}.Admits("", models[0]) &&
-        (best == nullptr || price.model.size() > best->model.size())) {
-      best = &price;
-    }
-  }
-  return best != nullptr ? std::optional(best->per_hour) : std::nullopt;
-}
-
 IdleRow IdleRowOf(const Holder& holder, const NodeRow& node, const state::Cluster& cluster,
                   const IdleQuestion& question) {
   IdleRow row{holder.namespace_name, holder.pod_name, node.name};
@@ -154,7 +143,9 @@ IdleRow IdleRowOf(const Holder& holder, const NodeRow& node, const state::Cluste
       if (!holder.Has(holding)) continue;
       const std::vector<std::string> models = ModelsUnder(holding, pool);
       for (const std::string& model : models) AddUnique(row.models, model);
-      const std::optional<double> price = PriceOf(models, question.prices);
+      const std::optional<double> price =
+          models.size() == 1 ? PriceAt(models[0], question.prices, cluster.provenance().as_of)
+                             : std::nullopt;
       Accumulate(row.cost, price && holding.share ? std::optional(*price * *holding.share * hours)
                                                   : std::nullopt);
     }
@@ -171,7 +162,7 @@ bool IsStandby(const Pod* pod) {
 }
 
 void WarnOfHistory(const state::Cluster& cluster, const History& history, IdleAnswer& answer) {
-  if (cluster.usage() == nullptr || cluster.usage()->cards.empty()) {
+  if (!cluster.HasReadings()) {
     return WarnIfUnmeasured(cluster, answer.warnings);
   }
   answer.warnings.push_back(
@@ -195,7 +186,8 @@ IdleAnswer Idle(const state::Cluster& cluster, const state::Needs& needs,
   if (!answer.has_history) WarnOfHistory(cluster, history, answer);
   for (const NodeRow& node : nodes.rows) {
     for (const Holder& holder : node.holders) {
-      if (!question.namespace_name.empty() && holder.namespace_name != question.namespace_name) {
+      if (holder.namespace_name == kHidden ||
+          (!question.namespace_name.empty() && holder.namespace_name != question.namespace_name)) {
         continue;
       }
       IdleRow row = IdleRowOf(holder, node, cluster, question);

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "scheme/scheme.h"
+#include "view/conceal.h"
 #include "view/join_cards.h"
 #include "view/join_holdings.h"
 
@@ -127,6 +128,14 @@ void WarnOfAbsentees(const state::Needs& needs, bool listed, const std::vector<s
                    Plural(strays.size(), "node"), Excerpt(Join(strays, ", ")))});
 }
 
+void WarnOfMissing(const NodeRow& row, std::vector<Warning>& warnings) {
+  if (row.missing.empty()) return;
+  warnings.push_back(
+      {"missing-card", "nodes", row.name,
+       fmt::format("node {0} lacks {1} that it had until {2}. If that is meant: xpuview retire {0}",
+                   row.name, Plural(row.cards.missing, "card"), FormatTime(row.missing[0].since))});
+}
+
 // Where no node has readings, the source has said why.
 void WarnOfUnmeasuredNodes(const state::Cluster& cluster, Answer<NodeRow>& answer) {
   const Usage* usage = cluster.usage();
@@ -155,7 +164,7 @@ bool NodeRow::IsMeasured() const {
 }
 
 void WarnIfUnmeasured(const state::Cluster& cluster, std::vector<Warning>& warnings) {
-  if ((cluster.usage() != nullptr && !cluster.usage()->cards.empty()) ||
+  if (cluster.HasReadings() ||
       std::any_of(warnings.begin(), warnings.end(),
                   [](const Warning& warning) { return warning.source == kMetricsSource; })) {
     return;
@@ -214,7 +223,7 @@ NodeRow RowOfNode(const state::NodeIndex& index, const state::Cluster& cluster,
     row.status = StatusOf(*row.node);
     row.roles = RolesOf(*row.node);
   }
-  Account account = scheme::AccountFor(index, cluster.facts());
+  Account account = cluster.AccountOf(index);
   warnings.insert(warnings.end(), account.warnings.begin(), account.warnings.end());
   row.holders_known =
       !account.pools.empty() || (provenance.Of(Kind::kPod) == Coverage::kAll && pods_readable);
@@ -238,6 +247,8 @@ NodeRow RowOfNode(const state::NodeIndex& index, const state::Cluster& cluster,
   } else if (row.node == nullptr) {
     row.cards.partial = provenance.Of(Kind::kPod) == Coverage::kPartial;
   }
+  row.missing = cluster.MissingOn(row.name);
+  for (const state::MissingCards& cards : row.missing) row.cards.missing += cards.count;
   return row;
 }
 
@@ -245,7 +256,10 @@ Answer<NodeRow> Nodes(const state::Cluster& cluster, const state::Needs& needs) 
   const Provenance& provenance = cluster.provenance();
   Answer<NodeRow> answer{.warnings = provenance.warnings, .as_of = provenance.as_of};
   std::vector<std::string> strays;
-  for (const auto& [name, index] : cluster.nodes()) {
+  if (needs.names.empty() && needs.selector.empty()) answer.rows.reserve(cluster.nodes().size());
+  for (const state::SharedNode& shared : cluster.nodes()) {
+    const state::NodeIndex& index = *shared;
+    const std::string_view name = index.name;
     if (!Selects(needs, name, index.node)) continue;
     if (index.node == nullptr && index.devices.empty() && index.claimed.empty() &&
         std::none_of(index.pods.begin(), index.pods.end(),
@@ -255,7 +269,10 @@ Answer<NodeRow> Nodes(const state::Cluster& cluster, const state::Needs& needs) 
     if (index.node == nullptr && provenance.Of(Kind::kNode) == Coverage::kAll) {
       strays.emplace_back(name);
     } else {
-      answer.rows.push_back(RowOfNode(index, cluster, answer.warnings, needs.usage));
+      NodeRow& row =
+          answer.rows.emplace_back(RowOfNode(index, cluster, answer.warnings, needs.usage));
+      ConcealHolders(row, needs);
+      WarnOfMissing(row, answer.warnings);
     }
   }
   if (needs.usage) WarnOfUnmeasuredNodes(cluster, answer);
@@ -274,6 +291,7 @@ Answer<NodeRow> Nodes(const state::Cluster& cluster, const state::Needs& needs) 
     }
   }
   WarnOfAbsentees(needs, provenance.Of(Kind::kNode) != Coverage::kNone, strays, answer);
+  ConcealWarnings(answer.warnings, needs);
   return answer;
 }
 

@@ -19,6 +19,7 @@ struct CardCounts {
   bool total_is_estimate = false;
   bool free_is_bound = false;  // There may be more.
   bool partial = false;        // Only some namespaces were read, so more may be held.
+  std::int64_t missing = 0;    // That a server remembers. They are not in the total.
 
   bool Exact() const {
     return total && held && free && unhealthy && !total_is_estimate && !free_is_bound;
@@ -57,6 +58,8 @@ struct NodeRow {
   std::vector<CountedPool> pools;
   std::vector<Holder> holders;  // By namespace and name.
   bool holders_known = false;   // All were read, and all could be understood.
+  std::span<const state::MissingCards> missing;
+  std::vector<state::SharedRecord> stand_ins;  // For holders that the asker may not see.
 
   // Whether any of its cards has a reading.
   bool IsMeasured() const;

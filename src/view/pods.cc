@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "scheme/scheme.h"
+#include "view/conceal.h"
 
 namespace xpuview::view {
 namespace {
@@ -111,6 +112,21 @@ NodeRow SharesOn(const state::NodeIndex& index, const state::Cluster& cluster,
   return row;
 }
 
+state::NodeIndex IndexWith(const Pod& pod, std::string_view node, const state::Cluster& cluster) {
+  const state::NodeIndex* current = cluster.FindNode(node);
+  state::NodeIndex index = current != nullptr ? *current : state::NodeIndex();
+  index.name = node;
+  index.account.reset();
+  std::erase_if(index.pods, [&](const Pod* other) { return IsSame(other, pod); });
+  index.pods.push_back(&pod);
+  for (scheme::ClaimedDevice& claimed : index.claimed) {
+    for (scheme::ClaimUser& user : claimed.users) {
+      if (IsSame(user.pod, pod)) user.pod = &pod;
+    }
+  }
+  return index;
+}
+
 std::vector<std::string> ModelsUnder(const Holding& holding, const Pool& pool) {
   std::vector<std::string> models;
   const Card* card = pool.FindCard(holding.card);
@@ -137,39 +153,33 @@ Answer<PodRow> Pods(const state::Cluster& cluster, const state::Needs& needs) {
           {"not-found", "pods", name, fmt::format("found no pod named {}", name)});
     }
   }
+  ConcealWarnings(answer.warnings, needs);
   return answer;
 }
 
 Answer<PodRow> ChangedPods(const state::Cluster& cluster, const state::Needs& needs,
-                           const std::vector<state::PodChange>& changes) {
+                           const std::vector<state::Change>& changes) {
   const Provenance& provenance = cluster.provenance();
   Answer<PodRow> answer{.warnings = provenance.warnings, .as_of = provenance.as_of};
   Accounts accounts(cluster, answer.warnings);
-  for (const state::PodChange& change : changes) {
-    const Pod& pod = change.pod();
+  for (const state::Change& change : changes) {
+    if (KindOf(*change.record) != Kind::kPod) continue;
+    // A server's watch is of all pods, so it is for us to see that one has lost its label.
+    const bool has_left = change.before && !needs.selector.Matches(change.pod().meta.labels);
+    const Pod& pod = has_left ? std::get<Pod>(*change.before) : change.pod();
     if (!Selects(needs, pod, cluster)) continue;
     PodRow& row = answer.rows.emplace_back(StartRow(pod, cluster, answer.warnings));
     // A pod that loses its label arrives as deleted too, but was never marked for deletion.
-    row.unselected = change.deleted && !needs.selector.empty() && !pod.meta.deleting;
+    row.unselected = has_left || (change.deleted && !needs.selector.empty() && !pod.meta.deleting);
     row.deleted = change.deleted && !row.unselected;
     if (row.wants_accelerator && !row.node.empty()) {
-      // The cluster has a later state of this pod, or none.
-      const state::NodeIndex* current = cluster.FindNode(row.node);
-      state::NodeIndex index = current != nullptr ? *current : state::NodeIndex();
-      index.name = row.node;
-      std::erase_if(index.pods, [&](const Pod* other) { return IsSame(other, pod); });
-      index.pods.push_back(&pod);
-      for (scheme::ClaimedDevice& claimed : index.claimed) {
-        for (scheme::ClaimUser& user : claimed.users) {
-          if (IsSame(user.pod, pod)) user.pod = &pod;
-        }
-      }
-      AddFromNode(row, SharesOn(index, cluster, answer.warnings));
+      AddFromNode(row, SharesOn(IndexWith(pod, row.node, cluster), cluster, answer.warnings));
     }
     accounts.AddUnattachedTo(row);
     if (row.deleted) row.share = 0;
     if (row.unselected) row.share.reset();
   }
+  ConcealWarnings(answer.warnings, needs);
   return answer;
 }
 

@@ -35,11 +35,14 @@ Answer<PodRow> Pods(const state::Cluster& cluster, const state::Needs& needs);
 
 // A row for each change that `needs` selects, in order, as the pod was just then.
 Answer<PodRow> ChangedPods(const state::Cluster& cluster, const state::Needs& needs,
-                           const std::vector<state::PodChange>& changes);
+                           const std::vector<state::Change>& changes);
 
 // The node's row, with only those of its warnings that bear on a share.
 NodeRow SharesOn(const state::NodeIndex& index, const state::Cluster& cluster,
                  std::vector<Warning>& warnings, bool with_usage = false);
+
+// The node's records with this state of the pod, where the cluster has a later one or none.
+state::NodeIndex IndexWith(const Pod& pod, std::string_view node, const state::Cluster& cluster);
 
 // The models of the cards that a holding is on, or may be on if it names none.
 std::vector<std::string> ModelsUnder(const Holding& holding, const Pool& pool);

@@ -85,7 +85,7 @@ void AddLoneClaims(RollupRows& rows, const state::NodeIndex& index, const state:
   const NodeRow node = SharesOn(index, cluster, told_of_pods);
   for (const Pool& pool : node.pools) {
     for (const Holding& holding : pool.holdings) {
-      if (holding.pod != nullptr ||
+      if (holding.pod != nullptr || !needs.Sees(holding.Namespace()) ||
           (!needs.namespace_name.empty() && holding.Namespace() != needs.namespace_name)) {
         continue;
       }
@@ -110,7 +110,7 @@ Answer<RollupRow> Rollup(const state::Cluster& cluster, const state::Needs& need
   RollupRows rows(grouping);
   for (const PodRow& pod : pods.rows) AddPod(rows, pod);
   if (needs.names.empty() && needs.selector.empty()) {
-    for (const auto& entry : cluster.nodes()) AddLoneClaims(rows, entry.second, cluster, needs);
+    for (const auto& entry : cluster.nodes()) AddLoneClaims(rows, *entry, cluster, needs);
     AddLoneClaims(rows, cluster.unattached(), cluster, needs);
   }
   return {std::move(rows).Take(), std::move(pods.warnings), pods.as_of};

@@ -11,6 +11,7 @@
 #include "metrics/harvest.h"
 #include "scheme/scheme.h"
 #include "view/card_gauges.h"
+#include "view/conceal.h"
 
 namespace xpuview::view {
 namespace {
@@ -38,7 +39,13 @@ std::string_view StateOfList(const Warning& warning) {
 
 void AddLists(const state::Cluster& cluster, Reports& reports) {
   std::array<std::size_t, kKindCount> counts{};
-  for (const state::SharedRecord& record : cluster.records()) ++counts[record->index()];
+  for (const state::SharedRecord& record : cluster.records()) {
+    // A server has all pods, and a single run only these.
+    const auto* pod = std::get_if<Pod>(record.get());
+    if (pod == nullptr || (!pod->Finished() && scheme::MayBeAcceleratorPod(*pod))) {
+      ++counts[record->index()];
+    }
+  }
   const Provenance& provenance = cluster.provenance();
   for (std::size_t kind = 0; kind < static_cast<std::size_t>(Kind::kWorkload); ++kind) {
     if (provenance.coverage[kind] != Coverage::kAll) continue;
@@ -156,6 +163,23 @@ void AddUnmeasured(const Answer<NodeRow>& nodes, const state::Cluster& cluster, 
   }
 }
 
+void AddMetricsSources(const Answer<NodeRow>& nodes, const state::Cluster& cluster,
+                       Reports& reports) {
+  const Reports& metrics = cluster.usage()->survey.sources;
+  for (const bool is_exporter : {false, true}) {
+    std::copy_if(metrics.begin(), metrics.end(), std::back_inserter(reports),
+                 [&](const SourceReport& report) {
+                   return (report.kind == metrics::kExporterKind) == is_exporter;
+                 });
+  }
+  if (metrics.empty()) {
+    reports.push_back(MakeReport(metrics::kFileKind, kMetricsSource, kAbsent,
+                                 "the snapshot has no usage",
+                                 "Give --prometheus, --exporter or --metrics-file"));
+  }
+  AddUnmeasured(nodes, cluster, reports);
+}
+
 }  // namespace
 
 state::Needs SourcesNeeds() {
@@ -167,20 +191,8 @@ Answer<SourceReport> Sources(const state::Cluster& cluster, const state::Needs& 
   Answer<SourceReport> answer{.warnings = nodes.warnings, .as_of = nodes.as_of};
   AddLists(cluster, answer.rows);
   AddPlugins(nodes.rows, answer.rows);
-  if (cluster.usage() == nullptr) return answer;
-  const Reports& metrics = cluster.usage()->survey.sources;
-  for (const bool is_exporter : {false, true}) {
-    std::copy_if(metrics.begin(), metrics.end(), std::back_inserter(answer.rows),
-                 [&](const SourceReport& report) {
-                   return (report.kind == metrics::kExporterKind) == is_exporter;
-                 });
-  }
-  if (metrics.empty()) {
-    answer.rows.push_back(MakeReport(metrics::kFileKind, kMetricsSource, kAbsent,
-                                     "the snapshot has no usage",
-                                     "Give --prometheus, --exporter or --metrics-file"));
-  }
-  AddUnmeasured(nodes, cluster, answer.rows);
+  if (cluster.usage() != nullptr) AddMetricsSources(nodes, cluster, answer.rows);
+  ConcealSources(answer.rows, needs);
   return answer;
 }
 
@@ -198,7 +210,7 @@ SourceReport ReportOfUnread(const Error& error) {
 }
 
 bool IsBroken(const SourceReport& report, const state::Cluster& cluster) {
-  const bool has_readings = cluster.usage() != nullptr && !cluster.usage()->cards.empty();
+  const bool has_readings = cluster.HasReadings();
   // Without any readings, it goes without saying of each node.
   if (report.kind == "node") return has_readings;
   if (report.kind == kApiKind && report.state == kAbsent) return false;

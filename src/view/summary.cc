@@ -11,13 +11,15 @@
 namespace xpuview::view {
 namespace {
 
-std::vector<LongWait> LongWaits(const state::Cluster& cluster, Time long_wait) {
+std::vector<LongWait> LongWaits(const state::Cluster& cluster, const state::Needs& needs,
+                                Time long_wait) {
   std::map<std::pair<std::string, bool>, LongWait> by_job;
   Sizer sizer(cluster);
   std::vector<Warning> told_by_free;
   for (const Waiter& waiter : Waiters(cluster, told_by_free)) {
     const Meta& meta = waiter.pod.meta;
     if (!meta.created || *meta.created > cluster.provenance().as_of - long_wait) continue;
+    if (!needs.Sees(meta.namespace_name)) continue;
     const Owner job = JobOf(cluster, waiter);
     LongWait& wait =
         by_job
@@ -71,9 +73,15 @@ Summary Summarize(const state::Cluster& cluster, const state::Needs& needs,
                   .warnings = std::move(free.warnings),
                   .as_of = free.as_of};
   const Provenance& provenance = cluster.provenance();
-  if (provenance.Of(Kind::kPod) != Coverage::kNone) summary.waits = LongWaits(cluster, long_wait);
+  if (provenance.Of(Kind::kPod) != Coverage::kNone)
+    summary.waits = LongWaits(cluster, needs, long_wait);
   if (provenance.Of(Kind::kNode) != Coverage::kNone) {
-    summary.unhealthy = UnhealthyNodes(Nodes(cluster, of_records).rows);
+    const std::vector<NodeRow> nodes = Nodes(cluster, of_records).rows;
+    summary.unhealthy = UnhealthyNodes(nodes);
+    for (const NodeRow& node : nodes) {
+      for (const state::MissingCards& cards : node.missing)
+        summary.missing.push_back({node.name, cards});
+    }
   }
   for (SourceReport& report : Sources(cluster, needs).rows) {
     if (IsBroken(report, cluster)) summary.broken.push_back(std::move(report));

@@ -28,12 +28,18 @@ struct UnhealthyNode {
   std::vector<std::string> cards;  // The UUIDs or indexes of those that a record names.
 };
 
+struct MissingRow {
+  std::string node;
+  state::MissingCards cards;
+};
+
 // Each list has the worst first. One that is absent is unknown.
 struct Summary {
   std::vector<FreeRow> free;
   std::optional<std::vector<LongWait>> waits;
   IdleAnswer idle;
   std::optional<std::vector<UnhealthyNode>> unhealthy;
+  std::vector<MissingRow> missing;  // Only a server knows of any.
   std::vector<SourceReport> broken;
   std::vector<Warning> warnings;
   Time as_of = 0;

@@ -265,7 +265,7 @@ std::string_view NoteOn(const Use& use, const Stakes& stakes, const NodeRow& nod
                                      [](const Stake& stake) { return stake.is_hard_slice; })) {
     return "HAMi's hard slices of an Ascend chip are not measured";
   }
-  if (cluster.usage() == nullptr || cluster.usage()->cards.empty()) return kNoReadings;
+  if (!cluster.HasReadings()) return kNoReadings;
   if (cluster.ReadingsOn(node.name).empty()) return "its node has no readings";
   if (!use.has_all_cards) return "no source says which cards it is on";
   if (!use.busy.value) return "one of its cards has no reading of utilisation";

@@ -1,0 +1,156 @@
+#include "cli/local_context.h"
+
+#include <thread>
+
+#include "base/text.h"
+#include "cli/output_file.h"
+#include "cli/progress_line.h"
+#include "cli/terminal.h"
+#include "cli/usage_options.h"
+#include "net/proxy.h"
+#include "state/live.h"
+#include "view/chronicler.h"
+
+namespace xpuview::cli {
+namespace {
+
+class WithProgress final : public state::Source {
+ public:
+  WithProgress(std::unique_ptr<Source> source, const state::Progress& progress)
+      : source_(std::move(source)), progress_(progress) {}
+
+  Result<state::Reading> Read() override {
+    if (std::exchange(has_read_, true)) return source_->Read();
+    const ProgressLine line(progress_);
+    return source_->Read();
+  }
+  bool IsLive() const override { return source_->IsLive(); }
+  void AwaitChange(Milliseconds timeout) override { source_->AwaitChange(timeout); }
+
+ private:
+  const std::unique_ptr<Source> source_;
+  const state::Progress& progress_;
+  bool has_read_ = false;
+};
+
+}  // namespace
+
+Status LocalContext::Print(std::string_view text) { return Terminal::Print(text); }
+void LocalContext::Note(std::string_view message) { Terminal::Note(message); }
+bool LocalContext::HasColour() const { return Terminal::HasColour(); }
+
+Status LocalContext::Save(const std::string& path, std::string_view what,
+                          FunctionRef<Status(Write)> produce) {
+  if (path == "-") return produce([](std::string_view text) { return Terminal::Print(text); });
+  RETURN_IF_ERROR(WriteFile(path, produce));
+  Note(fmt::format("wrote {} to {}", what, path));
+  return {};
+}
+
+Status LocalContext::Pause(Milliseconds duration) {
+  std::this_thread::sleep_for(std::chrono::milliseconds(duration));
+  return {};
+}
+
+Result<settings::Settings> LocalContext::Settings() {
+  if (!settings_) {
+    const std::string path =
+        options_.settings.empty() ? net::ProcessEnvironment("XPUVIEW_SETTINGS") : options_.settings;
+    ASSIGN_OR_RETURN(settings_, path.empty() ? settings::Settings() : settings::LoadSettings(path));
+  }
+  return *settings_;
+}
+
+Result<Milliseconds> RequestTimeoutOf(const Options& options) {
+  if (options.request_timeout.empty()) return 0;
+  if (const auto timeout = ParseDuration(options.request_timeout)) return *timeout;
+  return FailAs(ErrorKind::kUsage, "--request-timeout is a time such as 30s or 2m, not '{}'",
+                Excerpt(options.request_timeout));
+}
+
+Result<std::unique_ptr<state::Source>> LocalContext::OpenObjects(const Options& options,
+                                                                 state::Needs& needs) {
+  if (options.demo && !options.files.empty()) {
+    return FailAs(ErrorKind::kUsage, "give --demo or -f, not both");
+  }
+  if (options.demo) return state::OpenDemo(needs);
+  if (!options.files.empty()) return state::OpenFiles(options.files, needs, progress_);
+
+  kube::ConnectionFlags flags = options.connection;
+  ASSIGN_OR_RETURN(flags.request_timeout, RequestTimeoutOf(options));
+  ASSIGN_OR_RETURN(kube::Connection connection, kube::LoadConnection(flags));
+  if (!options.namespace_name.empty()) connection.default_namespace = options.namespace_name;
+  if (needs.subject == state::Needs::Subject::kPods && !options.all_namespaces) {
+    needs.namespace_name = connection.default_namespace;
+  }
+  needs.follow = options.follow || needs.serving;
+  credentials_ = std::make_shared<kube::Credentials>(std::move(connection));
+  return state::OpenApi({credentials_, options.consistent}, needs, progress_);
+}
+
+Result<std::unique_ptr<state::Source>> LocalContext::OpenSource(const Options& options,
+                                                                state::Needs& needs) {
+  state::UsageOptions usage;
+  if (needs.usage) {
+    ASSIGN_OR_RETURN(const settings::Settings settings, Settings());
+    ASSIGN_OR_RETURN(usage, UsageOptionsOf(options, settings));
+    needs.usage = !options.no_metrics;
+  }
+  ASSIGN_OR_RETURN(std::unique_ptr<state::Source> source, OpenObjects(options, needs));
+  if (needs.usage) source = WithUsage(std::move(source), std::move(usage), needs, credentials_);
+  return std::make_unique<WithProgress>(std::move(source), progress_);
+}
+
+Result<command::History> LocalContext::HistoryOfObjects() {
+  ASSIGN_OR_RETURN(const settings::Settings settings, Settings());
+  state::Needs needs = state::ServingNeeds(settings.catalog);
+  ASSIGN_OR_RETURN(const auto source, OpenSource(options_, needs));
+  ASSIGN_OR_RETURN(const state::Reading reading, source->Read());
+  const Provenance& provenance = reading.cluster.provenance();
+  ASSIGN_OR_RETURN(ledger_, ledger::Ledger::Open({.retention = Now() - kEarliestTime}));
+  RETURN_IF_ERROR(view::Chronicler({}).Tell(
+      {{reading.cluster.WithAccounts(nullptr)}, provenance.as_of}, 0,
+      [&](const ledger::Batch& batch) { return ledger_->Record(batch); }));
+  command::History history{ledger_.get(), {}, provenance.as_of};
+  for (const Warning& warning : provenance.warnings) {
+    if (warning.code == "demo" || warning.source == "pods" || warning.source == "nodes") {
+      history.warnings.push_back(warning);
+    }
+  }
+  history.warnings.push_back({"partial", "ledger", "",
+                              "this is of the pods in the input alone; `xpuview serve` also "
+                              "remembers those that are gone"});
+  return history;
+}
+
+Result<command::History> LocalContext::OpenHistory() {
+  if (options_.demo || !options_.files.empty()) {
+    if (options_.database.empty()) return HistoryOfObjects();
+    return FailAs(ErrorKind::kUsage, "give --db, or --demo or -f, not both");
+  }
+  ASSIGN_OR_RETURN(const settings::Settings settings, Settings());
+  const bool is_usual = options_.database.empty();
+  const std::string& path = is_usual ? settings.server.database : options_.database;
+  if (path.empty()) {
+    return FailAs(ErrorKind::kUsage,
+                  "history is kept by `xpuview serve`. Give its address with --endpoint or "
+                  "$XPUVIEW_ENDPOINT, or its ledger with --db");
+  }
+  ASSIGN_OR_RETURN(ledger_,
+                   ledger::Ledger::Open({.path = path,
+                                         .read_only = true,
+                                         .cluster = options_.cluster_name.empty() && is_usual
+                                                        ? settings.server.cluster
+                                                        : options_.cluster_name}));
+  return command::History{ledger_.get(), {}, Now()};
+}
+
+Result<std::vector<ledger::CardSpan>> LocalContext::Retire(const std::string& /*node*/,
+                                                           const std::string& /*uuid*/) {
+  return FailAs(
+      ErrorKind::kUsage,
+      "cards are retired by the server that misses them. Give its address with --endpoint "
+      "or $XPUVIEW_ENDPOINT");
+}
+
+}  // namespace xpuview::cli

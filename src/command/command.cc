@@ -1,0 +1,22 @@
+#include "command/command.h"
+
+namespace xpuview::command {
+
+const std::vector<Command>& ServedCommands() {
+  static const std::vector<Command> kCommands = {
+      SummaryCommand(),      TopNodeCommand(), TopJobCommand(),    NodesCommand(),
+      CardsCommand(),        FreeCommand(),    PodsCommand(),      IdleCommand(),
+      DescribeNodeCommand(), SourcesCommand(), SnapshotCommand(),  StatusCommand(),
+      JobsCommand(),         ReportCommand(),  InventoryCommand(), RetireCommand()};
+  return kCommands;
+}
+
+bool IsParameter(const Flag& flag, const Command& command) {
+  if (flag.name == std::string_view("no-metrics")) return (command.groups & kMetricsGroup) != 0;
+  // Only `jobs` needs pages on a command line.
+  const bool has_rows = command.headings != nullptr || command.name == "describe node";
+  const unsigned groups = (command.groups & ~kLocalGroups) | (has_rows ? kPagingGroup : 0U);
+  return (flag.group & groups) != 0 && !flag.help.empty();
+}
+
+}  // namespace xpuview::command

@@ -1,0 +1,74 @@
+// All that a command has of the world, so that it gives the same answer here and in a server.
+#pragma once
+
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/function_ref.h"
+#include "command/options.h"
+#include "ledger/ledger.h"
+#include "settings/settings.h"
+#include "state/source.h"
+
+namespace xpuview::command {
+
+using Write = FunctionRef<Status(std::string_view)>;
+
+// A ledger, and how far it can be trusted just now.
+struct History {
+  ledger::Ledger* ledger = nullptr;
+  std::vector<Warning> warnings;
+  Time as_of = 0;
+};
+
+struct Page {
+  std::size_t first = 0;
+  std::size_t size = 0;
+  std::string next;
+};
+
+// Of one run of a command, and used from its thread alone.
+class Context {
+ public:
+  virtual ~Context() = default;
+
+  // Fails with kStopped when the reader has gone, as `head` does.
+  virtual Status Print(std::string_view text) = 0;
+  // One line beside the answer.
+  virtual void Note(std::string_view message) = 0;
+  // Notes the first few warnings, except those that the last call had too, and the end of being
+  // stale.
+  virtual void Warn(const std::vector<Warning>& warnings);
+  // Prints what `produce` gives, or for a `path` other than `-` writes it there and says `what`.
+  virtual Status Save(const std::string& path, std::string_view what,
+                      FunctionRef<Status(Write)> produce) = 0;
+  virtual bool HasColour() const = 0;
+  virtual std::string LocalTime(Time time) const = 0;
+  virtual Status Pause(Milliseconds duration) = 0;
+
+  virtual Result<settings::Settings> Settings() = 0;
+  // Completes `needs` with what only it knows: the default namespace, and whether to follow.
+  virtual Result<std::unique_ptr<state::Source>> OpenSource(const Options& options,
+                                                            state::Needs& needs) = 0;
+  virtual Result<History> OpenHistory() = 0;
+  // Which of so many rows were asked for.
+  virtual Result<Page> PageOf(std::size_t rows) { return Page{0, rows}; }
+  // For a command that pages by itself.
+  virtual void SetNext(const std::string& /*token*/) {}
+
+  // Empty for one who sees all.
+  virtual ledger::Sight Sight() { return {}; }
+  virtual Result<std::vector<ledger::CardSpan>> Retire(const std::string& node,
+                                                       const std::string& uuid) = 0;
+
+ private:
+  std::set<std::string> standing_;
+  bool stale_ = false;
+};
+
+bool IsStale(const std::vector<Warning>& warnings);
+
+}  // namespace xpuview::command

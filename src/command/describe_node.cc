@@ -1,0 +1,40 @@
+#include "command/inquiry.h"
+#include "render/describe.h"
+
+namespace xpuview::command {
+namespace {
+
+Status RunDescribeNode(const Options& options, Context& context) {
+  ASSIGN_OR_RETURN(render::Style style, StyleOf(options, context));
+  if (style.format == render::Format::kCsv) {
+    return FailAs(ErrorKind::kUsage, "`describe node` has no CSV form; `nodes` has");
+  }
+  ASSIGN_OR_RETURN(const auto inquiry,
+                   Inquiry::Open(options, context, {.every_pod = true, .events = true}));
+  ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
+  view::Answer<view::NodeDetail> answer = view::NodeDetails(reading.cluster, inquiry->needs());
+  if (answer.rows.empty()) RETURN_IF_ERROR(RequireNodes(reading.cluster));
+  if (!render::IsDocument(style.format) || answer.rows.empty()) context.Warn(answer.warnings);
+  if (answer.rows.empty()) return FailAs(ErrorKind::kNotFound, "there is no node to describe");
+  RETURN_IF_ERROR(KeepPage(answer.rows, style, context));
+  RETURN_IF_ERROR(context.Print(render::RenderNodeDetails(answer, style, Now())));
+  return RequireNamed(answer.warnings, inquiry->needs());
+}
+
+}  // namespace
+
+Command DescribeNodeCommand() {
+  return {.name = "describe node",
+          .aliases = {"describe nodes", "describe no"},
+          .arguments = "[NAME...]",
+          .summary = "A node's holders, allocated resources and events",
+          .examples =
+              "  xpuview describe node gpu-1\n"
+              "  xpuview describe node -l pool=train -o json\n",
+          .groups = kInquiryGroups,
+          .offer = Offer::kNodes,
+          .route = "/v1/node-details",
+          .run = RunDescribeNode};
+}
+
+}  // namespace xpuview::command

@@ -1,0 +1,137 @@
+#include "command/inquiry.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace xpuview::command {
+namespace {
+
+using Subject = state::Needs::Subject;
+
+Status CheckNamespace(std::string_view name) {
+  constexpr std::size_t kLongest = 63;
+  if (name.size() <= kLongest && std::all_of(name.begin(), name.end(), [](char c) {
+        return IsDigit(c) || c == '-' || (c >= 'a' && c <= 'z');
+      })) {
+    return {};
+  }
+  return FailAs(ErrorKind::kUsage,
+                "'{}' cannot be a namespace: one has lower-case letters, digits and dashes",
+                Excerpt(name));
+}
+
+// Also as `kubectl get -o name` prints them: node/gpu-1.
+Result<std::vector<std::string>> NamesOf(const Options& options, Subject subject) {
+  std::vector<std::string> names;
+  for (std::string_view name : options.names) {
+    const std::string kind = subject == Subject::kNodes ? "node" : "pod";
+    if (!ConsumePrefix(name, kind + '/')) ConsumePrefix(name, kind + "s/");
+    if (name.empty()) return FailAs(ErrorKind::kUsage, "a name is empty");
+    AddUnique(names, name);
+  }
+  return names;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Inquiry>> Inquiry::Open(const Options& options, Context& context,
+                                               state::Needs needs) {
+  RETURN_IF_ERROR(CheckNamespace(options.namespace_name));
+  ASSIGN_OR_RETURN(needs.names, NamesOf(options, needs.subject));
+  ASSIGN_OR_RETURN(needs.selector, Selector::Parse(options.selector));
+  if (needs.subject == Subject::kPods && !options.all_namespaces) {
+    needs.namespace_name = options.namespace_name;
+  }
+  ASSIGN_OR_RETURN(const settings::Settings settings, context.Settings());
+  needs.catalog = settings.catalog;
+  needs.sight = context.Sight();
+
+  auto inquiry = std::make_unique<Inquiry>();
+  ASSIGN_OR_RETURN(inquiry->source_, context.OpenSource(options, needs));
+  RETURN_IF_ERROR(RequireSight(needs.namespace_name, context.Sight()));
+  inquiry->needs_ = std::move(needs);
+  if (options.follow && !inquiry->source_->IsLive()) {
+    context.Note("only a live cluster changes, so this prints once");
+  }
+  return inquiry;
+}
+
+Status RequireSight(const std::string& namespace_name, const ledger::Sight& sight) {
+  RETURN_IF_ERROR(CheckNamespace(namespace_name));
+  if (namespace_name.empty() || !sight || sight(namespace_name)) return {};
+  return FailAs(ErrorKind::kForbidden, "you may not list the pods of namespace {}", namespace_name);
+}
+
+Status RequireFullSight(std::string_view for_what, Context& context) {
+  const ledger::Sight sight = context.Sight();
+  if (!sight || sight("")) return {};
+  return FailAs(ErrorKind::kForbidden, "{} takes the right to list the pods of all namespaces",
+                for_what);
+}
+
+Result<std::size_t> LimitOf(const Options& options, std::size_t usual, std::size_t most) {
+  if (options.limit.empty()) return usual;
+  const std::int64_t limit = ParseInt(options.limit).value_or(0);
+  if (limit > 0 && static_cast<std::size_t>(limit) <= most) return static_cast<std::size_t>(limit);
+  return FailAs(ErrorKind::kUsage, "--limit is a whole number from 1 to {}, not '{}'", most,
+                Excerpt(options.limit));
+}
+
+bool ShowsUsage(const state::Cluster& cluster) {
+  return cluster.usage() != nullptr && cluster.usage()->survey.attempted;
+}
+
+Status RequireNodes(const state::Cluster& cluster) {
+  if (cluster.provenance().Of(Kind::kNode) != Coverage::kNone) return {};
+  for (const Warning& warning : cluster.provenance().warnings) {
+    if (warning.source == "nodes") {
+      return FailAs(ErrorKind::kNotReady, "cannot tell without the nodes: {}", warning.message);
+    }
+  }
+  return FailAs(ErrorKind::kNotReady, "cannot tell without the nodes");
+}
+
+Status RequireNamed(const std::vector<Warning>& warnings, const state::Needs& needs) {
+  std::vector<std::string> missing;
+  for (const Warning& warning : warnings) {
+    if (warning.code == "not-found" &&
+        (warning.source == "nodes") == (needs.subject == Subject::kNodes) &&
+        std::count(needs.names.begin(), needs.names.end(), warning.object) > 0) {
+      AddUnique(missing, warning.object);
+    }
+  }
+  return missing.empty() ? Status()
+                         : FailAs(ErrorKind::kNotFound, "no answer for {}", Join(missing, ", "));
+}
+
+Result<std::vector<std::string>> ListOf(const std::vector<std::string>& values,
+                                        std::string_view flag) {
+  std::vector<std::string> list;
+  for (const std::string& value : values) {
+    for (const std::string_view piece : Split(value, ',')) {
+      if (Trim(piece).empty()) return FailAs(ErrorKind::kUsage, "a value of {} is empty", flag);
+      AddUnique(list, Trim(piece));
+    }
+  }
+  return list;
+}
+
+Result<view::HardwareFilter> HardwareOf(const Options& options) {
+  view::HardwareFilter filter;
+  ASSIGN_OR_RETURN(filter.models, ListOf(options.models, "--model"));
+  ASSIGN_OR_RETURN(filter.vendors, ListOf(options.vendors, "--vendor"));
+  return filter;
+}
+
+Result<render::Style> StyleOf(const Options& options, const Context& context) {
+  const std::optional<render::Format> format =
+      render::ParseFormat(options.output.empty() ? "table" : options.output);
+  if (!format) {
+    return FailAs(ErrorKind::kUsage, "there is no output format '{}'. The formats are: {}",
+                  Excerpt(options.output), Join(render::kFormatNames, ", "));
+  }
+  return render::Style{*format, !options.no_headers, context.HasColour()};
+}
+
+}  // namespace xpuview::command

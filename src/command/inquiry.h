@@ -1,0 +1,79 @@
+// What the commands that read a cluster have in common.
+#pragma once
+
+#include <memory>
+
+#include "command/command.h"
+#include "render/list.h"
+#include "render/sort.h"
+#include "settings/settings.h"
+#include "state/source.h"
+#include "view/card_state.h"
+
+namespace xpuview::command {
+
+inline constexpr unsigned kInquiryGroups = kAnswerGroup | kSelectorGroup | kNamespaceGroup |
+                                           kSourceGroup | kConnectionGroup | kGeneralGroup;
+
+inline constexpr unsigned kHistoryGroups =
+    kAnswerGroup | kLedgerGroup | kSourceGroup | kZoneGroup | kGeneralGroup;
+
+// The context's source, asked for what a command needs.
+class Inquiry {
+ public:
+  // Completes `needs` from the options: names, selector, namespace, settings and whether to follow.
+  static Result<std::unique_ptr<Inquiry>> Open(const Options& options, Context& context,
+                                               state::Needs needs);
+
+  Result<state::Reading> Read() { return source_->Read(); }
+
+  const state::Needs& needs() const { return needs_; }
+  state::Source& source() { return *source_; }
+
+ private:
+  state::Needs needs_;
+  std::unique_ptr<state::Source> source_;
+};
+
+// Drops the rows that are not on the page that was asked for.
+template <typename Row>
+Status KeepPage(std::vector<Row>& rows, render::Style& style, Context& context) {
+  ASSIGN_OR_RETURN(Page page, context.PageOf(rows.size()));
+  rows.erase(rows.begin() + static_cast<std::ptrdiff_t>(page.first + page.size), rows.end());
+  rows.erase(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(page.first));
+  style.next = std::move(page.next);
+  return {};
+}
+
+// Sorts the rows that the sheet was made of, and keeps that page of them.
+template <typename Row>
+Status Arrange(std::vector<Row>& rows, render::Sheet& sheet, const render::Order& order,
+               render::Style& style, Context& context) {
+  order.Sort(sheet, rows);
+  RETURN_IF_ERROR(KeepPage(rows, style, context));
+  sheet.rows = rows.size();
+  return {};
+}
+
+// Fails unless the asker may see the pods of that namespace. An empty one passes.
+Status RequireSight(const std::string& namespace_name, const ledger::Sight& sight);
+Status RequireFullSight(std::string_view for_what, Context& context);
+// Of --limit, up to `most`.
+Result<std::size_t> LimitOf(const Options& options, std::size_t usual, std::size_t most);
+
+Result<render::Style> StyleOf(const Options& options, const Context& context);
+Result<view::HardwareFilter> HardwareOf(const Options& options);
+// The values of a repeatable flag, each of which may be several between commas.
+Result<std::vector<std::string>> ListOf(const std::vector<std::string>& values,
+                                        std::string_view flag);
+
+// Whether tables have the columns of usage: a source was named or found.
+bool ShowsUsage(const state::Cluster& cluster);
+
+// For an answer with no nodes in it: fails if that is because none could be read.
+Status RequireNodes(const state::Cluster& cluster);
+
+// Fails, as kubectl does, if the warnings say that an object asked for by name was not found.
+Status RequireNamed(const std::vector<Warning>& warnings, const state::Needs& needs);
+
+}  // namespace xpuview::command

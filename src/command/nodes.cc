@@ -1,0 +1,48 @@
+#include "view/nodes.h"
+
+#include "command/inquiry.h"
+#include "render/node_columns.h"
+
+namespace xpuview::command {
+namespace {
+
+std::vector<render::Heading> NodeHeadings() { return render::HeadingsOf(render::NodeColumns()); }
+
+Status RunNodes(const Options& options, Context& context) {
+  ASSIGN_OR_RETURN(render::Style style, StyleOf(options, context));
+  ASSIGN_OR_RETURN(const render::Order order,
+                   render::Order::Parse(options.sort_by, NodeHeadings()));
+  ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, context, {}));
+  ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
+  view::Answer<view::NodeRow> answer = view::Nodes(reading.cluster, inquiry->needs());
+  if (answer.rows.empty()) RETURN_IF_ERROR(RequireNodes(reading.cluster));
+  render::Sheet sheet = render::SheetOf(render::NodeColumns(), answer.rows, Now());
+  RETURN_IF_ERROR(Arrange(answer.rows, sheet, order, style, context));
+
+  if (!render::IsDocument(style.format)) context.Warn(answer.warnings);
+  RETURN_IF_ERROR(context.Print(render::RenderList(sheet, answer.warnings, answer.as_of, style)));
+  if (answer.rows.empty() && answer.warnings.empty() && !render::IsDocument(style.format)) {
+    context.Note("no nodes were found");
+  }
+  return RequireNamed(answer.warnings, inquiry->needs());
+}
+
+}  // namespace
+
+Command NodesCommand() {
+  return {.name = "nodes",
+          .aliases = {"node", "no"},
+          .arguments = "[NAME...]",
+          .summary = "List nodes with their models, and cards held, free and unhealthy",
+          .examples =
+              "  xpuview nodes --sort-by -free     # most free cards first\n"
+              "  xpuview nodes -l pool=train -o wide\n"
+              "  xpuview nodes -o json | jq '.items[].cards.free'\n",
+          .groups = kInquiryGroups | kListGroup,
+          .offer = Offer::kNodes,
+          .route = "/v1/nodes",
+          .run = RunNodes,
+          .headings = NodeHeadings};
+}
+
+}  // namespace xpuview::command

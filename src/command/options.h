@@ -1,0 +1,75 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kube/api/kubeconfig.h"
+#include "metrics/access.h"
+
+namespace xpuview::command {
+
+// The command line as typed. Commands check the values that they use.
+struct Options {
+  std::vector<std::string> names;  // The words after the command's own.
+
+  std::vector<std::string> files;
+  bool demo = false;
+  std::string endpoint;
+  bool consistent = false;
+  std::string settings;
+  kube::ConnectionFlags connection;
+  std::string request_timeout;
+
+  metrics::Access prometheus;
+  std::vector<std::string> exporters;
+  std::vector<std::string> metrics_files;
+  std::string metrics_timeout;
+  bool no_metrics = false;
+
+  std::string namespace_name;
+  bool all_namespaces = false;
+  std::string selector;
+  bool all_pods = false;
+  std::string mode;
+  std::vector<std::string> nodes;
+  std::vector<std::string> models;
+  std::vector<std::string> vendors;
+  std::vector<std::string> uuids;
+  std::string type;
+  std::string instance;
+  std::string window;
+  std::string below;
+  std::string waiting;
+  std::vector<std::string> states;
+  std::vector<std::string> cards;
+  std::string since;
+  std::string until;
+  std::string at;
+  std::string zone;
+  std::string limit;
+  std::string after;
+
+  std::string output;
+  std::string sort_by;
+  std::vector<std::string> by;
+  bool model_only = false;
+  bool no_headers = false;
+  bool anonymize = false;
+  bool details = false;
+  bool metric = false;
+  bool follow = false;
+
+  std::string database;
+  std::string cluster_name;
+  std::string listen;
+  std::string certificate_file;
+  std::string key_file;
+  bool auth_tokens = false;
+  bool anonymous_read = false;
+  std::vector<std::string> trusted_proxies;
+
+  bool help = false;
+  bool version = false;
+};
+
+}  // namespace xpuview::command

@@ -1,0 +1,25 @@
+// The flags that give times and thresholds.
+#pragma once
+
+#include "base/moment.h"
+#include "command/options.h"
+#include "settings/settings.h"
+#include "view/idle.h"
+
+namespace xpuview::command {
+
+// In seconds, from such as 90m or 7d. `usual` is for empty text.
+Result<Time> WindowOf(const std::string& text, std::string_view flag, Time usual);
+
+Result<view::IdleQuestion> IdleQuestionOf(const Options& options,
+                                          const settings::Settings& settings);
+
+// Of --since, --until and --at, with the zone of --tz or else of the settings.
+struct Period {
+  Zone zone;
+  std::optional<Time> since;
+  std::optional<Time> until;
+};
+Result<Period> PeriodOf(const Options& options, const settings::Settings& settings, Time now);
+
+}  // namespace xpuview::command

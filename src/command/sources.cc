@@ -1,0 +1,54 @@
+#include "view/sources.h"
+
+#include "command/inquiry.h"
+#include "render/source_columns.h"
+
+namespace xpuview::command {
+namespace {
+
+std::vector<render::Heading> SourceHeadings() {
+  return render::HeadingsOf(render::SourceColumns());
+}
+
+Status ShowSources(view::Answer<SourceReport> answer, const render::Order& order,
+                   render::Style style, Context& context) {
+  if (style.format == render::Format::kTable) answer.rows = view::Condensed(answer.rows);
+  render::Sheet sheet = render::SheetOf(render::SourceColumns(), answer.rows, answer.as_of);
+  RETURN_IF_ERROR(Arrange(answer.rows, sheet, order, style, context));
+  const bool has_steps = !render::IsDocument(style.format) && render::HasRoomForAppendix(style);
+  return context.Print(render::RenderList(sheet, answer.warnings, answer.as_of, style) +
+                       (has_steps ? render::NextSteps(answer.rows) : ""));
+}
+
+Status RunSources(const Options& options, Context& context) {
+  ASSIGN_OR_RETURN(render::Style style, StyleOf(options, context));
+  ASSIGN_OR_RETURN(const render::Order order,
+                   render::Order::Parse(options.sort_by, SourceHeadings()));
+  ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, context, view::SourcesNeeds()));
+  const Result<state::Reading> reading = inquiry->Read();
+  if (!reading) {
+    RETURN_IF_ERROR(
+        ShowSources({{view::ReportOfUnread(reading.error())}, {}, Now()}, order, style, context));
+    return FailAs(ErrorKind::kNotReady,
+                  "the cluster could not be read, so nothing else was checked");
+  }
+  view::Answer<SourceReport> answer = view::Sources(reading->cluster, inquiry->needs());
+  if (!render::IsDocument(style.format)) context.Warn(view::BeyondSources(answer.warnings));
+  return ShowSources(std::move(answer), order, style, context);
+}
+
+}  // namespace
+
+Command SourcesCommand() {
+  return {.name = "sources",
+          .summary = "What was found to read and what was not, with the next step for each",
+          .examples =
+              "  xpuview sources\n"
+              "  xpuview sources -o wide           # with each exporter that is well too\n",
+          .groups = kInquiryGroups | kListGroup | kMetricsGroup,
+          .route = "/v1/sources",
+          .run = RunSources,
+          .headings = SourceHeadings};
+}
+
+}  // namespace xpuview::command

@@ -1,0 +1,30 @@
+// The outputs of `status` and `jobs`.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/moment.h"
+#include "ledger/answers.h"
+#include "render/list.h"
+
+namespace xpuview::render {
+
+// The hosted service's fields, with ours. `model_only` names no node, card, pod or namespace.
+Datum StatusDatum(const ledger::JobStatus& job, bool model_only);
+// Enough to tell it from others of the same ID, and to ask for it alone.
+Datum CandidateDatum(const ledger::JobStatus& job);
+
+// For people, or as JSON or YAML.
+std::string RenderStatus(const ledger::JobStatus& job, bool model_only, const Zone& zone,
+                         const Style& style);
+
+// In JSON and YAML, each item is a status.
+std::string RenderJobs(const std::vector<ledger::JobStatus>& jobs,
+                       const std::vector<Warning>& warnings, const Zone& zone, const Style& style,
+                       Time now);
+// Of `jobs`, which must outlive it.
+Sheet JobsSheet(const std::vector<ledger::JobStatus>& jobs, Time now);
+std::vector<Heading> JobHeadings();
+
+}  // namespace xpuview::render

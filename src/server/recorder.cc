@@ -1,0 +1,165 @@
+#include "server/recorder.h"
+
+#include "base/log.h"
+#include "command/status.h"
+#include "webhook/sender.h"
+
+namespace xpuview::server {
+namespace {
+
+// That wait while the ledger cannot be written. Past this, it learns only how things ended up.
+constexpr std::size_t kMostChanges = 50'000;
+
+std::function<bool(const ledger::JobFact&)> WebhookTest(const settings::WebhookSettings& settings) {
+  return [&settings, last = std::string()](const ledger::JobFact& job) mutable {
+    if (webhook::IsAllowed(job.webhook, settings)) return true;
+    const std::string name = job.namespace_name + '/' + job.owner.name;
+    if (std::exchange(last, name) != name) {
+      Log(Level::kWarning, "a job's webhook is not in webhooks.allow, and is not called",
+          {{"job", name}});
+    }
+    return false;
+  };
+}
+
+}  // namespace
+
+Recorder::Recorder(state::Live& live, ledger::Ledger& ledger, const ledger::OpenItems& open,
+                   const settings::Settings& settings, std::function<void()> on_write)
+    : live_(live),
+      ledger_(ledger),
+      usage_interval_(settings.server.usage_interval),
+      on_write_(std::move(on_write)),
+      subscription_(live.Subscribe(kMostChanges)),
+      chronicler_(open, WebhookTest(settings.webhooks)),
+      thread_([this] { Run(); }) {}
+
+Recorder::~Recorder() {
+  stop_.Request();
+  thread_.join();
+}
+
+void Recorder::Run() {
+  constexpr Milliseconds kTick = 200;
+  ShowMissing();
+  for (bool is_last = false; !is_last;) {
+    is_last = stop_.requested();
+    std::optional<view::Chronicler::News> news = subscription_->Await(is_last ? 0 : kTick);
+    if (news && !Tell(std::move(*news))) return;
+    if (news && !is_last) PruneIfDue();
+  }
+  static_cast<void>(chronicler_.Flush([this](const ledger::Batch& batch) { return Write(batch); }));
+}
+
+Status Recorder::Tell(view::Chronicler::News news) {
+  const Provenance provenance = news.cluster.provenance();
+  // Saved objects are of one moment, however long they are served.
+  if (!live_.is_watched() && !live_.is_demo()) news.at = std::min(provenance.as_of, news.at);
+  if (news.overflowed) {
+    Log(Level::kError,
+        "too many changes waited for the ledger, so pods that came and went meanwhile are lost");
+  }
+  Time measured = 0;
+  {
+    const std::lock_guard lock(mutex_);
+    news.cluster.TakeUsageOf(usage_);
+    if (std::exchange(has_new_usage_, false) && news.at > measured_at_) {
+      // A reading does not speak for a long silence before it.
+      const Time since_last = news.at - std::exchange(measured_at_, news.at);
+      measured = since_last <= 2 * usage_interval_ ? since_last : usage_interval_;
+    }
+  }
+  RETURN_IF_ERROR(chronicler_.Tell(news, measured,
+                                   [this](const ledger::Batch& batch) { return Write(batch); }));
+  {
+    const std::lock_guard lock(mutex_);
+    told_until_ = chronicler_.told_until();
+    of_cluster_.clear();
+    for (const Warning& warning : provenance.warnings) {
+      if (warning.code == "demo" || warning.source == "pods" || warning.source == "nodes") {
+        of_cluster_.push_back(warning);
+      }
+    }
+  }
+  if (!has_caught_up_.exchange(true)) Log(Level::kInfo, "ready");
+  return {};
+}
+
+// Fails only when we are stopping.
+Status Recorder::Write(const ledger::Batch& batch) {
+  constexpr Milliseconds kRetryInterval = 1000;
+  while (true) {
+    Status status = ledger_.Record(batch);
+    {
+      const std::lock_guard lock(mutex_);
+      if (status && trouble_) {
+        Log(Level::kInfo, "the ledger is being written again");
+        trouble_.reset();
+      } else if (!status && !trouble_) {
+        Log(Level::kError, "cannot write the ledger, and will keep trying",
+            {{"detail", status.error().message}});
+        trouble_ = {"unavailable", std::string(command::kLedgerSource), "",
+                    fmt::format("the ledger has not been written since {}: {}", FormatTime(Now()),
+                                status.error().message)};
+      }
+    }
+    if (status) break;
+    has_caught_up_ = true;
+    if (!stop_.Sleep(kRetryInterval)) return status;
+  }
+  if (!batch.nodes.empty() || !batch.gone_nodes.empty() || !batch.vanished_nodes.empty())
+    ShowMissing();
+  if (!batch.pods.empty() || !batch.jobs.empty() || !batch.vanished_pods.empty()) on_write_();
+  return {};
+}
+
+void Recorder::PruneIfDue() {
+  constexpr Milliseconds kInterval = 60'000;
+  if (Uptime() < next_prune_) return;
+  const Result<bool> has_more = ledger_.Prune();
+  if (!has_more)
+    Log(Level::kWarning, "cannot prune the ledger", {{"detail", has_more.error().message}});
+  if (!has_more.value_or(false)) next_prune_ = Uptime() + kInterval;
+}
+
+void Recorder::NoteUsage(const state::Cluster& polled) {
+  const std::lock_guard lock(mutex_);
+  usage_.TakeUsageOf(polled);
+  has_new_usage_ = true;
+}
+
+void Recorder::ShowMissing() {
+  const std::lock_guard lock(missing_mutex_);
+  const Result<std::vector<ledger::CardSpan>> spans = ledger_.MissingCards();
+  if (!spans)
+    return Log(Level::kError, "cannot read the missing cards", {{"detail", spans.error().message}});
+  state::MissingByNode missing;
+  for (const ledger::CardSpan& span : *spans) {
+    const ledger::Hardware& card = span.card;
+    missing[span.node].push_back(
+        {card.vendor, card.model, card.uuid, card.index, span.count, span.since});
+  }
+  live_.SetMissing(std::move(missing));
+}
+
+std::optional<Warning> Recorder::Trouble() const {
+  const std::lock_guard lock(mutex_);
+  return trouble_;
+}
+
+command::History Recorder::HistoryNow() const {
+  // The last moments are not on record yet, and would count as unobserved.
+  constexpr Time kUsualLag = 5;
+  const Time now = Now();
+  const std::lock_guard lock(mutex_);
+  command::History history{&ledger_, of_cluster_,
+                           told_until_ >= now - kUsualLag ? std::min(*told_until_, now) : now};
+  if (trouble_) history.warnings.push_back(*trouble_);
+  if (!has_caught_up_) {
+    history.warnings.push_back({"unavailable", std::string(command::kLedgerSource), "",
+                                "the server has not recorded the cluster's present state yet"});
+  }
+  return history;
+}
+
+}  // namespace xpuview::server

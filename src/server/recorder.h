@@ -1,0 +1,64 @@
+// Keeps the ledger up to date with the cluster.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+#include "command/context.h"
+#include "state/live.h"
+#include "view/chronicler.h"
+
+namespace xpuview::server {
+
+// Works on a thread of its own, so that a slow disk delays no view. Thread-safe.
+class Recorder {
+ public:
+  // All must outlive it. `on_write` is called after each write, on that thread.
+  Recorder(state::Live& live, ledger::Ledger& ledger, const ledger::OpenItems& open,
+           const settings::Settings& settings, std::function<void()> on_write);
+  // Records what has been seen so far.
+  ~Recorder();
+
+  // A poll's cluster, with its usage.
+  void NoteUsage(const state::Cluster& polled);
+  // Has the views list the cards that the ledger now misses.
+  void ShowMissing();
+
+  // Whether the first lists are on record, or it is clear that they cannot be just now.
+  bool HasCaughtUp() const { return has_caught_up_; }
+  // Why the ledger is behind; absent if it is not.
+  std::optional<Warning> Trouble() const;
+  command::History HistoryNow() const;
+
+ private:
+  void Run();
+  Status Tell(view::Chronicler::News news);
+  Status Write(const ledger::Batch& batch);
+  void PruneIfDue();
+
+  state::Live& live_;
+  ledger::Ledger& ledger_;
+  const Time usage_interval_;
+  const std::function<void()> on_write_;
+  Stop stop_;
+  std::atomic<bool> has_caught_up_ = false;
+  std::mutex missing_mutex_;  // So that an older list never replaces a newer.
+
+  // The thread's own.
+  const std::unique_ptr<state::Live::Subscription> subscription_;
+  view::Chronicler chronicler_;
+  Time measured_at_ = 0;
+  Milliseconds next_prune_ = 0;
+
+  mutable std::mutex mutex_;  // Guards the rest.
+  state::Cluster usage_{{}, {}};
+  bool has_new_usage_ = false;
+  std::optional<Warning> trouble_;
+  std::vector<Warning> of_cluster_;
+  std::optional<Time> told_until_;
+  std::thread thread_;  // Last, as it uses the rest.
+};
+
+}  // namespace xpuview::server

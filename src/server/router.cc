@@ -1,0 +1,168 @@
+#include "server/router.h"
+
+#include <exception>
+
+#include "base/text.h"
+
+namespace xpuview::server {
+namespace {
+
+enum class Pace { kQuick, kSlow, kStream };
+
+bool Follows(const Call& call) {
+  const auto is_on = [&](std::string_view name) {
+    const std::string value = Lowercase(call.Parameter(name).value_or("false"));
+    return value != "false" && value != "0";
+  };
+  return is_on("watch") || is_on("refresh");
+}
+
+void ServeReadiness(Call& call, const Services& services) {
+  const bool is_ready = services.recorder->HasCaughtUp() && !services.stop.requested();
+  call.Reply(is_ready ? 200 : 503, "text/plain; charset=utf-8",
+             is_ready ? "ok\n" : "not ready: see the server's log\n");
+}
+
+// Whatever goes wrong with one call, it is answered and the server goes on.
+template <typename Work>
+void Guarded(Call& call, const Work& work) {
+  try {
+    if (const Status status = work(); !status) call.Refuse(status.error());
+  } catch (const std::exception& error) {
+    call.Refuse({.message = error.what()});
+  }
+}
+
+Failure TooBusy(Call& call, std::string message) {
+  return call.Refused({429, "too-many-requests", std::move(message), {{"Retry-After", "1"}}});
+}
+
+}  // namespace
+
+struct Router::Route {
+  Pace pace = Pace::kSlow;
+  bool writes = false;
+  Status (*serve)(Call&, Services&) = nullptr;
+  const command::Command* command = nullptr;  // In place of that.
+};
+
+Router::~Router() {
+  quick_.reset();
+  slow_.reset();
+  for (Stream& stream : streams_) stream.thread.join();
+}
+
+Result<Router::Route> Router::RouteOf(Call& call) {
+  std::string_view path = call.request().path;
+  if (ConsumePrefix(path, "/status/")) {
+    ASSIGN_OR_RETURN(call.subject, http::DecodePath(path));
+    return Route{Pace::kQuick, false, ServeStatus};
+  }
+  if (path == "/v1/requests") return Route{Pace::kSlow, true, ServeRequests};
+  if (path == "/v1/events") return Route{Pace::kStream, false, ServeEvents};
+  if (path == "/metrics") return Route{Pace::kSlow, false, ServeMetrics};
+  if (ConsumePrefix(path, "/v1/nodes/")) {
+    ASSIGN_OR_RETURN(std::string name, http::DecodePath(path));
+    call.parameters.emplace_back("name", std::move(name));
+    path = "/v1/node-details";
+  }
+  for (const command::Command& command : command::ServedCommands()) {
+    if (command.route != path) continue;
+    return Route{Follows(call) ? Pace::kStream : Pace::kSlow, command.writes, nullptr, &command};
+  }
+  return FailAs(ErrorKind::kNotFound, "there is no route {}. /openapi.json lists them",
+                Excerpt(call.request().path));
+}
+
+void Router::Handle(std::shared_ptr<http::Exchange> exchange) {
+  const auto call = std::make_shared<Call>(std::move(exchange), services_.replies);
+  Guarded(*call, [&] { return Begin(call); });
+}
+
+Status Router::Begin(const SharedCall& call) {
+  const http::Request& request = call->request();
+  access::Admitted<http::Fields> screened = services_.gate->Screen(request);
+  if (!screened) return call->Refused(screened.error());
+  call->headers = std::move(*screened);
+  const bool reads = request.method == "GET" || request.method == "HEAD";
+  const auto wrong_method = [&](const char* allowed) {
+    return call->Refused({405,
+                          "method-not-allowed",
+                          fmt::format("this route takes {}", allowed),
+                          {{"Allow", allowed}}});
+  };
+  if (request.method == "OPTIONS") {
+    call->Reply(204, "", "");
+    return {};
+  }
+  if (request.path == "/healthz" || request.path == "/readyz" || request.path == "/openapi.json") {
+    if (!reads) return wrong_method("GET, HEAD");
+    if (request.path == "/healthz") call->Reply(200, "text/plain; charset=utf-8", "ok\n");
+    if (request.path == "/readyz") ServeReadiness(*call, services_);
+    if (request.path == "/openapi.json") call->Reply(200, kJsonType, std::string(ApiDescription()));
+    return {};
+  }
+  ASSIGN_OR_RETURN(call->parameters, http::DecodeQuery(request.query));
+  ASSIGN_OR_RETURN(const Route route, RouteOf(*call));
+  if (route.writes ? request.method != "POST" : !reads)
+    return wrong_method(route.writes ? "POST" : "GET, HEAD");
+  if (services_.gate->IsOpen() && route.pace != Pace::kQuick) return Admit(call, route);
+  // Nobody knows yet who it is from, and behind a proxy all have one address.
+  const std::string line =
+      fmt::format("{} {}", request.peer,
+                  std::hash<std::string_view>()(request.Header("authorization").value_or("")));
+  const bool is_posted = quick_->Post(
+      line, [this, call, route] { Guarded(*call, [&] { return Admit(call, route); }); });
+  return is_posted ? Status() : TooBusy(*call, "too many of your requests are waiting");
+}
+
+Status Router::Admit(const SharedCall& call, const Route& route) {
+  const auto caller = services_.gate->Admit(call->request());
+  if (!caller) return call->Refused(caller.error());
+  call->caller = *caller;
+  if (route.pace == Pace::kQuick) return Run(*call, route);
+  if (route.pace == Pace::kStream) return StartStream(call, route);
+  // Reports take turns apart from views, which can be slow.
+  const std::string line = fmt::format("{} {}", call->caller->name(), route.writes);
+  const bool is_posted =
+      slow_->Post(line, [this, call, route] { Guarded(*call, [&] { return Run(*call, route); }); });
+  return is_posted ? Status() : TooBusy(*call, "too many of your requests are waiting");
+}
+
+Status Router::StartStream(const SharedCall& call, const Route& route) {
+  const std::int64_t most = services_.settings.server.limits.streams;
+  const std::int64_t most_each =
+      services_.gate->IsOpen() ? most : std::max<std::int64_t>(1, most / 4);
+  const std::lock_guard lock(streams_mutex_);
+  streams_.remove_if([](Stream& stream) {
+    if (stream.has_ended) stream.thread.join();
+    return !stream.thread.joinable();
+  });
+  const std::string& caller = call->caller->name();
+  if (services_.streams >= most ||
+      (streams_of_.contains(caller) && streams_of_[caller] >= most_each)) {
+    return TooBusy(*call,
+                   fmt::format("the limit is {} streams, and {} for one caller", most, most_each));
+  }
+  std::list<Stream> added(1);
+  added.front().thread = std::thread([this, call, route, &stream = added.front()] {
+    Guarded(*call, [&] { return Run(*call, route); });
+    const std::lock_guard ending(streams_mutex_);
+    --services_.streams;
+    if (--streams_of_[call->caller->name()] == 0) streams_of_.erase(call->caller->name());
+    stream.has_ended = true;
+  });
+  streams_.splice(streams_.end(), added);
+  ++services_.streams;
+  ++streams_of_[caller];
+  return {};
+}
+
+Status Router::Run(Call& call, const Route& route) {
+  if (!route.writes && !call.exchange().IsOpen())
+    return FailAs(ErrorKind::kNotReady, "the server is stopping");
+  return route.command != nullptr ? ServeCommand(*route.command, call, services_)
+                                  : route.serve(call, services_);
+}
+
+}  // namespace xpuview::server

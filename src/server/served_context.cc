@@ -1,0 +1,198 @@
+#include "server/served_context.h"
+
+#include <algorithm>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "command/inquiry.h"
+#include "command/transcript.h"
+#include "net/url.h"
+#include "server/served_source.h"
+#include "view/conceal.h"
+
+namespace xpuview::server {
+namespace {
+
+namespace frame = command::frame;
+
+class GivenSource final : public state::Source {
+ public:
+  explicit GivenSource(state::Cluster cluster) : cluster_(std::move(cluster)) {}
+  Result<state::Reading> Read() override { return state::Reading{cluster_}; }
+
+ private:
+  const state::Cluster cluster_;
+};
+
+}  // namespace
+
+std::string_view ServedContext::ContentType() const {
+  if (around_.is_transcript) return command::kTranscriptType;
+  const auto format = render::ParseFormat(options_.output);
+  if (format == render::Format::kJson) return is_stream_ ? "application/x-ndjson" : kJsonType;
+  if (format == render::Format::kYaml) return "application/yaml";
+  return format == render::Format::kCsv ? "text/csv; charset=utf-8" : "text/plain; charset=utf-8";
+}
+
+void ServedContext::AddHeader(std::string name, std::string value) {
+  if (!has_begun_) call_.headers.emplace_back(std::move(name), std::move(value));
+}
+
+Status ServedContext::Print(std::string_view text) {
+  RETURN_IF_ERROR(call_.RequireNoDoubt());
+  has_printed_ = true;
+  if (around_.is_transcript) {
+    command::AppendFrame(body_, frame::kOut, text);
+  } else {
+    body_ += text;
+  }
+  if (!is_stream_) return {};
+  if (!std::exchange(has_begun_, true)) call_.BeginStream(ContentType());
+  const bool is_open =
+      body_.empty() ? call_.exchange().IsOpen() : call_.exchange().Write(std::exchange(body_, {}));
+  return is_open ? Status() : FailAs(ErrorKind::kStopped, "stopped");
+}
+
+void ServedContext::Note(std::string_view message) {
+  if (around_.is_transcript) command::AppendFrame(body_, frame::kNote, message);
+}
+
+void ServedContext::Warn(const std::vector<Warning>& warnings) {
+  for (const Warning& warning : warnings) AddUnique(warning_codes_, warning.code);
+  Context::Warn(warnings);
+}
+
+Status ServedContext::Save(const std::string& path, std::string_view what,
+                           FunctionRef<Status(command::Write)> produce) {
+  if (path != "-") return FailAs(ErrorKind::kUsage, "a server writes no files for its callers");
+  if (around_.is_transcript) command::AppendFrame(body_, frame::kSaved, what);
+  return produce([this](std::string_view text) { return Print(text); });
+}
+
+std::string ServedContext::LocalTime(Time time) const {
+  std::string text = FormatTime(around_.zone.WallTimeAt(time));
+  std::replace(text.begin(), text.end(), 'T', ' ');
+  text.pop_back();
+  return text;
+}
+
+Status ServedContext::Pause(Milliseconds duration) {
+  constexpr Milliseconds kStep = 100;
+  for (; duration > 0 && call_.exchange().IsOpen(); duration -= kStep) services_.stop.Sleep(kStep);
+  return call_.exchange().IsOpen() ? Status() : FailAs(ErrorKind::kStopped, "stopped");
+}
+
+// A stream's caller may lose a right while it lasts, so its sight is never the empty one.
+ledger::Sight ServedContext::Sight() {
+  if (!options_.follow) return call_.Sight();
+  return [this](std::string_view namespace_name) {
+    const ledger::Sight sight = call_.Sight();
+    return !sight || sight(namespace_name);
+  };
+}
+
+Result<std::unique_ptr<state::Source>> ServedContext::OpenSource(const command::Options& options,
+                                                                 state::Needs& needs) {
+  const bool is_watched = services_.live->is_watched();
+  needs.usage &= services_.usage && !options.no_metrics;
+  if (is_watched && needs.subject == state::Needs::Subject::kPods && !options.all_namespaces &&
+      needs.namespace_name.empty()) {
+    needs.namespace_name = around_.home_namespace;
+  }
+  needs.follow = is_stream_ = options.follow && is_watched;
+  if (is_stream_) {
+    if (!options.limit.empty() || !options.after.empty())
+      return FailAs(ErrorKind::kUsage, "a stream has no pages");
+    return FollowFor(needs, call_, services_);
+  }
+  ASSIGN_OR_RETURN(const Pages::Place place, Pages::PlaceOf(options.after, Question()));
+  ASSIGN_OR_RETURN(cluster_, place.pin.empty() ? ClusterFor(needs, call_, services_)
+                                               : services_.pages.Find(place.pin));
+  const Provenance& provenance = cluster_->provenance();
+  AddHeader("Xpuview-As-Of", FormatTime(provenance.as_of));
+  if (command::IsStale(provenance.warnings)) AddUnique(warning_codes_, "stale");
+  return std::make_unique<GivenSource>(*cluster_);
+}
+
+Result<command::History> ServedContext::OpenHistory() {
+  command::History history = services_.recorder->HistoryNow();
+  view::ConcealWarnings(history.warnings, {.sight = Sight()});
+  // Later pages of a report end where the first did.
+  if (const auto place = Pages::PlaceOf(options_.after, Question()); place && !place->pin.empty()) {
+    history.as_of = std::min(history.as_of, ParseInt(place->pin).value_or(history.as_of));
+  }
+  history_as_of_ = history.as_of;
+  AddHeader("Xpuview-As-Of", FormatTime(history.as_of));
+  return history;
+}
+
+std::string ServedContext::Question() const {
+  std::string question = call_.request().path + '?';
+  for (const auto& [name, value] : call_.parameters) {
+    if (name != "limit" && name != "continue")
+      question += fmt::format("{}={}&", name, net::PercentEncode(value));
+  }
+  return question;
+}
+
+Result<command::Page> ServedContext::PageOf(std::size_t rows) {
+  constexpr std::size_t kMostRows = 1'000'000;
+  ASSIGN_OR_RETURN(const std::size_t limit, command::LimitOf(options_, rows, kMostRows));
+  ASSIGN_OR_RETURN(Pages::Place place, Pages::PlaceOf(options_.after, Question()));
+  command::Page page{std::min(place.row, rows)};
+  page.size = std::min(limit, rows - page.first);
+  place.row = page.first + page.size;
+  if (place.row == rows) return page;
+  if (place.pin.empty()) {
+    place.pin =
+        cluster_ ? services_.pages.Pin(*cluster_) : std::to_string(history_as_of_.value_or(0));
+  }
+  page.next = Pages::TokenOf(place, Question());
+  SetNext(page.next);
+  return page;
+}
+
+void ServedContext::SetNext(const std::string& token) {
+  if (!token.empty()) AddHeader("Xpuview-Next", token);
+}
+
+Result<std::vector<ledger::CardSpan>> ServedContext::Retire(const std::string& node,
+                                                            const std::string& uuid) {
+  if (const auto allowed = call_.caller->Operates(node); !allowed)
+    return call_.Refused(allowed.error());
+  ASSIGN_OR_RETURN(std::vector<ledger::CardSpan> spans,
+                   services_.ledger->Retire(node, uuid, call_.caller->name()));
+  services_.recorder->ShowMissing();
+  Log(Level::kInfo, "missing cards were retired",
+      {{"node", node}, {"uuid", uuid}, {"by", call_.caller->name()}});
+  return spans;
+}
+
+Status ServedContext::Finish(const Status& outcome) {
+  const ErrorKind kind = outcome ? ErrorKind::kFailed : outcome.error().kind;
+  if (!has_begun_) RETURN_IF_ERROR(call_.RequireNoDoubt());
+  if (around_.is_transcript) {
+    // Without a last frame the command line takes it for a cut, and a follower comes back.
+    if (!has_begun_ || (kind != ErrorKind::kStopped && kind != ErrorKind::kNotReady)) {
+      if (options_.follow && kind == ErrorKind::kNotReady) return outcome;
+      command::AppendFrame(body_,
+                           outcome                     ? frame::kDone
+                           : kind == ErrorKind::kUsage ? frame::kUsage
+                                                       : frame::kFailed,
+                           outcome ? "" : outcome.error().message);
+    }
+  } else if (!outcome && !has_begun_ && !(has_printed_ && kind == ErrorKind::kNotFound)) {
+    // A list that lacks some of the names asked for says so in its warnings.
+    return outcome;
+  }
+  if (has_begun_) {
+    if (!body_.empty()) call_.exchange().Write(std::move(body_));
+    call_.exchange().End();
+    return {};
+  }
+  if (!warning_codes_.empty()) AddHeader("Xpuview-Warnings", Join(warning_codes_, ", "));
+  call_.Reply(200, ContentType(), std::move(body_));
+  return {};
+}
+
+}  // namespace xpuview::server

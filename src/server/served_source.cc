@@ -1,0 +1,64 @@
+#include "server/served_source.h"
+
+namespace xpuview::server {
+namespace {
+
+class FollowedSource final : public state::Source {
+ public:
+  FollowedSource(state::Needs needs, Call& call, Services& services)
+      : needs_(std::move(needs)),
+        call_(call),
+        services_(services),
+        subscription_(services.live->Subscribe(kMostChangesOfStream)) {}
+
+  Result<state::Reading> Read() override {
+    if (!call_.exchange().IsOpen()) return FailAs(ErrorKind::kStopped, "stopped");
+    RETURN_IF_ERROR(call_.ReviewAgain());
+    if (!news_) AwaitChange(0);
+    std::optional<state::Live::Subscription::News> news = std::exchange(news_, std::nullopt);
+    if (!news) return Failure(services_.live->Current(needs_).error());
+    // The command line lists all again after a cut.
+    if (news->overflowed && needs_.subject == state::Needs::Subject::kPods) {
+      return FailAs(ErrorKind::kStopped, "the watch has fallen behind");
+    }
+    Complete(news->cluster, needs_, call_, services_);
+    return state::Reading{std::move(news->cluster), std::move(news->changes)};
+  }
+
+  bool IsLive() const override { return true; }
+  void AwaitChange(Milliseconds timeout) override { news_ = subscription_->Await(timeout); }
+
+ private:
+  const state::Needs needs_;
+  Call& call_;
+  Services& services_;
+  const std::unique_ptr<state::Live::Subscription> subscription_;
+  std::optional<state::Live::Subscription::News> news_;
+};
+
+}  // namespace
+
+void Complete(state::Cluster& cluster, const state::Needs& needs, Call& call, Services& services) {
+  NarrowTo(needs, cluster);
+  if (needs.usage && services.usage) services.usage->AddTo(cluster, needs);
+  Provenance& provenance = cluster.mutable_provenance();
+  if (const std::optional<Warning> trouble = services.recorder->Trouble())
+    provenance.warnings.push_back(*trouble);
+  if (needs.events && !call.caller->SeesEvents().value_or(false)) {
+    provenance.Of(Kind::kEvent) = Coverage::kNone;
+    provenance.warnings.push_back(
+        {"forbidden", "events", "", "events are unknown: you may not list them"});
+  }
+}
+
+Result<state::Cluster> ClusterFor(const state::Needs& needs, Call& call, Services& services) {
+  ASSIGN_OR_RETURN(state::Cluster cluster, services.live->Current(needs));
+  Complete(cluster, needs, call, services);
+  return cluster;
+}
+
+std::unique_ptr<state::Source> FollowFor(state::Needs needs, Call& call, Services& services) {
+  return std::make_unique<FollowedSource>(std::move(needs), call, services);
+}
+
+}  // namespace xpuview::server

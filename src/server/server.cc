@@ -1,0 +1,115 @@
+#include "server/server.h"
+
+#include "base/log.h"
+#include "render/document.h"
+#include "render/job_status.h"
+#include "server/router.h"
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+namespace xpuview::server {
+namespace {
+
+// glibc gives each busy thread a heap of its own, and lets each keep what a large answer took.
+void LimitHeaps() {
+#ifdef __GLIBC__
+  mallopt(M_ARENA_MAX, 4);
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 16 << 20);
+#endif
+}
+
+http::ServerOptions HttpOptionsOf(const settings::ServerSettings& settings) {
+  const settings::LimitSettings& limits = settings.limits;
+  return {.address = settings.listen,
+          .certificate_file = settings.certificate_file,
+          .key_file = settings.key_file,
+          .most_body_bytes = static_cast<std::size_t>(limits.body_bytes),
+          .most_connections = static_cast<std::size_t>(limits.connections),
+          .most_connections_of_peer = static_cast<std::size_t>(limits.connections_of_client),
+          .patience = limits.patience * 1000};
+}
+
+ledger::LedgerOptions LedgerOptionsOf(const settings::Settings& settings) {
+  ledger::LedgerOptions options{.path = settings.server.database,
+                                .cluster = settings.server.cluster,
+                                .retention = settings.server.retention,
+                                .request_retention = settings.server.request_retention,
+                                .own_webhooks_model_only = settings.webhooks.own_model_only};
+  for (const settings::Receiver& to : settings.webhooks.receivers) {
+    options.subscribers.push_back(
+        {to.url, to.model_only, to.of_start, to.of_end, to.of_requests, to.namespaces});
+  }
+  options.webhook_body = [](const ledger::JobStatus& job, bool model_only) {
+    return render::ToJson(render::StatusDatum(job, model_only), 0);
+  };
+  return options;
+}
+
+}  // namespace
+
+struct Server::Parts {
+  Services services;
+  Router router{services};
+};
+
+Server::Server(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+
+Result<std::unique_ptr<Server>> Server::Start(Setup setup) {
+  LimitHeaps();
+  auto parts = std::make_unique<Parts>();
+  Services& services = parts->services;
+  services.settings = std::move(setup.settings);
+  const settings::ServerSettings& settings = services.settings.server;
+  ASSIGN_OR_RETURN(services.http, http::Server::Listen(HttpOptionsOf(settings)));
+  ASSIGN_OR_RETURN(services.gate,
+                   access::Gate::Open({settings.access, settings.limits.requests_per_second,
+                                       services.http->IsLoopback(), setup.api},
+                                      services.stop));
+  ASSIGN_OR_RETURN(services.ledger, ledger::Ledger::Open(LedgerOptionsOf(services.settings)));
+  ASSIGN_OR_RETURN(const ledger::OpenItems open, services.ledger->StillOpen());
+  ASSIGN_OR_RETURN(services.sender,
+                   webhook::Sender::Start(services.settings.webhooks, *services.ledger));
+
+  Log(Level::kInfo, "listening",
+      {{"url", services.http->url()},
+       {"ledger", settings.database.empty() ? "temporary" : settings.database},
+       {"version", XPUVIEW_VERSION}});
+  if (settings.access.tokens && !services.http->IsLoopback() && settings.certificate_file.empty()) {
+    Log(Level::kWarning, "callers' tokens travel in the clear; give --tls-cert and --tls-key");
+  }
+  services.live = std::make_unique<state::Live>(std::move(setup.objects), setup.is_demo);
+  services.recorder =
+      std::make_unique<Recorder>(*services.live, *services.ledger, open, services.settings,
+                                 [&services] { services.sender->Wake(); });
+  if (setup.usage) {
+    services.usage = std::make_unique<state::LiveUsage>(
+        *services.live, state::LiveUsage::Options{*setup.usage, setup.api, settings.usage_interval,
+                                                  [&services](const state::Cluster& polled) {
+                                                    services.recorder->NoteUsage(polled);
+                                                  }});
+  }
+  services.http->Start([&router = parts->router](std::shared_ptr<http::Exchange> exchange) {
+    router.Handle(std::move(exchange));
+  });
+  return std::unique_ptr<Server>(new Server(std::move(parts)));
+}
+
+Server::~Server() {
+  constexpr Milliseconds kGrace = 5000;
+  Services& services = parts_->services;
+  services.http->Stop(kGrace);
+  services.stop.Request();
+  if (services.usage) services.usage->Interrupt();
+  parts_.reset();
+  Log(Level::kInfo, "stopped");
+}
+
+std::optional<Error> Server::Check() {
+  parts_->services.pages.DropExpired();
+  return parts_->services.live->failure();
+}
+
+}  // namespace xpuview::server

@@ -1,0 +1,44 @@
+// What the routes of one server share, and the routes.
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "access/gate.h"
+#include "command/command.h"
+#include "http/server.h"
+#include "server/call.h"
+#include "server/pages.h"
+#include "server/recorder.h"
+#include "state/live_usage.h"
+#include "webhook/sender.h"
+
+namespace xpuview::server {
+
+// All of it is thread-safe.
+struct Services {
+  Stop stop;
+  settings::Settings settings;
+  std::unique_ptr<http::Server> http;
+  std::unique_ptr<access::Gate> gate;
+  std::unique_ptr<ledger::Ledger> ledger;
+  std::unique_ptr<webhook::Sender> sender;
+  std::unique_ptr<state::Live> live;
+  std::unique_ptr<Recorder> recorder;
+  std::unique_ptr<state::LiveUsage> usage;  // Null under --no-metrics.
+  Pages pages;
+  std::atomic<std::int64_t> streams = 0;
+  ReplyCounts replies{};
+};
+
+// One file each. They answer the call, or leave that to the caller by failing.
+Status ServeCommand(const command::Command& command, Call& call, Services& services);
+Status ServeStatus(Call& call, Services& services);
+Status ServeRequests(Call& call, Services& services);
+Status ServeEvents(Call& call, Services& services);
+Status ServeMetrics(Call& call, Services& services);
+
+// The OpenAPI description.
+std::string_view ApiDescription();
+
+}  // namespace xpuview::server

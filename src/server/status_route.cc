@@ -1,0 +1,44 @@
+// GET /status/{job_id}.
+#include "base/text.h"
+#include "command/status.h"
+#include "render/job_status.h"
+#include "server/services.h"
+#include "view/conceal.h"
+
+namespace xpuview::server {
+
+Status ServeStatus(Call& call, Services& services) {
+  if (!call.parameters.empty()) RETURN_IF_ERROR(call.AllowOnly({"namespace", "model-only"}));
+  const std::string form = Lowercase(call.Parameter("model-only").value_or("false"));
+  const bool model_only = form.empty() || form == "true" || form == "1";
+  if (!model_only && form != "false" && form != "0") {
+    return FailAs(ErrorKind::kUsage, "model-only is true or false, not '{}'", Excerpt(form));
+  }
+  // Before the look, or a job that is recorded just after it could be called unknown.
+  command::History history = services.recorder->HistoryNow();
+  const ledger::Sight sight = call.Sight();
+  ASSIGN_OR_RETURN(
+      const std::vector<ledger::JobStatus> found,
+      services.ledger->Find(call.subject, call.Parameter("namespace").value_or(""), sight));
+  RETURN_IF_ERROR(call.RequireNoDoubt());
+  if (!history.warnings.empty()) {
+    view::ConcealWarnings(history.warnings, {.sight = sight});
+    std::vector<std::string> codes;
+    for (const Warning& warning : history.warnings) AddUnique(codes, warning.code);
+    call.headers.emplace_back("Xpuview-Warnings", Join(codes, ", "));
+  }
+  if (found.size() == 1) {
+    call.ReplyJson(200, render::StatusDatum(found[0], model_only));
+  } else if (found.empty()) {
+    call.Refuse(command::WhyNoStatus(call.subject, found, history));
+  } else if (model_only) {
+    call.Refuse({ErrorKind::kAmbiguous,
+                 fmt::format("several jobs have the ID '{}'", Excerpt(call.subject))});
+  } else {
+    call.Refuse(command::WhyNoStatus(call.subject, found, history),
+                {{"candidates", render::Datum::Each(found, render::CandidateDatum)}});
+  }
+  return {};
+}
+
+}  // namespace xpuview::server

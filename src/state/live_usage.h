@@ -1,0 +1,60 @@
+// The usage of a live cluster: the present is polled, and a history is read when it is asked for.
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+#include "state/live.h"
+#include "state/usage_source.h"
+
+namespace xpuview::state {
+
+// Thread-safe.
+class LiveUsage {
+ public:
+  struct Options {
+    UsageOptions sources;
+    std::shared_ptr<kube::Credentials> api;  // Null unless the cluster is live.
+    Time interval = 0;
+    // Given each poll's cluster, with its usage, on the polling thread.
+    std::function<void(const Cluster&)> on_poll;
+  };
+  // `live` must outlive it.
+  LiveUsage(const Live& live, Options options);
+  ~LiveUsage();
+
+  // Gives the cluster the usage that those needs call for. It waits for the first poll, and for a
+  // history.
+  void AddTo(Cluster& cluster, const Needs& needs);
+  // Without waiting for anything.
+  void AddLatestTo(Cluster& cluster) const;
+  // Ends all waiting, for good.
+  void Interrupt();
+
+ private:
+  void Poll();
+  // Returns whether there is a source.
+  bool PollOnce();
+  std::unique_ptr<Source> OpenFor(Time history) const;
+  std::optional<Cluster> HistoryOf(Time window);
+
+  const Live& live_;
+  const Options options_;
+  const std::unique_ptr<Source> present_;
+  Stop stop_;
+
+  std::mutex history_mutex_;  // One history is read at a time, and the last serves for a while.
+  std::optional<Cluster> history_;
+  Time history_window_ = 0;
+  Milliseconds history_until_ = 0;
+
+  mutable std::mutex mutex_;  // Guards the rest.
+  std::condition_variable polled_;
+  std::optional<Cluster> latest_;  // It has usage, and no records.
+  std::shared_ptr<Source> reading_history_;
+  std::thread thread_;  // Last, as it uses the rest.
+};
+
+}  // namespace xpuview::state

@@ -1,0 +1,459 @@
+#include "view/chronicler.h"
+
+#include <algorithm>
+
+#include "scheme/scheme.h"
+#include "view/facts.h"
+#include "view/pods.h"
+#include "view/waiting.h"
+
+namespace xpuview::view {
+namespace {
+
+using ledger::State;
+
+// A batch is one transaction, and is held in memory.
+constexpr std::size_t kMostFacts = 1000;
+// A watch that resumes replays at once what it has missed.
+constexpr Time kReplayTime = 3;
+// Owners come by a watch of their own, which may lag.
+constexpr Time kOwnersLag = 120;
+// Every pod's claim is briefly without it.
+constexpr Time kShortestLoneClaim = 60;
+constexpr Time kFlushInterval = 2;
+
+std::string Digested(const ledger::Hardware& card) {
+  return fmt::format("{} {} {} {} {};", card.uuid, card.index.value_or(-1), card.model,
+                     card.memory_bytes.value_or(-1), card.driver);
+}
+
+std::size_t DigestOf(const ledger::PodFact& fact, const Pod& pod) {
+  const ledger::JobFact& job = fact.job;
+  std::string text = fmt::format("{} {} {} {} {} {};", pod.meta.version, job.owner.uid,
+                                 job.owner.name, job.confirmed, job.queue, job.webhook);
+  for (const ledger::HeldCard& held : fact.cards) {
+    text += fmt::format("{}{};", Digested(held.card), held.share.value_or(-1));
+  }
+  return std::hash<std::string>()(text);
+}
+
+std::size_t DigestOf(const ledger::NodeFact& fact) {
+  std::string text = fmt::format("{} {};", fact.uid, fact.is_estimate);
+  for (const ledger::NodeFact::Stock& stock : fact.stocks) {
+    text += fmt::format("{} {} {} {};", stock.vendor, stock.model, stock.total, stock.unavailable);
+  }
+  for (const ledger::Hardware& card : fact.cards) text += Digested(card);
+  return std::hash<std::string>()(text);
+}
+
+template <typename Object>
+const Object* ObjectIn(const state::SharedRecord& record) {
+  return record ? std::get_if<Object>(record.get()) : nullptr;
+}
+
+}  // namespace
+
+// The telling of one piece of news.
+class Chronicler::Round {
+ public:
+  Round(Chronicler& memory, const News& news, Record record)
+      : memory_(memory),
+        news_(news),
+        cluster_(news.cluster),
+        record_(record),
+        batch_{.at = news.at} {}
+
+  Status Run(Time measured) {
+    const bool is_whole = !memory_.last_ || news_.overflowed ||
+                          memory_.last_->provenance().coverage != cluster_.provenance().coverage;
+    if (cluster_.unattached().account && !cluster_.unattached().claimed.empty()) {
+      unattached_ = RowOf(cluster_.unattached());
+    }
+    for (const state::Change& change : news_.changes) TellChange(change);
+    if (is_whole) TellVanished();
+    if (is_whole || measured > 0) {
+      for (const state::SharedNode& index : cluster_.nodes()) {
+        if (is_whole || !cluster_.ReadingsOn(index->name).empty()) TellNode(index->name, measured);
+      }
+      TellNode("", 0);
+    }
+    if (is_whole) {
+      for (const Pod* pod : cluster_.pods()) {
+        if (!IsToldByNode(*pod)) TellPod(*pod, nullptr);
+      }
+    } else {
+      for (const std::string& name : cluster_.NodesChangedSince(*memory_.last_)) TellNode(name, 0);
+    }
+    if (is_whole || queues_changed_) TellQueued();
+    if (is_whole || owners_changed_) TellUnconfirmed();
+    TellLoneClaims();
+    const auto& watched = memory_.watched_;
+    if (size_ > 0 || (watched && !(memory_.told_until_ > watched->second - kFlushInterval))) {
+      batch_.observed = watched;
+      Send();
+      if (status_ && watched) memory_.told_until_ = watched->second;
+    }
+    return status_;
+  }
+
+ private:
+  void Send() {
+    if (status_) status_ = record_(batch_);
+    batch_ = {.at = news_.at};
+    size_ = 0;
+  }
+
+  template <typename Fact>
+  void Add(std::vector<Fact> ledger::Batch::*list, Fact fact) {
+    if (size_ >= kMostFacts) Send();
+    (batch_.*list).push_back(std::move(fact));
+    ++size_;
+  }
+
+  NodeRow RowOf(const state::NodeIndex& index) const {
+    std::vector<Warning> told_by_views;
+    return RowOfNode(index, cluster_, told_by_views, /*with_usage=*/true);
+  }
+
+  // Whether it may have happened well before we heard of it.
+  bool IsLate(const state::Change* change) const {
+    const auto& watched = memory_.watched_;
+    return change == nullptr || change->missed || !watched ||
+           (memory_.sighted_ && change->at <= watched->first + kReplayTime);
+  }
+
+  bool IsToldByNode(const Pod& pod) const {
+    return !pod.Finished() && !pod.node_name.empty() && cluster_.FindNode(pod.node_name) != nullptr;
+  }
+
+  // A claim that is not there to read may be for any device, unless the node has such cards.
+  bool IsOfInterest(const Pod& pod) const {
+    const scheme::ClusterFacts& facts = cluster_.facts();
+    if (!scheme::MayBeAcceleratorPod(pod)) return false;
+    if (memory_.pods_.contains(UidOf(pod.meta))) return true;
+    if (!scheme::IsAcceleratorPod(pod, facts) || scheme::IsPlaceholderPod(pod)) return false;
+    const state::NodeIndex* node = cluster_.FindNode(pod.node_name);
+    return pod.claims.empty() || !AcceleratorRequests(pod, facts).empty() ||
+           (node != nullptr && !node->device_pools.empty()) ||
+           std::all_of(pod.claims.begin(), pod.claims.end(), [&](const PodClaim& claim) {
+             return facts.FindClaim(pod, claim) != nullptr;
+           });
+  }
+
+  std::vector<ledger::HeldCard> CardsOn(const NodeRow& node, const Pod& pod) const {
+    const Holder* holder = FindHolder(node, pod);
+    std::vector<ledger::HeldCard> cards;
+    if (holder != nullptr) cards = CardsHeldBy(*holder, node);
+    if (const Holder* beyond = FindHolder(unattached_, pod)) {
+      for (ledger::HeldCard& card : CardsHeldBy(*beyond, unattached_))
+        cards.push_back(std::move(card));
+    }
+    if (cards.empty()) cards.push_back({{.model = node.models.size() == 1 ? node.models[0] : ""}});
+    return cards;
+  }
+
+  // For a state of the pod that its node does not have. What ended had other neighbours and
+  // readings.
+  std::vector<ledger::HeldCard> CardsOfOther(const Pod& pod) const {
+    if (pod.node_name.empty()) return {};
+    Pod running = pod;
+    if (pod.Finished()) running.phase = "Running";
+    state::NodeIndex index = IndexWith(running, pod.node_name, cluster_);
+    if (pod.Finished()) index.pods = {&running};
+    std::vector<Warning> told_by_views;
+    return CardsOn(RowOfNode(index, cluster_, told_by_views), running);
+  }
+
+  void AdmitWebhook(ledger::JobFact& job) const {
+    if (!job.webhook.empty() && !(memory_.admits_webhook_ && memory_.admits_webhook_(job)))
+      job.webhook.clear();
+  }
+
+  void Track(const ledger::JobFact& job) {
+    if (!job.state || ledger::IsFinal(*job.state)) {
+      if (job.confirmed) memory_.jobs_.erase(job.owner.uid);
+    } else if (!job.owner.uid.empty()) {
+      memory_.jobs_[job.owner.uid] = {job.namespace_name, job.owner, job.state == State::kInQueue};
+    }
+  }
+
+  // For a pod that has ended or gone, and does not say when.
+  void GuessEnd(ledger::PodFact& fact, const Pod& pod, const state::Change* change,
+                bool was_open) const {
+    fact.is_estimate = IsLate(change) || (!was_open && pod.Finished() && change->before);
+    if (!fact.is_estimate) {
+      fact.ended = change->at;
+      return;
+    }
+    fact.ended =
+        std::max({fact.created > fact.scheduled && fact.scheduled ? std::nullopt : fact.created,
+                  fact.scheduled, fact.started, was_open ? memory_.sighted_ : std::nullopt,
+                  pod.Finished() ? std::nullopt : pod.deleted})
+            .value_or(news_.at);
+  }
+
+  // `node` has the pod as it is; it is null if none does.
+  void TellPod(const Pod& pod, const state::Change* change, const NodeRow* node = nullptr) {
+    if (!IsOfInterest(pod)) return;
+    ledger::PodFact fact = FactOfPod(pod, cluster_);
+    fact.cards = node != nullptr ? CardsOn(*node, pod) : CardsOfOther(pod);
+    fact.cards_since = change != nullptr ? change->at : news_.at;
+    const bool is_gone = change != nullptr && change->deleted;
+    if (pod.Finished() || is_gone) {
+      const bool was_open = memory_.pods_.erase(fact.uid) > 0;
+      fact.state = FinalStateOf(pod);
+      if (!pod.Finished() && pod.disrupted) fact.reason = "Disrupted";
+      if (!fact.ended) GuessEnd(fact, pod, change, was_open);
+    } else {
+      const std::size_t digest = DigestOf(fact, pod);
+      if (std::exchange(memory_.pods_[fact.uid], digest) == digest) return;
+    }
+    if (!fact.job.confirmed && !is_gone && pod.meta.created > news_.at - kOwnersLag) {
+      memory_.unconfirmed_.try_emplace({pod.meta.namespace_name, pod.meta.name}, news_.at);
+    }
+    AdmitWebhook(fact.job);
+    if (fact.job.state) Track(fact.job);
+    Add(&ledger::Batch::pods, std::move(fact));
+  }
+
+  void TellChange(const state::Change& change) {
+    if (const auto* workload = ObjectIn<Workload>(change.record))
+      return TellWorkload(*workload, change);
+    const auto* node = ObjectIn<Node>(change.record);
+    if (node != nullptr && change.deleted && memory_.nodes_.erase(node->meta.name) > 0) {
+      Add(IsLate(&change) ? &ledger::Batch::vanished_nodes : &ledger::Batch::gone_nodes,
+          node->meta.name);
+    }
+    const auto* pod = ObjectIn<Pod>(change.record);
+    if (pod == nullptr) return;
+    if (change.deleted && change.missed) {
+      if (memory_.pods_.erase(UidOf(pod->meta)) > 0)
+        Add(&ledger::Batch::vanished_pods, UidOf(pod->meta));
+    } else if (change.deleted || !IsToldByNode(*pod) ||
+               cluster_.FindPod(pod->meta.namespace_name, pod->meta.name) != pod) {
+      TellPod(*pod, &change);
+    }
+  }
+
+  void TellWorkload(const Workload& workload, const state::Change& change) {
+    const auto* before = ObjectIn<Workload>(change.before);
+    owners_changed_ = true;
+    queues_changed_ |= !workload.queued.empty() || (before != nullptr && !before->queued.empty());
+    const bool is_open = memory_.jobs_.contains(workload.meta.uid);
+    const bool has_moved =
+        before != nullptr ? before->progress != workload.progress : !workload.progress.empty();
+    if (change.deleted ? !is_open : !has_moved) return;
+    ledger::JobFact job = FactOfJob(
+        workload.meta.namespace_name,
+        {workload.api_version, workload.kind, workload.meta.name, workload.meta.uid}, &workload);
+    if (change.deleted && !(job.state && ledger::IsFinal(*job.state))) {
+      return TellLostJob(workload.meta.uid, /*was_seen_going=*/!change.missed);
+    }
+    if (job.state && ledger::IsFinal(*job.state) && !IsLate(&change)) job.ended = change.at;
+    AdmitWebhook(job);
+    Track(job);
+    Add(&ledger::Batch::jobs, std::move(job));
+  }
+
+  // How one ended that went unseen is for its pods to say.
+  void TellLostJob(const std::string& uid, bool was_seen_going) {
+    const OpenJob open = memory_.jobs_.extract(uid).mapped();
+    ledger::JobFact job{open.namespace_name, open.owner, /*confirmed=*/true};
+    if (was_seen_going || open.is_queued) {
+      job.state = State::kCancelled;
+      job.ended = was_seen_going ? news_.at : memory_.sighted_.value_or(news_.at);
+    }
+    Add(&ledger::Batch::jobs, std::move(job));
+  }
+
+  void TellVanished() {
+    const Provenance& provenance = cluster_.provenance();
+    std::set<std::string> absent;
+    if (provenance.Of(Kind::kPod) == Coverage::kAll) {
+      for (const auto& entry : memory_.pods_) absent.insert(entry.first);
+    }
+    for (const Pod* pod : cluster_.pods()) {
+      if (!absent.empty() && scheme::MayBeAcceleratorPod(*pod)) absent.erase(UidOf(pod->meta));
+    }
+    for (const std::string& uid : absent) {
+      memory_.pods_.erase(uid);
+      Add(&ledger::Batch::vanished_pods, uid);
+    }
+    std::erase_if(memory_.nodes_, [&](const auto& entry) {
+      const state::NodeIndex* index = cluster_.FindNode(entry.first);
+      if (provenance.Of(Kind::kNode) != Coverage::kAll ||
+          (index != nullptr && index->node != nullptr))
+        return false;
+      Add(&ledger::Batch::vanished_nodes, entry.first);
+      return true;
+    });
+    for (const auto& [uid, open] : std::map(memory_.jobs_)) {
+      const Workload* workload = cluster_.FindOwner(open.namespace_name, open.owner);
+      if (workload == nullptr) {
+        TellLostJob(uid, /*was_seen_going=*/false);
+        continue;
+      }
+      ledger::JobFact job = FactOfJob(open.namespace_name, open.owner, workload);
+      AdmitWebhook(job);
+      if (job.state) Track(job);
+      if (job.state) Add(&ledger::Batch::jobs, std::move(job));
+    }
+  }
+
+  void TellNode(std::string_view name, Time measured) {
+    const state::NodeIndex* index = name.empty() ? nullptr : cluster_.FindNode(name);
+    const NodeRow row = index != nullptr ? RowOf(*index)
+                        : name.empty()   ? unattached_
+                                         : NodeRow{std::string(name)};
+    NoteLoneClaims(row);
+    if (name.empty()) return TellUsersOfUnattached();
+    if (index == nullptr) return;
+    if (std::optional<ledger::NodeFact> fact = FactOfNode(row);
+        fact && (!fact->stocks.empty() || memory_.nodes_.contains(row.name))) {
+      const std::size_t digest = DigestOf(*fact);
+      if (std::exchange(memory_.nodes_[row.name], digest) != digest)
+        Add(&ledger::Batch::nodes, std::move(*fact));
+    }
+    for (const Pod* pod : index->pods) {
+      if (IsToldByNode(*pod)) TellPod(*pod, nullptr, &row);
+    }
+    for (const Holder& holder : row.holders) {
+      if (measured == 0 || holder.pod == nullptr || holder.pod->phase != "Running") continue;
+      if (std::optional<ledger::UsageFact> use = FactOfUse(holder, row, cluster_)) {
+        use->at = news_.at;
+        use->seconds = measured;
+        Add(&ledger::Batch::usage, std::move(*use));
+      }
+    }
+  }
+
+  void TellUsersOfUnattached() {
+    std::set<std::string_view> nodes;
+    for (const Holder& holder : unattached_.holders) {
+      if (holder.pod != nullptr && IsToldByNode(*holder.pod)) nodes.insert(holder.pod->node_name);
+    }
+    for (const std::string_view node : nodes) TellNode(node, 0);
+  }
+
+  void NoteLoneClaims(const NodeRow& row) {
+    std::map<std::string, LoneClaim> before;
+    if (auto known = memory_.claims_.extract(row.name)) before = std::move(known.mapped());
+    for (const Holder& holder : row.holders) {
+      if (!holder.pod_name.empty() || holder.holdings.empty()) continue;
+      const Meta& meta = holder.holdings.front().claim->meta;
+      const std::string uid = UidOf(meta);
+      auto known = before.extract(uid);
+      // It does not say since when, and may be alone again after a pod has used it.
+      memory_.claims_[row.name][uid] =
+          known
+              ? std::move(known.mapped())
+              : LoneClaim{{.uid = fmt::format("{}@{}@{}", uid, row.name, news_.at),
+                           .name = "resourceclaim/" + meta.name,
+                           .labels = meta.labels,
+                           .job = {.namespace_name = meta.namespace_name,
+                                   .owner = {"resource.k8s.io/v1", "ResourceClaim", meta.name, uid},
+                                   .confirmed = true,
+                                   .labels = meta.labels,
+                                   .created = meta.created},
+                           .node = row.name,
+                           .state = State::kInProgress,
+                           .created = news_.at,
+                           .scheduled = news_.at,
+                           .started = news_.at,
+                           .cards = CardsHeldBy(holder, row)}};
+    }
+    for (auto& [uid, claim] : before) {
+      if (!claim.is_told) continue;
+      const bool is_late = !memory_.watched_ || memory_.watched_->first + kReplayTime >= news_.at;
+      claim.fact.state = State::kCompleted;
+      claim.fact.ended = is_late ? memory_.sighted_.value_or(news_.at) : news_.at;
+      claim.fact.is_estimate = is_late;
+      Add(&ledger::Batch::pods, std::move(claim.fact));
+    }
+  }
+
+  void TellLoneClaims() {
+    for (auto& [node, claims] : memory_.claims_) {
+      for (auto& [uid, claim] : claims) {
+        if (claim.is_told || claim.fact.scheduled > news_.at - kShortestLoneClaim) continue;
+        claim.is_told = true;
+        Add(&ledger::Batch::pods, claim.fact);
+      }
+    }
+  }
+
+  void TellQueued() {
+    std::vector<Warning> told_by_views;
+    for (const Waiter& waiter : Waiters(cluster_, told_by_views)) {
+      if (!waiter.queued || waiter.unknown) continue;
+      const std::string& home = waiter.workload->meta.namespace_name;
+      const Owner owner = JobOf(cluster_, waiter);
+      const auto open = memory_.jobs_.find(owner.uid);
+      if (owner.uid.empty() || (open != memory_.jobs_.end() && open->second.is_queued)) continue;
+      ledger::JobFact job = FactOfJob(home, owner, cluster_.FindOwner(home, owner));
+      if (job.state && ledger::IsFinal(*job.state)) continue;
+      job.state = State::kInQueue;
+      job.queue = waiter.workload->queue;
+      if (!job.created) job.created = waiter.workload->meta.created;
+      AdmitWebhook(job);
+      Track(job);
+      Add(&ledger::Batch::jobs, std::move(job));
+    }
+  }
+
+  void TellUnconfirmed() {
+    std::erase_if(memory_.unconfirmed_, [&](const auto& entry) {
+      const Pod* pod = cluster_.FindPod(entry.first.first, entry.first.second);
+      if (pod == nullptr || entry.second < news_.at - kOwnersLag) return true;
+      if (!JobOf(cluster_, *pod).confirmed) return false;
+      IsToldByNode(*pod) ? TellNode(pod->node_name, 0) : TellPod(*pod, nullptr);
+      return true;
+    });
+  }
+
+  Chronicler& memory_;
+  const News& news_;
+  const state::Cluster& cluster_;
+  Record record_;
+  NodeRow unattached_;
+  ledger::Batch batch_;
+  std::size_t size_ = 0;
+  Status status_;
+  bool owners_changed_ = false;
+  bool queues_changed_ = false;
+};
+
+Chronicler::Chronicler(const ledger::OpenItems& open,
+                       std::function<bool(const ledger::JobFact&)> admits_webhook)
+    : admits_webhook_(std::move(admits_webhook)), sighted_(open.observed_until) {
+  for (const std::string& uid : open.pod_uids) pods_[uid] = 0;
+  for (const std::string& name : open.nodes) nodes_[name] = 0;
+  for (const ledger::JobFact& job : open.jobs) {
+    jobs_[job.owner.uid] = {job.namespace_name, job.owner, job.state == State::kInQueue};
+  }
+}
+
+Status Chronicler::Flush(Record record) {
+  if (!watched_ || told_until_ == watched_->second) return {};
+  RETURN_IF_ERROR(record({.at = watched_->second, .observed = watched_}));
+  told_until_ = watched_->second;
+  return {};
+}
+
+Status Chronicler::Tell(const News& news, Time measured, Record record) {
+  // What went in a gap ends where the watch had got to, so the ledger must know that first.
+  if (watched_ && (!news.is_current || news.overflowed || news.breaks != breaks_)) {
+    RETURN_IF_ERROR(Flush(record));
+    sighted_ = std::exchange(watched_, std::nullopt)->second;
+  }
+  breaks_ = news.breaks;
+  if (news.is_current) {
+    watched_ = {watched_ ? watched_->first : news.at,
+                std::max(news.at, watched_ ? watched_->second : news.at)};
+  }
+  RETURN_IF_ERROR(Round(*this, news, record).Run(news.is_current ? measured : 0));
+  last_ = news.cluster;
+  return {};
+}
+
+}  // namespace xpuview::view

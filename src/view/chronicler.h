@@ -1,0 +1,65 @@
+// Turns the changes of a cluster into what its ledger is told.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+
+#include "ledger/ledger.h"
+#include "state/live.h"
+
+namespace xpuview::view {
+
+// It remembers what it has told, and looks only at what has changed since. Not thread-safe.
+class Chronicler {
+ public:
+  using News = state::Live::Subscription::News;
+  using Record = FunctionRef<Status(const ledger::Batch&)>;
+
+  // `admits_webhook` is asked about each URL that a job names. Empty admits none.
+  explicit Chronicler(const ledger::OpenItems& open,
+                      std::function<bool(const ledger::JobFact&)> admits_webhook = {});
+
+  // The news's cluster must keep accounts. If `measured` is not 0, its usage is new and stands for
+  // so many seconds. After a failure of `record`, it must not be used again.
+  Status Tell(const News& news, Time measured, Record record);
+  // Tells how far the watch has got, which Tell does only now and then.
+  Status Flush(Record record);
+
+  // The time up to which all that was seen has been told.
+  std::optional<Time> told_until() const { return told_until_; }
+
+ private:
+  class Round;
+
+  // A DRA claim that holds cards without a pod.
+  struct LoneClaim {
+    ledger::PodFact fact;
+    bool is_told = false;
+  };
+  struct OpenJob {
+    std::string namespace_name;
+    Owner owner;
+    bool is_queued = false;
+  };
+
+  const std::function<bool(const ledger::JobFact&)> admits_webhook_;
+  std::optional<state::Cluster> last_;
+  std::unordered_map<std::string, std::size_t>
+      pods_;                                  // The unfinished, each with a digest of its fact.
+  std::map<std::string, std::size_t> nodes_;  // Those that have had cards, likewise.
+  std::map<std::string, OpenJob> jobs_;       // That may make more pods, by UID.
+  std::map<std::pair<std::string, std::string>, Time>
+      unconfirmed_;  // Pods whose owners may yet arrive.
+  std::map<std::string, std::map<std::string, LoneClaim>> claims_;  // By node and UID.
+
+  std::optional<std::pair<Time, Time>> watched_;  // Absent while the watch is down.
+  std::int64_t breaks_ = 0;
+  std::optional<Time> sighted_;  // The end of the last span before the present one.
+  std::optional<Time> told_until_;
+};
+
+}  // namespace xpuview::view

@@ -1,0 +1,36 @@
+// What the ledger is told of one pod, job or node.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "ledger/facts.h"
+#include "view/nodes.h"
+
+namespace xpuview::view {
+
+// An object written by hand has none, and is then known by its name and age.
+std::string UidOf(const Meta& meta);
+
+// `workload` is the owner's record, or null. The webhook is as its annotation has it.
+ledger::JobFact FactOfJob(const std::string& namespace_name, const Owner& owner,
+                          const Workload* workload);
+
+// Without its cards. Its end is absent if the pod does not tell it.
+ledger::PodFact FactOfPod(const Pod& pod, const state::Cluster& cluster);
+// The state that it ends in if it goes now.
+ledger::State FinalStateOf(const Pod& pod);
+
+// One entry for each named card, and one for each model of the rest.
+std::vector<ledger::HeldCard> CardsHeldBy(const Holder& holder, const NodeRow& node);
+// Null if the pod holds nothing there.
+const Holder* FindHolder(const NodeRow& node, const Pod& pod);
+
+// Absent when the number of its cards is unknown.
+std::optional<ledger::NodeFact> FactOfNode(const NodeRow& node);
+
+// Absent when nothing of it is measured.
+std::optional<ledger::UsageFact> FactOfUse(const Holder& holder, const NodeRow& node,
+                                           const state::Cluster& cluster);
+
+}  // namespace xpuview::view

@@ -1,0 +1,50 @@
+#include "view/history.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "scheme/scheme.h"
+
+namespace xpuview::view {
+
+std::vector<JobCard> CardsOf(const ledger::Attempt& attempt) {
+  std::vector<JobCard> cards;
+  for (const ledger::UsedCard& used : attempt.cards) {
+    const double share = used.share.value_or(0);
+    const bool are_whole = (used.scheme == scheme::kWhole || used.scheme == scheme::kTopology) &&
+                           share > 1 && share <= kMostRowsOfPool && share == std::floor(share);
+    JobCard card{&attempt, used};
+    if (are_whole) card.used.share = 1;
+    cards.insert(cards.end(), are_whole ? static_cast<std::size_t>(share) : 1, card);
+  }
+  return cards;
+}
+
+JobHardware HardwareOf(const ledger::JobStatus& job) {
+  JobHardware hardware;
+  for (const ledger::Attempt& attempt : job.attempts) {
+    if (attempt.is_replaced || attempt.node.empty()) continue;
+    if (hardware.worker.empty()) hardware.worker = job.namespace_name + '/' + attempt.pod;
+    AddUnique(hardware.nodes, attempt.node);
+    for (JobCard& card : CardsOf(attempt)) hardware.cards.push_back(std::move(card));
+  }
+  for (const JobCard& card : hardware.cards) {
+    AddUnique(hardware.models, card.used.card.model);
+    Accumulate(hardware.share, card.used.share);
+  }
+  if (std::any_of(hardware.cards.begin(), hardware.cards.end(),
+                  [](const JobCard& card) { return card.used.card.model.empty(); })) {
+    hardware.models.clear();
+  }
+  return hardware;
+}
+
+ledger::ModelTest TestOf(HardwareFilter filter) {
+  if (filter.empty()) return {};
+  return [filter = std::move(filter)](std::string_view vendor, std::string_view model) {
+    return filter.Admits(vendor, model);
+  };
+}
+
+}  // namespace xpuview::view
