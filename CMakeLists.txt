@@ -23,7 +23,8 @@ endif()
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  add_compile_options(-Wno-maybe-uninitialized)  # It misfires on std::optional.
+  # The first misfires on std::optional, and the second takes the files of a batch for headers.
+  add_compile_options(-Wno-maybe-uninitialized -Wno-subobject-linkage)
 endif()
 if(XPUVIEW_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
