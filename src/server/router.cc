@@ -49,6 +49,7 @@ struct Router::Route {
 Router::~Router() {
   quick_.reset();
   slow_.reset();
+  writers_.reset();
   for (Stream& stream : streams_) stream.thread.join();
 }
 
@@ -122,10 +123,8 @@ Status Router::Admit(const SharedCall& call, const Route& route) {
   call->caller = *caller;
   if (route.pace == Pace::kQuick) return Run(*call, route);
   if (route.pace == Pace::kStream) return StartStream(call, route);
-  // Reports take turns apart from views, which can be slow.
-  const std::string line = fmt::format("{} {}", call->caller->name(), route.writes);
-  const bool is_posted =
-      slow_->Post(line, [this, call, route] { Guarded(*call, [&] { return Run(*call, route); }); });
+  Workers& workers = route.writes ? *writers_ : *slow_;
+  const bool is_posted = workers.Post(call->caller->name(), [this, call, route] { Guarded(*call, [&] { return Run(*call, route); }); });
   return is_posted ? Status() : TooBusy(*call, "too many of your requests are waiting");
 }
 

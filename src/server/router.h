@@ -38,8 +38,9 @@ class Router {
   std::mutex streams_mutex_;
   std::list<Stream> streams_;
   std::map<std::string, std::int64_t> streams_of_;  // By caller.
-  // The quick ones hand work to the slow ones, and so end first.
+  // The quick ones hand work to the others, and so end first.
   std::optional<Workers> slow_{std::in_place, Workers::Limits{4, 2, 256}};
+  std::optional<Workers> writers_{std::in_place, Workers::Limits{4, 2, 1024}};
   std::optional<Workers> quick_{std::in_place, Workers::Limits{8, 4, 1024}};
 };
 

@@ -223,6 +223,8 @@ class Chronicler::Round {
     if (node != nullptr && change.deleted && memory_.nodes_.erase(node->meta.name) > 0) {
       Add(IsLate(&change) ? &ledger::Batch::vanished_nodes : &ledger::Batch::gone_nodes,
           node->meta.name);
+      // A batch has no order among its nodes, and this one is back already.
+      if (cluster_.FindNode(node->meta.name) != nullptr) Send();
     }
     const auto* pod = ObjectIn<Pod>(change.record);
     if (pod == nullptr) return;
