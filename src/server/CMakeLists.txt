@@ -7,4 +7,5 @@ xpuview_layer(server SMALL
   SOURCES call.cc command_route.cc events_route.cc metrics_route.cc pages.cc recorder.cc
           request_report.cc requests_route.cc router.cc served_context.cc served_source.cc server.cc
           status_route.cc workers.cc ${CMAKE_CURRENT_BINARY_DIR}/description.cc
-  USES access command webhook)
+  USES access command webhook
+  TESTS workers_test.cc)

@@ -18,6 +18,8 @@ Targets AnswerTargets();
 Targets TextTargets();
 // The parsers of metrics, and the views that follow from them.
 Targets UsageTargets();
+// What the server takes from its callers, and the command line from it.
+Targets ServerTargets();
 
 // Beyond not crashing, what must hold for every input.
 inline void Require(bool holds, const char* rule) {
