@@ -11,7 +11,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from timing import Contender
+
 ROOT = Path(__file__).resolve().parents[1]
+LISTS = [
+    "/api/v1/nodes?resourceVersion=0",
+    "/api/v1/pods?resourceVersion=0&fieldSelector=status.phase!=Succeeded,status.phase!=Failed",
+]
 
 
 def lab_env() -> dict[str, str]:
@@ -21,6 +27,19 @@ def lab_env() -> dict[str, str]:
 
 def server_of(lab: Path) -> str:
     return f"https://127.0.0.1:{(lab / 'apiserver.port').read_text().strip()}"
+
+
+def floors(lab: Path) -> list[Contender]:
+    """curl discarding the lists that `top node` needs."""
+    curl = ["curl", "--fail", "--silent", "--no-progress-meter", "--http1.1", "--noproxy", "*"]
+    curl += ["--cacert", str(lab / "certs/apiserver.crt")]
+    curl += ["-H", "Authorization: Bearer admin-token"]
+    curl += ["-H", "Accept: application/vnd.kubernetes.protobuf"]
+    curl += [word for path in LISTS for word in ("-o", os.devnull, server_of(lab) + path)]
+    return [
+        Contender("floor", curl),
+        Contender("floor, both lists at once", [*curl, "--parallel", "--parallel-immediate"]),
+    ]
 
 
 def await_cache(lab: Path, nodes: int) -> None:

@@ -2,18 +2,13 @@
 """Times xpuview beside the least that its work can cost, and beside other tools, on the lab."""
 
 import argparse
-import os
 import subprocess
 from pathlib import Path
 
-from filled_lab import ROOT, filled_lab, lab_env, server_of
+from filled_lab import ROOT, filled_lab, floors, lab_env
 from timing import Contender, compare, report
 
 XPUVIEW = str(ROOT / "build/xpuview")
-LISTS = [
-    "/api/v1/nodes?resourceVersion=0",
-    "/api/v1/pods?resourceVersion=0&fieldSelector=status.phase!=Succeeded,status.phase!=Failed",
-]
 # Above this, kubectl's list of all pods can take the API server past the machine's memory.
 MOST_NODES_FOR_KUBECTL = 1000
 
@@ -22,34 +17,13 @@ class Bench:
     def __init__(self, lab: Path, nodes: int, rounds: int, env: dict[str, str]) -> None:
         self.lab, self.nodes, self.rounds = lab, nodes, rounds
         self.env = env | {"KUBECONFIG": str(lab / "kubeconfig"), "HOME": str(lab)}
-        self.server = server_of(lab)
-        self.authority = str(lab / "certs/apiserver.crt")
         self.kubectl = [f"{env['KUBE_BIN']}/kubectl", "get", "nodes,pods", "-A", "-o"]
         self.answer = f"\n{nodes * 6}/{nodes * 8} (75.0%)"
 
     def live(self, arena: str | None) -> None:
-        curl = [
-            "curl",
-            "--fail",
-            "--silent",
-            "--no-progress-meter",
-            "--http1.1",
-            "--noproxy",
-            "*",
-            "--cacert",
-            self.authority,
-        ]
-        curl += [
-            "-H",
-            "Authorization: Bearer admin-token",
-            "-H",
-            "Accept: application/vnd.kubernetes.protobuf",
-        ]
-        curl += [word for path in LISTS for word in ("-o", os.devnull, self.server + path)]
         contenders = [
             Contender("xpuview top node", [XPUVIEW, "top", "node"], self.answer),
-            Contender("floor", curl),
-            Contender("floor, both lists at once", [*curl, "--parallel", "--parallel-immediate"]),
+            *floors(self.lab),
         ]
         if self.nodes <= MOST_NODES_FOR_KUBECTL:
             contenders.append(

@@ -9,6 +9,7 @@ bytes are then copied straight into etcd under other names, which takes minutes 
 import base64
 import json
 import sys
+import time
 import urllib.request
 import uuid
 from collections.abc import Iterator
@@ -19,7 +20,10 @@ from api import Api, Object
 folder, node_count = sys.argv[1], int(sys.argv[2])
 etcd_url = Path(folder, "etcd.url").read_text().strip()
 api = Api(folder)
-WHEN = "2026-01-01T00:00:00Z"
+# Recent, or a ledger would find the finished pods past its retention.
+WHEN, LATER = (
+    time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - age)) for age in (7200, 3600)
+)
 NODE, POD, TEAM = "node-xxxxx", "xxxxxxx", "team-xx"
 SHAPES = (
     [("train", 2, "Running")] * 3 + [("batch", 1, "Succeeded")] * 2 + [("serve", 0, "Running")] * 25
@@ -110,7 +114,7 @@ def pod(app: str, gpus: int, phase: str) -> Object:
         {"running": {"startedAt": WHEN}}
         if running
         else {
-            "terminated": {"exitCode": 0, "startedAt": WHEN, "finishedAt": "2026-01-01T01:00:00Z"}
+            "terminated": {"exitCode": 0, "startedAt": WHEN, "finishedAt": LATER}
         }
     )
     conditions = [

@@ -1,0 +1,193 @@
+#!/usr/bin/env python3
+"""Times `xpuview serve` on the lab, and then on a ledger of many jobs."""
+
+import argparse
+import json
+import re
+import statistics
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filled_lab import ROOT, filled_lab, floors, lab_env
+from timing import Contender, compare, report, run_once
+
+sys.path.append(str(ROOT / "tests/lab"))
+from api import Api  # noqa: E402
+
+XPUVIEW = str(ROOT / "build/xpuview")
+# Each request is for another job, so that no cache of one answer could pass.
+WRK_SCRIPT = """
+local turn = 0
+request = function()
+  turn = (turn + 7919) %% %d
+  return wrk.format("GET", string.format("%s", turn))
+end
+"""
+
+
+class Server:
+    def __init__(self, process: "subprocess.Popen[str]") -> None:
+        assert process.stderr is not None
+        self.process = process
+        self.url: str = json.loads(process.stderr.readline())["url"]
+
+    def get(self, path: str) -> Any:
+        """None unless the status is 200."""
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        try:
+            body = opener.open(self.url + path).read()
+        except urllib.error.HTTPError:
+            return None
+        return json.loads(body) if body.startswith(b"{") else body
+
+    def megabytes(self, field: str = "VmHWM") -> float:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.split(f"{field}:")[1].split()[0]) * 1024 / 1e6
+
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
+        return (int(fields[13]) + int(fields[14])) / 100
+
+
+def seconds_until(check: Callable[[], object], start: float, pause: float = 0.005) -> float:
+    while not check():
+        if time.perf_counter() - start > 300:
+            sys.exit("gave up waiting for the server")
+        time.sleep(pause)
+    return time.perf_counter() - start
+
+
+@contextmanager
+def serving(env: dict[str, str], *flags: str) -> Iterator[tuple[Server, float]]:
+    """The server, and how long it took to be ready."""
+    start = time.perf_counter()
+    command = [XPUVIEW, "serve", "--listen", "127.0.0.1:0", *flags]
+    with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            server = Server(process)
+            yield server, seconds_until(lambda: server.get("/readyz"), start, pause=0.02)
+        finally:
+            process.terminate()
+
+
+def time_changes(server: Server, lab: Path, count: int) -> None:
+    """From asking the API server to create a pod, until a view and the ledger have it."""
+    api, seen, recorded = Api(str(lab)), [], []
+    for turn in range(count):
+        name, node = f"new-{turn}", f"node-{turn:05}"
+        main = {"name": "main", "image": "train", "resources": {"limits": {"nvidia.com/gpu": "1"}}}
+        pod = {"metadata": {"name": name}, "spec": {"nodeName": node, "containers": [main]}}
+
+        def is_held(node: str = node) -> bool:
+            return bool(server.get(f"/v1/nodes?name={node}")["items"][0]["cards"]["held"] == 7)
+
+        def is_recorded(name: str = name) -> bool:
+            return server.get(f"/status/default/{name}") is not None
+
+        start = time.perf_counter()
+        api.call("POST", "/api/v1/namespaces/default/pods", pod)
+        seen.append(seconds_until(is_held, start))
+        recorded.append(seconds_until(is_recorded, start))
+        api.call("DELETE", f"/api/v1/namespaces/default/pods/{name}?gracePeriodSeconds=0")
+    for what, times in (("visible", seen), ("on record", recorded)):
+        print(f"median s until a change is {what}: {statistics.median(times):.3f}")
+        report(f"longest s until a change is {what}", max(times), at_most=1)
+
+
+def time_cluster(lab: Path, nodes: int, rounds: int, env: dict[str, str]) -> float:
+    """Returns the faster floor."""
+    readiness, peaks, beside = [], [], []
+    for turn in range(rounds):
+        beside.append(min(run_once(floor, env).seconds for floor in floors(lab)))
+        with serving(env, "--db", str(lab / f"first-{turn}.db")) as (server, ready):
+            readiness.append(ready)
+            peaks.append(server.megabytes())
+    print(f"ready, with a new ledger: {[round(seconds, 2) for seconds in readiness]} s")
+    print(f"the faster floor beside each: {[round(seconds, 2) for seconds in beside]} s")
+    ratio = statistics.median(readiness) / statistics.median(beside)
+    report("time until ready over the floor", ratio, at_most=2)
+
+    with serving(env, "--db", str(lab / "first-0.db")) as (server, ready):
+        print(f"ready again on the same ledger: {ready:.2f} s")
+        answer = f"\n{nodes * 6}/{nodes * 8} (75.0%)"
+        ours = Contender("top node --endpoint", [XPUVIEW, "top", "node", "--endpoint", server.url], answer)
+        asked, *others = compare([ours, *floors(lab)], rounds, env).values()
+        floor = min(figures.seconds for figures in others)
+        report("the floor over ours", floor / asked.seconds, at_least=30 if nodes > 500 else 10)
+        time_changes(server, lab, 30)
+        before = server.cpu_seconds()
+        time.sleep(10)
+        print(f"CPU at rest: {(server.cpu_seconds() - before) * 10:.1f}% of a core")
+        report("peak MB", max(*peaks, server.megabytes()), at_most=250 if nodes > 500 else 60)
+        for path in ("/metrics", "/v1/free", "/v1/summary", "/v1/cards", "/v1/pods", "/v1/top/jobs"):
+            start = time.perf_counter()
+            if server.get(path) is None:
+                sys.exit(f"{path} failed")
+            print(f"{path}: {time.perf_counter() - start:.2f} s, and the peak is {server.megabytes():.0f} MB")
+    return floor
+
+
+def rate_of(server: Server, folder: Path, path: str, jobs: int) -> float:
+    script = folder / "requests.lua"
+    script.write_text(WRK_SCRIPT % (jobs, path))
+    command = ["wrk", "-t1", "-c32", "-d5s", "-s", str(script), server.url]
+    printed = subprocess.check_output(command, text=True)
+    rate = re.search(r"Requests/sec:\s+(\S+)", printed)
+    if rate is None or "Non-2xx" in printed or "Socket errors" in printed:
+        sys.exit(f"not all of {path} was answered:\n{printed}")
+    return float(rate[1])
+
+
+def time_ledger(folder: Path, jobs: int, floor: float, rounds: int, env: dict[str, str]) -> None:
+    ledger = str(folder / "many.db")
+    filled = json.loads(subprocess.check_output([ROOT / "build/fill_ledger", ledger, str(jobs), "30"]))
+    print(f"\n{jobs} jobs within 30 days: {Path(ledger).stat().st_size / 1e6:.0f} MB")
+    empty = folder / "empty.json"
+    empty.write_text('{"kind": "NodeList", "apiVersion": "v1", "items": []}')
+    with serving(env, "--db", ledger, "-f", str(empty)) as (server, _):
+        paths = ("/healthz", "/status/id-%d")
+        rates = [[rate_of(server, folder, path, jobs) for path in paths] for _ in range(rounds)]
+        health, status = (statistics.median(column) for column in zip(*rates, strict=True))
+        print(f"requests a second: /healthz {health:.0f}, /status {status:.0f}")
+        report("/status over /healthz", status / health, at_least=0.5)
+
+        def is_right(printed: bytes) -> bool:
+            return bool(abs(json.loads(printed)["total"]["cardHours"] - filled["cardHours"]) < 0.01)
+
+        command = [XPUVIEW, "report", "--endpoint", server.url, "-o", "json", "--since", filled["since"]]
+        contenders = [
+            Contender(f"report --by {keys}", [*command, "--by", keys], check=is_right)
+            for keys in ("namespace", "model,node", "label:team")
+        ]
+        for name, figures in compare(contenders, rounds, env).items():
+            report(f"{name} over the floor", figures.seconds / floor, at_most=0.25)
+        print(f"the server's peak: {server.megabytes():.0f} MB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--nodes", type=int, default=500)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--jobs", type=int, default=0, help="time a ledger of so many too")
+    options = parser.parse_args()
+
+    subprocess.run([ROOT / "scripts/setup", "test"], check=True)
+    subprocess.run([ROOT / "scripts/build"], check=True)
+    subprocess.run(["cmake", "--build", ROOT / "build", "--target", "fill_ledger"], check=True)
+    env = lab_env()
+    with filled_lab(options.nodes, env) as lab:
+        env |= {"KUBECONFIG": str(lab / "kubeconfig"), "HOME": str(lab)}
+        floor = time_cluster(lab, options.nodes, options.rounds, env)
+        if options.jobs:
+            time_ledger(lab, options.jobs, floor, options.rounds, env)
+
+
+if __name__ == "__main__":
+    main()
