@@ -8,6 +8,7 @@ import http.server
 import json
 import os
 import ssl
+import subprocess
 import threading
 from dataclasses import dataclass
 
@@ -18,6 +19,16 @@ HANG = None  # As an answer: the connection stays open, and silent, until the re
 
 def new_secret():
     return f"whsec_{base64.b64encode(os.urandom(32)).decode()}"
+
+
+def self_signed(folder, name):
+    """The files of a new certificate for 127.0.0.1, which is its own authority, and of its key."""
+    command = (
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 "
+        f"-subj /CN={name} -addext subjectAltName=IP:127.0.0.1 -out {name}.crt -keyout {name}.key"
+    )
+    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
+    return folder / f"{name}.crt", folder / f"{name}.key"
 
 
 @dataclass
