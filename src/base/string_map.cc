@@ -34,16 +34,19 @@ StringMap::StringMap(std::vector<Entry> entries) {
   }
   std::size_t size = 0;
   for (const auto& [key, value] : entries) size += key.size() + value.size() + 2;
-  packed_.reserve(size);
+  std::string packed;
+  packed.reserve(size);
   for (std::size_t i = 0; i < entries.size(); ++i) {
     if (i + 1 < entries.size() && entries[i + 1].first == entries[i].first) continue;
-    Pack(packed_, entries[i].first);
-    Pack(packed_, entries[i].second);
+    Pack(packed, entries[i].first);
+    Pack(packed, entries[i].second);
   }
+  packed_ = std::move(packed);
 }
 
 std::optional<std::string_view> StringMap::Find(std::string_view key) const {
-  for (const char* at = packed_.data(); at != packed_.data() + packed_.size();) {
+  const std::string& packed = *packed_;
+  for (const char* at = packed.data(); at != packed.data() + packed.size();) {
     const std::string_view candidate = Unpack(at);
     const std::string_view value = Unpack(at);
     if (candidate == key) return value;
@@ -53,7 +56,8 @@ std::optional<std::string_view> StringMap::Find(std::string_view key) const {
 
 std::vector<StringMap::Entry> StringMap::Entries() const {
   std::vector<Entry> entries;
-  for (const char* at = packed_.data(); at != packed_.data() + packed_.size();) {
+  const std::string& packed = *packed_;
+  for (const char* at = packed.data(); at != packed.data() + packed.size();) {
     const std::string_view key = Unpack(at);
     entries.emplace_back(key, Unpack(at));
   }

@@ -6,10 +6,12 @@
 #include <utility>
 #include <vector>
 
+#include "base/shared.h"
+
 namespace xpuview {
 
-// An immutable map of text, such as labels, packed into one allocation: a cluster has hundreds of
-// thousands of labels. Look-up is linear.
+// An immutable map of text, such as labels, packed into a string that copies share: a cluster has
+// hundreds of thousands of labels. Look-up is linear.
 class StringMap {
  public:
   using Entry = std::pair<std::string_view, std::string_view>;
@@ -24,11 +26,11 @@ class StringMap {
   // Sorted by key. The views last as long as the map.
   std::vector<Entry> Entries() const;
 
-  bool empty() const { return packed_.empty(); }
+  bool empty() const { return packed_.IsDefault(); }
   bool operator==(const StringMap&) const = default;
 
  private:
-  std::string packed_;  // Keys and values in turn, each after its length in 7-bit groups.
+  Shared<std::string> packed_;  // Keys and values in turn, each after its length in 7-bit groups.
 };
 
 }  // namespace xpuview

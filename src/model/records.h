@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/shared.h"
 #include "model/device_records.h"
 #include "model/meta.h"
 #include "model/resources.h"
@@ -57,7 +58,7 @@ struct PodClaim {
 
 struct Pod {
   Meta meta;
-  Owner owner;
+  Shared<Owner> owner;
   std::string node_name;  // Empty until the pod is bound.
   std::string phase;
   std::string ip;
@@ -68,12 +69,12 @@ struct Pod {
   std::optional<Time> ran;      // The earliest start that it shows of an app container.
   std::optional<Time> ended;    // When the last of its containers did, once it has finished.
   std::optional<Time> deleted;  // When that was asked for.
-  PodSummary summary;
+  Shared<PodSummary> summary;
   bool initialized = false;  // Its init containers have all ended or, if sidecars, started.
   bool timed_out = false;
   bool disrupted = false;  // Evicted or preempted.
   std::vector<PodClaim> claims;
-  NodeChoice nodes;  // Kept only until it is bound.
+  Shared<NodeChoice> nodes;  // Kept only until it is bound.
   // For the whole pod, as the scheduler adds them up.
   Resources requests;
   Resources limits;

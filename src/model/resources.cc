@@ -42,21 +42,11 @@ bool Resources::operator==(const Resources& other) const {
   return std::equal(begin(), end(), other.begin(), other.end());
 }
 
-void ResourcesPool::Share(Resources& resources) {
-  constexpr std::size_t kMostRecent = 32;
-  if (resources.empty()) return;
-  auto found = std::find_if(recent_.begin(), recent_.end(), [&](const Resources& known) {
-    return std::equal(known.begin(), known.end(), resources.begin(), resources.end(),
-                      [](const Resources::Entry& a, const Resources::Entry& b) {
-                        return a.amount.IsSameAs(b.amount) && a.name == b.name;
-                      });
-  });
-  if (found == recent_.end()) {
-    if (recent_.size() == kMostRecent) recent_.pop_back();
-    found = recent_.insert(recent_.end(), resources);
-  }
-  resources = *found;
-  std::rotate(recent_.begin(), found, found + 1);
+bool SpeltAlike::operator()(const Resources& first, const Resources& second) const {
+  return std::equal(first.begin(), first.end(), second.begin(), second.end(),
+                    [](const Resources::Entry& a, const Resources::Entry& b) {
+                      return a.amount.IsSameAs(b.amount) && a.name == b.name;
+                    });
 }
 
 bool IsExtendedResource(std::string_view name) {

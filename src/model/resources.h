@@ -41,14 +41,9 @@ class Resources {
   std::shared_ptr<std::vector<Entry>> entries_;  // Null when there are none.
 };
 
-// Makes resources that are like recent ones share their memory: a workload's pods are listed
-// together.
-class ResourcesPool {
- public:
-  void Share(Resources& resources);
-
- private:
-  std::vector<Resources> recent_;  // The latest first.
+// Stricter than ==, for which 1Ki is 1024.
+struct SpeltAlike {
+  bool operator()(const Resources& first, const Resources& second) const;
 };
 
 // `gpu` of `nvidia.com/gpu`, and of `gpu`.

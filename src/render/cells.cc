@@ -59,7 +59,7 @@ Cell NodeStatusCell(const view::NodeRow& row) {
 }
 
 Cell PodStatusCell(const Pod& pod) {
-  const std::string& status = pod.summary.status;
+  const std::string& status = pod.summary->status;
   if (status == "Running") return {status, Tone::kGood};
   if (pod.phase == "Succeeded") return {status, Tone::kFaint};
   const bool failing = pod.phase == "Failed" || Contains(status, "Err") ||
@@ -72,7 +72,7 @@ std::string HolderName(const view::Holder& holder) {
 }
 
 Datum HolderStatus(const view::Holder& holder) {
-  if (holder.pod != nullptr) return holder.pod->summary.status;
+  if (holder.pod != nullptr) return holder.pod->summary->status;
   return holder.pod_name.empty() ? Datum("Allocated") : Datum();
 }
 

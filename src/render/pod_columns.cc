@@ -12,7 +12,7 @@ namespace {
 using view::PodRow;
 
 Cell RestartsCell(const PodRow& row, Time now) {
-  const PodSummary& summary = row.pod->summary;
+  const PodSummary& summary = *row.pod->summary;
   if (!summary.last_restart) return std::to_string(summary.restarts);
   return fmt::format("{} ({} ago)", summary.restarts, FormatAge(summary.last_restart, now));
 }
@@ -86,22 +86,22 @@ std::vector<Column<PodRow>> MakeColumns() {
       {{"NAME", "name", Shown::kAlways, "metadata.name"},
        [](const PodRow& row) { return Datum(row.pod->meta.name); }},
       {{"READY", "ready"},
-       [](const PodRow& row) { return Datum(row.pod->summary.ready); },
+       [](const PodRow& row) { return Datum(row.pod->summary->ready); },
        [](const PodRow& row, Time) {
-         return Cell(fmt::format("{}/{}", row.pod->summary.ready, row.pod->summary.containers));
+         return Cell(fmt::format("{}/{}", row.pod->summary->ready, row.pod->summary->containers));
        }},
       {{"CONTAINERS", "containers", Shown::kNever},
-       [](const PodRow& row) { return Datum(row.pod->summary.containers); }},
+       [](const PodRow& row) { return Datum(row.pod->summary->containers); }},
       {{"STATUS", "status"},
        [](const PodRow& row) { return Datum(StatusCell(row, 0).text); },
        StatusCell},
       {{"PHASE", "phase", Shown::kNever, "status.phase"},
        [](const PodRow& row) { return Datum(row.pod->phase); }},
       {{"RESTARTS", "restarts", Shown::kAlways, "status.containerStatuses[0].restartCount"},
-       [](const PodRow& row) { return Datum(row.pod->summary.restarts); },
+       [](const PodRow& row) { return Datum(row.pod->summary->restarts); },
        RestartsCell},
       {{"", "lastRestart", Shown::kNever},
-       [](const PodRow& row) { return TimeDatum(row.pod->summary.last_restart); }},
+       [](const PodRow& row) { return TimeDatum(row.pod->summary->last_restart); }},
       {{"AGE"},
        [](const PodRow& row) { return AgeDatum(row.pod->meta.created); },
        [](const PodRow& row, Time now) { return Cell(FormatAge(row.pod->meta.created, now)); }},

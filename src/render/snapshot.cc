@@ -54,6 +54,11 @@ struct Writer {
   }
 
   template <typename Part>
+  static Datum Of(const Shared<Part>& part) {
+    return Of(*part);
+  }
+
+  template <typename Part>
   static Datum Of(const Part& part, Datum::Object members = {}) {
     ForEachStoredField(part, [&](std::string_view key, const auto& member) {
       Datum value = Of(member);

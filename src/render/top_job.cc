@@ -113,7 +113,7 @@ Datum JobInstanceDatum(const JobInstance& instance, Time now) {
   const std::optional<Time> created = pod.meta.created;
   return Datum::Object{
       {"ip", pod.ip},
-      {"status", pod.summary.status},
+      {"status", pod.summary->status},
       {"name", pod.meta.name},
       {"age", created ? SecondsDatum(std::max<Time>(0, now - *created)) : Datum()},
       {"node", pod.node_name.empty() ? std::string(kUnknown) : pod.node_name},

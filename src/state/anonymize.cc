@@ -69,8 +69,8 @@ class Anonymizer {
       if (pod == nullptr) continue;
       aliases_.Node(scheme::NodeOf(*pod));
       aliases_.Pod(pod->meta.name);
-      if (pod->owner.kind == "ReplicaSet") {
-        aliases_.NoteReplicaSet(pod->owner.name, pod->meta.labels.Get(kTemplateHashLabel));
+      if (pod->owner->kind == "ReplicaSet") {
+        aliases_.NoteReplicaSet(pod->owner->name, pod->meta.labels.Get(kTemplateHashLabel));
       }
     }
   }
@@ -87,8 +87,8 @@ class Anonymizer {
 
   void operator()(Pod& pod) {
     Hide(pod.meta, aliases_.Pod(pod.meta.name));
-    Hide(pod.owner);
-    labels_.Hide(pod.nodes);
+    pod.owner.Edit([this](Owner& owner) { Hide(owner); });
+    pod.nodes.Edit([this](NodeChoice& nodes) { labels_.Hide(nodes); });
     pod.node_name = aliases_.Node(pod.node_name);
     pod.ip = aliases_.Address(pod.ip);
     pod.host_ip = aliases_.Address(pod.host_ip);
@@ -96,10 +96,10 @@ class Anonymizer {
     Hide(pod.containers, pod.claims);
     Hide(pod.requests);
     Hide(pod.limits);
-    pod.summary.status = PlainReason(pod.summary.status);
-    if (pod.meta.unreadable) {
-      pod.summary.status = pod.phase = pod.Finished() ? pod.phase : "Unknown";
-    }
+    if (pod.meta.unreadable && !pod.Finished()) pod.phase = "Unknown";
+    pod.summary.Edit([&](PodSummary& summary) {
+      summary.status = pod.meta.unreadable ? pod.phase : PlainReason(summary.status);
+    });
   }
 
   void operator()(ConfigMap& map) {

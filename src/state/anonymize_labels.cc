@@ -21,7 +21,7 @@ HiddenLabels::HiddenLabels(const Snapshot& snapshot, Aliases& aliases)
     NoteComparisons(declared.nodes.rules());
   }
   for (const SharedRecord& record : snapshot.records) {
-    if (const auto* pod = std::get_if<Pod>(record.get())) note(pod->nodes);
+    if (const auto* pod = std::get_if<Pod>(record.get())) note(*pod->nodes);
     if (const auto* workload = std::get_if<Workload>(record.get())) {
       for (const PodSet& set : workload->queued) note(set.nodes);
     }

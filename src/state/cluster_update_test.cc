@@ -98,9 +98,9 @@ RC_GTEST_PROP(ClusterUpdate, EndsWhereAFreshIndexWould, (const std::vector<Step>
 
 TEST(ClusterUpdate, APodsChangeCountsOnlyItsNodeAgain) {
   std::vector<SharedRecord> records;
-  for (const std::uint8_t number : {0, 1, 2}) records.push_back(std::make_shared<const Record>(MadeUp(0, number, 4)));
+  for (const std::uint8_t number : std::array<std::uint8_t, 3>{0, 1, 2}) records.push_back(std::make_shared<const Record>(MadeUp(0, number, 4)));
   const Cluster before = Cluster(records, AllListed()).WithAccounts(nullptr);
-  for (const std::uint8_t kind : {5, 3}) {  // A pod is patched in, and a slice has all indexed anew.
+  for (const std::uint8_t kind : std::array<std::uint8_t, 2>{5, 3}) {  // A pod is patched in, and a slice has all indexed anew.
     const Cluster after = before.After({{std::make_shared<const Record>(MadeUp(kind, 0, 1))}}, AllListed());
     EXPECT_EQ(after.NodesChangedSince(before), std::vector<std::string>{"n1"});
     EXPECT_EQ(after.FindNode("n2")->account, before.FindNode("n2")->account);

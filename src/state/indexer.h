@@ -40,7 +40,7 @@ auto PlaceOfKey(Objects& objects, std::string_view key) {
       return JoinedIsLess(
           {GroupOf(object->api_version), object->kind, meta.namespace_name, meta.name}, key);
     } else {
-      return meta.namespace_name.empty() ? meta.name < key
+      return meta.namespace_name.empty() ? meta.name.compare(key) < 0
                                          : JoinedIsLess({meta.namespace_name, meta.name}, key);
     }
   });

@@ -107,7 +107,7 @@ std::vector<Ancestor> AncestorsOf(const Cluster& cluster, const Meta& child, con
       if (next.uid.empty()) ancestor.reference.uid = ancestor.workload->meta.uid;
       next = ancestor.workload->owner;
     } else {
-      next = ancestor.pod != nullptr ? ancestor.pod->owner : InferOwner(next, child.labels);
+      next = ancestor.pod != nullptr ? *ancestor.pod->owner : InferOwner(next, child.labels);
     }
     if (IsSchedule(ancestor.reference)) break;
   }
@@ -150,7 +150,7 @@ Coverage QueuesAmong(const std::vector<SharedRecord>& records) {
   bool any_workload = false;
   for (const SharedRecord& record : records) {
     if (const auto* pod = std::get_if<Pod>(record.get())) {
-      if (pod->owner.Is("batch", "Job")) expected.insert("batch");
+      if (pod->owner->Is("batch", "Job")) expected.insert("batch");
       if (!PodGroupOf(*pod).empty()) expected.insert(kVolcanoGroup);
     } else if (const auto* workload = std::get_if<Workload>(record.get())) {
       any_workload = true;

@@ -319,7 +319,7 @@ class Planner {
     bool any_group = false;
     for (const Pod* pod : cluster.pods()) {
       if (!IsSubject(*pod)) continue;
-      Follow(cluster, pod->meta, pod->owner,
+      Follow(cluster, pod->meta, *pod->owner,
              "jobs are told from their pods' labels, which may stop short of the top");
       any_group |= !PodGroupOf(*pod).empty();
     }
@@ -346,7 +346,7 @@ std::string SortOf(const Record& record, const Cluster& cluster) {
   };
   if (const auto* pod = std::get_if<Pod>(&record)) {
     sort += fmt::format(" {} {}", pod->claims.empty(), PodGroupOf(*pod).empty());
-    add_owners(pod->meta, pod->owner);
+    add_owners(pod->meta, *pod->owner);
   } else if (const auto* workload = std::get_if<Workload>(&record)) {
     sort += fmt::format(" {} {}", workload->kind, workload->queued.empty());
     add_owners(workload->meta, workload->owner);

@@ -19,7 +19,7 @@ std::set<const Workload*> WorkloadsInUse(const Cluster& cluster) {
     }
   };
   for (const Pod* pod : cluster.pods()) {
-    add_ancestors(pod->meta, pod->owner);
+    add_ancestors(pod->meta, *pod->owner);
     used.insert(FindPodGroup(cluster, *pod));
   }
   for (const Workload* workload : cluster.workloads()) {

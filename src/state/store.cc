@@ -100,6 +100,9 @@ class Store::Partition final : public kube::Sink {
       return known->second;
     }
     if (auto* pod = std::get_if<Pod>(&record)) {
+      labels_.Share(pod->meta.labels);
+      owners_.Share(pod->owner);
+      summaries_.Share(pod->summary);
       resources_.Share(pod->requests);
       resources_.Share(pod->limits);
       for (Container& container : pod->containers) resources_.Share(container.extended);
@@ -173,7 +176,10 @@ class Store::Partition final : public kube::Sink {
   std::optional<Records> staged_;  // Only the feeding thread touches it.
   // The versions of the pods that this sync has left out, which outrank older copies.
   std::unordered_map<std::string, std::string> dropped_;
-  ResourcesPool resources_;
+  RecentValues<StringMap> labels_;
+  RecentValues<Shared<Owner>> owners_;
+  RecentValues<Shared<PodSummary>> summaries_;
+  RecentValues<Resources, SpeltAlike> resources_;
   bool synced_ = false;
 };
 

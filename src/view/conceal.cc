@@ -32,7 +32,7 @@ void ConcealHolder(Holder& holder, std::size_t number, NodeRow& row) {
     holder.pod = Own(row, Pod{.meta = MetaInPlaceOf(pod->meta, number),
                               .node_name = pod->node_name,
                               .phase = pod->phase,
-                              .summary = {.status = pod->phase},
+                              .summary = PodSummary{.status = pod->phase},
                               .requests = real.requests});
   }
   holder.namespace_name = kHidden;

@@ -44,8 +44,8 @@ std::string Spelt(const Resources& resources) {
 
 // Pods of one shape get the same answer, and a job's pods are mostly of one.
 std::string ShapeOf(const Pod& pod) {
-  std::string shape = Spelt(pod.requests) + Selector(pod.nodes.required).text();
-  for (const std::vector<LabelRule>& term : pod.nodes.terms) shape += '|' + Selector(term).text();
+  std::string shape = Spelt(pod.requests) + Selector(pod.nodes->required).text();
+  for (const std::vector<LabelRule>& term : pod.nodes->terms) shape += '|' + Selector(term).text();
   for (const Container& container : pod.containers) shape += '/' + Spelt(container.extended);
   for (const auto& [key, value] : pod.meta.annotations.Entries()) {
     if (scheme::ReadsAnnotation(key)) shape += fmt::format(" {}={}", key, value);
@@ -96,7 +96,7 @@ class Estimator {
     if (!is_new) return estimate;
     const scheme::ClusterFacts& facts = cluster_.facts();
     const std::vector<scheme::DeviceDemand> served = scheme::ServedLimits(pod, facts);
-    const std::vector<const NodeRow*> allowed = OneOfEachSort(pod.nodes);
+    const std::vector<const NodeRow*> allowed = OneOfEachSort(*pod.nodes);
     // Where no node is large enough, the small ones still tell what it is waiting for.
     const bool any_fits =
         !summed && std::any_of(allowed.begin(), allowed.end(), [&](const NodeRow* row) {
@@ -236,7 +236,7 @@ std::optional<double> Sizer::CardsOf(const Pod& pod) {
   again.node_name.clear();
   if (const state::NodeIndex* last = cluster_.FindNode(pod.node_name);
       last != nullptr && last->node != nullptr) {
-    again.nodes = {.terms = {{{std::string(kNameField), "In", {pod.node_name}}}}};
+    again.nodes = NodeChoice{.terms = {{{std::string(kNameField), "In", {pod.node_name}}}}};
   }
   const Estimate& estimate = state_->estimator.OfRequests(again, /*summed=*/false);
   if (!estimate.models.empty() || cluster_.provenance().Of(Kind::kNode) != Coverage::kAll) {
@@ -283,7 +283,7 @@ std::vector<DemandRow> DemandOn(const std::vector<NodeRow>& nodes,
     bool knows_models = true;
     for (const scheme::DeviceDemand& demand : scheme::UnallocatedClaims(pod, cluster.facts())) {
       if (demand.driver.empty() && !has_dra) continue;
-      Estimate estimate = estimator.OfDevices(demand, pod.nodes);
+      Estimate estimate = estimator.OfDevices(demand, *pod.nodes);
       // Pods that share a claim need its devices once.
       if (demand.claim != nullptr &&
           first_users.try_emplace(demand.claim, &waiter).first->second != &waiter) {

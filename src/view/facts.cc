@@ -27,7 +27,7 @@ std::optional<State> StateOfProgress(std::string_view word) {
 std::string ReasonOf(const Pod& pod, State state) {
   if (state == State::kTimedOut) return "DeadlineExceeded";
   if (state != State::kFailed) return {};
-  const std::string& status = pod.summary.status;
+  const std::string& status = pod.summary->status;
   return pod.disrupted && status != "Evicted" ? "Disrupted" : status;
 }
 
@@ -105,7 +105,7 @@ ledger::PodFact FactOfPod(const Pod& pod, const state::Cluster& cluster) {
                : pod.phase == "Pending" ? State::kInQueue
                                         : State::kInProgress;
   fact.reason = ReasonOf(pod, fact.state);
-  fact.restarts = pod.summary.restarts;
+  fact.restarts = pod.summary->restarts;
   fact.created = meta.created;
   fact.ended = pod.ended;
   if (pod.node_name.empty()) return fact;

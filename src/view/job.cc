@@ -3,7 +3,7 @@
 namespace xpuview::view {
 
 Job JobOf(const state::Cluster& cluster, const Pod& pod) {
-  const std::vector<state::Ancestor> ancestors = AncestorsOf(cluster, pod.meta, pod.owner);
+  const std::vector<state::Ancestor> ancestors = AncestorsOf(cluster, pod.meta, *pod.owner);
   Job job{.owner = {"v1", "Pod", pod.meta.name, pod.meta.uid},
           .confirmed = true,
           .queue = QueueOf(pod.meta, ancestors, FindPodGroup(cluster, pod))};

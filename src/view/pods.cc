@@ -137,11 +137,16 @@ std::vector<std::string> ModelsUnder(const Holding& holding, const Pool& pool) {
 }
 
 Answer<PodRow> Pods(const state::Cluster& cluster, const state::Needs& needs) {
+  return Pods(cluster, needs, [](const Pod&) { return true; });
+}
+
+Answer<PodRow> Pods(const state::Cluster& cluster, const state::Needs& needs,
+                    FunctionRef<bool(const Pod&)> test) {
   const Provenance& provenance = cluster.provenance();
   Answer<PodRow> answer{.warnings = provenance.warnings, .as_of = provenance.as_of};
   Accounts accounts(cluster, answer.warnings, needs.usage);
   for (const Pod* pod : cluster.pods()) {
-    if (!Selects(needs, *pod, cluster)) continue;
+    if (!Selects(needs, *pod, cluster) || !test(*pod)) continue;
     PodRow& row = answer.rows.emplace_back(StartRow(*pod, cluster, answer.warnings));
     accounts.AddTo(row, cluster.FindNode(row.node));
     accounts.AddUnattachedTo(row);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/function_ref.h"
 #include "state/cluster.h"
 #include "state/needs.h"
 #include "state/store.h"
@@ -32,6 +33,9 @@ struct PodRow {
 
 // The pods that `needs` selects, by namespace and name.
 Answer<PodRow> Pods(const state::Cluster& cluster, const state::Needs& needs);
+// Only those of them that pass the test.
+Answer<PodRow> Pods(const state::Cluster& cluster, const state::Needs& needs,
+                    FunctionRef<bool(const Pod&)> test);
 
 // A row for each change that `needs` selects, in order, as the pod was just then.
 Answer<PodRow> ChangedPods(const state::Cluster& cluster, const state::Needs& needs,

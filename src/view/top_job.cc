@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <unordered_set>
 
 #include "base/text.h"
+#include "scheme/scheme.h"
 #include "view/waiting.h"
 
 namespace xpuview::view {
@@ -78,7 +80,7 @@ std::string StatusOfJob(const TopJob& job) {
   };
   if (any([](const Pod& pod) { return pod.phase == "Running"; })) return "RUNNING";
   if (any([](const Pod& pod) {
-        return !pod.Finished() && pod.summary.status != "SchedulingGated";
+        return !pod.Finished() && pod.summary->status != "SchedulingGated";
       })) {
     return "PENDING";
   }
@@ -204,14 +206,30 @@ const JobInstance* TopJob::Chief() const {
 
 TopJobsAnswer TopJobs(const state::Cluster& cluster, const state::Needs& needs,
                       const JobChoice& choice) {
-  Answer<PodRow> pods = Pods(cluster, needs);
+  std::vector<Warning> told_of_pods;
+  std::vector<Waiter> queued = Waiters(cluster, told_of_pods);
+  std::erase_if(queued, [&](const Waiter& waiter) {
+    return !waiter.queued || !needs.AdmitsPod(waiter.workload->meta);
+  });
+  // Most pods are of no job that is shown, and their rows would take more room than all else.
+  const auto is_shown_alone = [&](const Pod& pod) {
+    return !pod.meta.flaw.empty() || !ArenaTrainerOf(pod).empty() ||
+           scheme::IsAcceleratorPod(pod, cluster.facts());
+  };
+  std::unordered_set<std::string> names = {choice.name.substr(choice.name.find('/') + 1)};
+  for (const Waiter& waiter : queued) names.insert(JobOf(cluster, waiter).name);
+  for (const Pod* pod : cluster.pods()) {
+    if (needs.AdmitsPod(pod->meta) && is_shown_alone(*pod)) {
+      names.insert(JobOf(cluster, *pod).owner.name);
+    }
+  }
+  Answer<PodRow> pods = Pods(cluster, needs, [&](const Pod& pod) {
+    return is_shown_alone(pod) || names.contains(JobOf(cluster, pod).owner.name);
+  });
   TopJobsAnswer answer{{{}, std::move(pods.warnings), pods.as_of}};
   JobTable table(cluster);
   for (PodRow& row : pods.rows) table.AddPod(std::move(row));
-  std::vector<Warning> told_of_pods;
-  for (const Waiter& waiter : Waiters(cluster, told_of_pods)) {
-    if (waiter.queued && needs.AdmitsPod(waiter.workload->meta)) table.AddQueued(waiter);
-  }
+  for (const Waiter& waiter : queued) table.AddQueued(waiter);
   answer.rows = std::move(table).Take(choice);
   std::stable_sort(answer.rows.begin(), answer.rows.end(),
                    [](const TopJob& a, const TopJob& b) { return a.requested > b.requested; });

@@ -117,7 +117,7 @@ Existing AddPending(const state::Cluster& cluster, std::vector<Waiter>& waiters,
         (!pod->meta.unreadable && !scheme::IsAcceleratorPod(*pod, cluster.facts()))) {
       continue;
     }
-    for (const state::Ancestor& ancestor : AncestorsOf(cluster, pod->meta, pod->owner)) {
+    for (const state::Ancestor& ancestor : AncestorsOf(cluster, pod->meta, *pod->owner)) {
       ++existing.pending[KeyOf(pod->meta, ancestor.reference)];
     }
     // The nodes have warned of one that is unreadable.

@@ -64,6 +64,11 @@ struct Reader {
   }
 
   template <typename Part>
+  static void Read(const Field& field, Shared<Part>& shared) {
+    shared.Edit([&](Part& part) { Read(field, part); });
+  }
+
+  template <typename Part>
   static void Read(const Field& object, Part& part) {
     object.ForEachField([&](const Field& field) {
       ForEachStoredField(part, [&](std::string_view key, auto& member) {
