@@ -56,6 +56,8 @@ class Context {
   virtual Result<History> OpenHistory() = 0;
   // Which of so many rows were asked for.
   virtual Result<Page> PageOf(std::size_t rows) { return Page{0, rows}; }
+  // Whether a selector that admits no node gives an empty list. arena and kubectl call it an error.
+  virtual bool TakesEmptyLists() const { return false; }
   // For a command that pages by itself.
   virtual void SetNext(const std::string& /*token*/) {}
 

@@ -15,7 +15,9 @@ Status RunDescribeNode(const Options& options, Context& context) {
   view::Answer<view::NodeDetail> answer = view::NodeDetails(reading.cluster, inquiry->needs());
   if (answer.rows.empty()) RETURN_IF_ERROR(RequireNodes(reading.cluster));
   if (!render::IsDocument(style.format) || answer.rows.empty()) context.Warn(answer.warnings);
-  if (answer.rows.empty()) return FailAs(ErrorKind::kNotFound, "there is no node to describe");
+  if (answer.rows.empty() && !context.TakesEmptyLists()) {
+    return FailAs(ErrorKind::kNotFound, "there is no node to describe");
+  }
   RETURN_IF_ERROR(KeepPage(answer.rows, style, context));
   RETURN_IF_ERROR(context.Print(render::RenderNodeDetails(answer, style, Now())));
   return RequireNamed(answer.warnings, inquiry->needs());
@@ -34,6 +36,7 @@ Command DescribeNodeCommand() {
           .groups = kInquiryGroups,
           .offer = Offer::kNodes,
           .route = "/v1/node-details",
+          .unpublished = kNamespaceGroup,
           .run = RunDescribeNode};
 }
 

@@ -218,6 +218,11 @@ const Flag* FindFlag(std::string_view spelling) {
   return found != kFlags.end() ? found : nullptr;
 }
 
+bool IsRepeatable(const Flag& flag) {
+  static Options any;
+  return std::holds_alternative<std::vector<std::string>*>(flag.target(any));
+}
+
 Status Store(const Flag& flag, std::string_view value, Options& options) {
   const Target target = flag.target(options);
   if (auto* const* on = std::get_if<bool*>(&target)) {

@@ -82,6 +82,8 @@ std::span<const Flag> Flags();
 // By `--name` or `-l`. Null if there is none.
 const Flag* FindFlag(std::string_view spelling);
 
+bool IsRepeatable(const Flag& flag);
+
 // `value` is `true` for a switch that was given without one.
 Status Store(const Flag& flag, std::string_view value, Options& options);
 // As they would be given. None for a flag that was not.

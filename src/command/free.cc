@@ -47,6 +47,7 @@ Command FreeCommand() {
           .groups = kInquiryGroups | kListGroup | kHardwareGroup,
           .offer = Offer::kNodes,
           .route = "/v1/free",
+          .unpublished = kNamespaceGroup,
           .run = RunFree,
           .headings = FreeHeadings};
 }

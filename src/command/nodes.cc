@@ -41,6 +41,7 @@ Command NodesCommand() {
           .groups = kInquiryGroups | kListGroup,
           .offer = Offer::kNodes,
           .route = "/v1/nodes",
+          .unpublished = kNamespaceGroup,
           .run = RunNodes,
           .headings = NodeHeadings};
 }

@@ -44,6 +44,7 @@ Command SnapshotCommand() {
           .groups = kInquiryGroups | kSavingGroup | kWindowGroup | kMetricsGroup,
           .offer = Offer::kFiles,
           .route = "/v1/snapshot",
+          .unpublished = kNamespaceGroup | kSelectorGroup,
           .run = RunSnapshot};
 }
 

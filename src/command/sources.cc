@@ -47,6 +47,7 @@ Command SourcesCommand() {
               "  xpuview sources -o wide           # with each exporter that is well too\n",
           .groups = kInquiryGroups | kListGroup | kMetricsGroup,
           .route = "/v1/sources",
+          .unpublished = kNamespaceGroup,
           .run = RunSources,
           .headings = SourceHeadings};
 }

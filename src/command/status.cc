@@ -25,14 +25,14 @@ Status RunStatus(const Options& options, Context& context) {
                    history.ledger->Find(id, options.all_namespaces ? "" : options.namespace_name,
                                         context.Sight()));
   context.Warn(history.warnings);
-  if (found.size() != 1) return Failure(WhyNoStatus(id, found, history));
+  if (found.size() != 1) return Failure(WhyNoStatus(id, found, history, options.model_only));
   return context.Print(render::RenderStatus(found[0], options.model_only, period.zone, style));
 }
 
 }  // namespace
 
 Error WhyNoStatus(std::string_view id, const std::vector<ledger::JobStatus>& found,
-                  const History& history) {
+                  const History& history, bool model_only) {
   if (found.empty()) {
     for (const Warning& warning : history.warnings) {
       if (warning.source != kLedgerSource || warning.code != "unavailable") continue;
@@ -40,6 +40,9 @@ Error WhyNoStatus(std::string_view id, const std::vector<ledger::JobStatus>& fou
                                                 Excerpt(id), warning.message)};
     }
     return {ErrorKind::kNotFound, fmt::format("there is no job '{}' on record", Excerpt(id))};
+  }
+  if (model_only) {
+    return {ErrorKind::kAmbiguous, fmt::format("several jobs have the ID '{}'", Excerpt(id))};
   }
   std::vector<std::string> names;
   names.reserve(found.size());

@@ -40,6 +40,7 @@ Command SummaryCommand() {
               "  xpuview summary --for 12h --waiting 1h\n",
           .groups = kInquiryGroups | kWindowGroup | kIdleGroup | kSummaryGroup | kMetricsGroup,
           .route = "/v1/summary",
+          .unpublished = kNamespaceGroup,
           .run = RunSummary};
 }
 

@@ -110,6 +110,7 @@ Command TopJobCommand() {
               "  xpuview top job deployment/chat -n speech\n",
           .groups = kInquiryGroups | kListGroup | kTopJobGroup | kRefreshGroup | kMetricsGroup,
           .route = "/v1/top/jobs",
+          .unpublished = kRefreshGroup,
           .run = RunTopJob,
           .headings = TopJobHeadings};
 }

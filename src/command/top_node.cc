@@ -42,7 +42,7 @@ Status RunTopNode(const Options& options, Context& context) {
       RETURN_IF_ERROR(RequireNodes(reading.cluster));
       const std::string none =
           mode.empty() ? "no nodes were found" : "no nodes are in mode " + mode;
-      if (first) return FailAs(ErrorKind::kNotFound, "{}", none);
+      if (first && !context.TakesEmptyLists()) return FailAs(ErrorKind::kNotFound, "{}", none);
       context.Note(none);
     }
     render::Sheet sheet = render::SheetOf(render::TopColumns(), answer.rows, 0);
@@ -69,6 +69,7 @@ Command TopNodeCommand() {
           .groups = kInquiryGroups | kListGroup | kTopGroup | kRefreshGroup | kMetricsGroup,
           .offer = Offer::kNodes,
           .route = "/v1/top/nodes",
+          .unpublished = kNamespaceGroup | kRefreshGroup,
           .run = RunTopNode,
           .headings = TopHeadings};
 }

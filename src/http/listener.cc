@@ -14,6 +14,7 @@
 #include <cstring>
 
 #include "base/text.h"
+#include "http/server.h"
 
 namespace xpuview::http {
 namespace {
@@ -82,14 +83,25 @@ Result<Owned<addrinfo>> Resolve(const std::string& address) {
   return Owned<addrinfo>(found, freeaddrinfo);
 }
 
+const addrinfo* Choose(const addrinfo* found) {
+  const addrinfo* chosen = found;
+  while (chosen != nullptr && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
+  return chosen != nullptr ? chosen : found;
+}
+
 }  // namespace
+
+Result<bool> NamesLoopback(const std::string& address) {
+  ASSIGN_OR_RETURN(const Owned<addrinfo> found, Resolve(address));
+  const addrinfo* chosen = Choose(found.get());
+  sockaddr_storage copy{};
+  std::memcpy(&copy, chosen->ai_addr, std::min<std::size_t>(chosen->ai_addrlen, sizeof copy));
+  return EndpointOf(copy).host.is_loopback;
+}
 
 Result<Listener> OpenListener(const std::string& address) {
   ASSIGN_OR_RETURN(const Owned<addrinfo> found, Resolve(address));
-  const addrinfo* chosen = found.get();
-  while (chosen != nullptr && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
-  if (chosen == nullptr) chosen = found.get();
-
+  const addrinfo* chosen = Choose(found.get());
   Descriptor owned(socket(chosen->ai_family, SOCK_STREAM, 0));
   const int number = owned.get();
   if (number < 0) return CannotListen(address, errno);

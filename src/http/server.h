@@ -30,6 +30,9 @@ struct ServerOptions {
   std::size_t most_lag_bytes = std::size_t{8} << 20;
 };
 
+// Whether a server at that address would be on loopback. Nothing is bound.
+Result<bool> NamesLoopback(const std::string& address);
+
 // HTTP/1.1 on a thread of its own.
 class Server {
  public:

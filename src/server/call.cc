@@ -1,6 +1,7 @@
 #include "server/call.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/log.h"
 #include "base/text.h"
@@ -42,11 +43,17 @@ std::optional<std::string_view> Call::Parameter(std::string_view name) const {
   return found;
 }
 
-Status Call::AllowOnly(const std::vector<std::string>& names) const {
+Status Call::AllowOnly(const std::vector<std::string>& names,
+                       const std::vector<std::string>& repeatable) const {
+  std::set<std::string_view> given;
   for (const auto& [key, value] : parameters) {
-    if (std::count(names.begin(), names.end(), key) > 0) continue;
-    return FailAs(ErrorKind::kUsage, "there is no parameter '{}' here. {}", Excerpt(key),
-                  names.empty() ? "There are none" : "There are: " + Join(names, ", "));
+    if (std::count(names.begin(), names.end(), key) == 0) {
+      return FailAs(ErrorKind::kUsage, "there is no parameter '{}' here. {}", Excerpt(key),
+                    names.empty() ? "There are none" : "There are: " + Join(names, ", "));
+    }
+    if (!given.insert(key).second && std::count(repeatable.begin(), repeatable.end(), key) == 0) {
+      return FailAs(ErrorKind::kUsage, "the parameter '{}' can be given only once", key);
+    }
   }
   return {};
 }

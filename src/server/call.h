@@ -37,7 +37,8 @@ class Call {
   // The last of that name.
   std::optional<std::string_view> Parameter(std::string_view name) const;
   // kUsage for a parameter that is not among them, since a filter that is ignored misleads.
-  Status AllowOnly(const std::vector<std::string>& names) const;
+  Status AllowOnly(const std::vector<std::string>& names,
+ const std::vector<std::string>& repeatable = {}) const;
 
   // Empty for a caller who sees all. It must not outlive the call, and refuses what it cannot
   // decide, so RequireNoDoubt before answering.

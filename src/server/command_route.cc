@@ -19,9 +19,13 @@ Result<ServedContext::Surroundings> SurroundingsOf(const Call& call) {
 Result<command::Options> OptionsOf(const command::Command& command, const Call& call,
                                    bool is_transcript) {
   std::vector<std::string> known;
-  if (!command.arguments.empty()) known.emplace_back("name");
+  std::vector<std::string> repeatable = {"name"};
+  const bool names_file = (command.groups & command::kSavingGroup) != 0;
+  if (!command.arguments.empty() && (is_transcript || !names_file)) known.emplace_back("name");
   for (const command::Flag& flag : command::Flags()) {
-    if (IsParameter(flag, command)) known.emplace_back(flag.name);
+    if (!IsParameter(flag, command)) continue;
+    if (is_transcript || (flag.group & command.unpublished) == 0) known.emplace_back(flag.name);
+    if (IsRepeatable(flag)) repeatable.emplace_back(flag.name);
   }
   if (is_transcript) {
     for (const auto name :
@@ -29,7 +33,7 @@ Result<command::Options> OptionsOf(const command::Command& command, const Call& 
       known.emplace_back(name);
     }
   }
-  RETURN_IF_ERROR(call.AllowOnly(known));
+  RETURN_IF_ERROR(call.AllowOnly(known, repeatable));
   command::Options options{.output = "json"};
   for (const auto& [name, value] : call.parameters) {
     if (name == "name") options.names.push_back(value);

@@ -63,6 +63,7 @@ Result<Router::Route> Router::RouteOf(Call& call) {
   if (path == "/v1/events") return Route{Pace::kStream, false, ServeEvents};
   if (path == "/metrics") return Route{Pace::kSlow, false, ServeMetrics};
   if (ConsumePrefix(path, "/v1/nodes/")) {
+    RETURN_IF_ERROR(call.AllowOnly({"output"}));
     ASSIGN_OR_RETURN(std::string name, http::DecodePath(path));
     call.parameters.emplace_back("name", std::move(name));
     path = "/v1/node-details";

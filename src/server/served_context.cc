@@ -128,7 +128,11 @@ Result<command::History> ServedContext::OpenHistory() {
 
 std::string ServedContext::Question() const {
   std::string question = call_.request().path + '?';
-  for (const auto& [name, value] : call_.parameters) {
+  // Clients that keep parameters in a map send them in any order.
+  http::Fields parameters = call_.parameters;
+  std::stable_sort(parameters.begin(), parameters.end(),
+                   [](const auto& a, const auto& b) { return a.first < b.first; });
+  for (const auto& [name, value] : parameters) {
     if (name != "limit" && name != "continue")
       question += fmt::format("{}={}&", name, net::PercentEncode(value));
   }

@@ -41,6 +41,7 @@ class ServedContext final : public command::Context {
                                                     state::Needs& needs) override;
   Result<command::History> OpenHistory() override;
   Result<command::Page> PageOf(std::size_t rows) override;
+  bool TakesEmptyLists() const override { return !around_.is_transcript && options_.names.empty(); }
   void SetNext(const std::string& token) override;
   ledger::Sight Sight() override;
   Result<std::vector<ledger::CardSpan>> Retire(const std::string& node,

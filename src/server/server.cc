@@ -21,6 +21,13 @@ void LimitHeaps() {
 #endif
 }
 
+// A large answer leaves holes in those heaps, which only this gives back.
+void ReturnFreeMemory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
+
 http::ServerOptions HttpOptionsOf(const settings::ServerSettings& settings) {
   const settings::LimitSettings& limits = settings.limits;
   return {.address = settings.listen,
@@ -53,6 +60,7 @@ ledger::LedgerOptions LedgerOptionsOf(const settings::Settings& settings) {
 struct Server::Parts {
   Services services;
   Router router{services};
+  Milliseconds next_trim = 0;
 };
 
 Server::Server(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
@@ -63,11 +71,15 @@ Result<std::unique_ptr<Server>> Server::Start(Setup setup) {
   Services& services = parts->services;
   services.settings = std::move(setup.settings);
   const settings::ServerSettings& settings = services.settings.server;
-  ASSIGN_OR_RETURN(services.http, http::Server::Listen(HttpOptionsOf(settings)));
+  ASSIGN_OR_RETURN(const bool is_loopback, http::NamesLoopback(settings.listen));
   ASSIGN_OR_RETURN(services.gate,
                    access::Gate::Open({settings.access, settings.limits.requests_per_second,
-                                       services.http->IsLoopback(), setup.api},
+                                       is_loopback, setup.api},
                                       services.stop));
+  ASSIGN_OR_RETURN(services.http, http::Server::Listen(HttpOptionsOf(settings)));
+  if (services.http->IsLoopback() != is_loopback) {
+    return Fail("{} has named two addresses in turn. Give an IP address", settings.listen);
+  }
   ASSIGN_OR_RETURN(services.ledger, ledger::Ledger::Open(LedgerOptionsOf(services.settings)));
   ASSIGN_OR_RETURN(const ledger::OpenItems open, services.ledger->StillOpen());
   ASSIGN_OR_RETURN(services.sender,
@@ -108,7 +120,12 @@ Server::~Server() {
 }
 
 std::optional<Error> Server::Check() {
+  constexpr Milliseconds kTrimInterval = 5000;
   parts_->services.pages.DropExpired();
+  if (Uptime() >= parts_->next_trim) {
+    ReturnFreeMemory();
+    parts_->next_trim = Uptime() + kTrimInterval;
+  }
   return parts_->services.live->failure();
 }
 

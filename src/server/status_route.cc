@@ -29,15 +29,13 @@ Status ServeStatus(Call& call, Services& services) {
   }
   if (found.size() == 1) {
     call.ReplyJson(200, render::StatusDatum(found[0], model_only));
-  } else if (found.empty()) {
-    call.Refuse(command::WhyNoStatus(call.subject, found, history));
-  } else if (model_only) {
-    call.Refuse({ErrorKind::kAmbiguous,
-                 fmt::format("several jobs have the ID '{}'", Excerpt(call.subject))});
-  } else {
-    call.Refuse(command::WhyNoStatus(call.subject, found, history),
-                {{"candidates", render::Datum::Each(found, render::CandidateDatum)}});
+    return {};
   }
+  render::Datum::Object more;
+  if (!found.empty() && !model_only) {
+    more.push_back({"candidates", render::Datum::Each(found, render::CandidateDatum)});
+  }
+  call.Refuse(command::WhyNoStatus(call.subject, found, history, model_only), more);
   return {};
 }
 
