@@ -150,6 +150,7 @@ struct Report {
 };
 
 enum class Presence : std::uint8_t { kPresent, kMissing, kRetired, kGone };
+constexpr Presence LastOf(Presence /*any*/) { return Presence::kGone; }
 
 // A stretch of time in which a node had, or lacked, one named card or some that have no names.
 struct CardSpan {

@@ -20,6 +20,7 @@ enum class State : std::uint8_t {
   kCancelled,
   kTimedOut
 };
+constexpr State LastOf(State /*any*/) { return State::kTimedOut; }
 inline bool IsFinal(State state) { return state > State::kInProgress; }
 // IN_QUEUE and so on.
 std::string_view NameOf(State state);
@@ -81,6 +82,7 @@ struct PodFact {
   std::optional<Time> started;    // Its first container did.
   std::optional<Time> ended;      // Its holding ends. Set for every final state.
   bool is_estimate = false;       // Of `ended`.
+  bool states_scheduled = false;  // That is its own word, and replaces an earlier stand-in.
 
   // What it holds now. For one that has ended, what it would hold: that counts only where the
   // ledger knows nothing better.

@@ -10,16 +10,24 @@ namespace {
 
 constexpr std::size_t kMostCandidates = 20;
 
-std::optional<JobStatus> FindByUid(const Scope& scope, std::string_view uid, const Sight& sight) {
-  if (auto pod = PodByUid(scope, uid); pod && Sees(sight, pod->namespace_name)) {
+std::vector<JobStatus> FindByUid(const Scope& scope, std::string_view uid,
+                                 std::string_view namespace_name, const Sight& sight) {
+  const auto counts = [&](std::string_view other) {
+    return (namespace_name.empty() || namespace_name == other) && Sees(sight, other);
+  };
+  std::vector<JobStatus> found;
+  if (auto pod = PodByUid(scope, uid); pod && counts(pod->namespace_name)) {
     if (auto job = JobById(scope, pod->job)) {
-      return StatusOfPod(scope, std::move(*job), std::move(*pod));
+      found.push_back(StatusOfPod(scope, std::move(*job), std::move(*pod)));
+      return found;
     }
   }
-  if (auto job = JobByUid(scope, uid); job && Sees(sight, job->namespace_name)) {
-    return StatusOfJob(scope, std::move(*job));
+  for (JobRow& job : JobsByUid(scope, uid)) {
+    if (found.size() < kMostCandidates && counts(job.namespace_name)) {
+      found.push_back(StatusOfJob(scope, std::move(job)));
+    }
   }
-  return std::nullopt;
+  return found;
 }
 
 // Gathers what a name stands for. Each source gives its newest few.
@@ -124,9 +132,7 @@ std::vector<JobStatus> FindById(const Scope& scope, std::string_view id,
                                 std::string_view namespace_name, const Sight& sight) {
   std::vector<JobStatus> found;
   const std::size_t slash = id.find('/');
-  if (slash == std::string_view::npos) {
-    if (auto status = FindByUid(scope, id, sight)) found.push_back(std::move(*status));
-  }
+  if (slash == std::string_view::npos) found = FindByUid(scope, id, namespace_name, sight);
   if (found.empty()) {
     Finder finder(scope, sight);
     // A request's ID may have slashes of its own, so both readings count.
@@ -141,7 +147,7 @@ std::vector<JobStatus> FindById(const Scope& scope, std::string_view id,
     found[0].id = id;
     return found;
   }
-  // Each candidate gets an ID that finds it alone.
+  // Each candidate gets an ID that finds it alone in its namespace.
   for (JobStatus& status : found) {
     status.id = status.owner.uid.empty() ? status.namespace_name + '/' + status.owner.name
                                          : status.owner.uid;

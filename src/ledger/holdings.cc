@@ -128,6 +128,8 @@ void SaveIntervals(Writing& writing, const PodRow& pod, const std::vector<Interv
           pod.id, period.since, slot++, writing.cluster, period.until,
           CardId(writing, node, held.card), held.scheme, held.share);
     }
+    // A charge's key has its end, which a later one of no length would share.
+    if (i > 0 && period.until == period.since) continue;
     SaveCharges(writing, pod, node, period, intervals[i].cards, meter);
   }
 }

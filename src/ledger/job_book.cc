@@ -38,6 +38,22 @@ Tally PartOf(const PodRow& pod) {
   return part;
 }
 
+Tally TallyOfDropped(const JobRow& job) {
+  if (job.dropped.pods == 0) return {};
+  return {.pods = job.dropped.pods,
+          .estimates = job.dropped.estimates,
+          .card_seconds = job.dropped.card_seconds,
+          .first_created = job.tally.first_created,
+          .first_scheduled = job.tally.first_scheduled,
+          .first_started = job.tally.first_started};
+}
+
+std::optional<Id> IdOfOwner(const Scope& scope, const JobFact& fact) {
+  return scope.db.Number(
+      "SELECT id FROM jobs WHERE cluster = $1 AND uid = $2 AND namespace = $3 AND uid <> ''",
+      scope.cluster, fact.owner.uid, fact.namespace_name);
+}
+
 std::string SubjectOf(Id job) { return fmt::format("job/{}", job); }
 
 }  // namespace
@@ -51,11 +67,7 @@ JobBook::Entry& JobBook::Open(Id id) {
 
 JobBook::Entry* JobBook::Lookup(const JobFact& fact) {
   const Owner& owner = fact.owner;
-  if (const auto id =
-          writing_.db.Number("SELECT id FROM jobs WHERE cluster = $1 AND uid = $2 AND uid <> ''",
-                             writing_.cluster, owner.uid)) {
-    return &Open(*id);
-  }
+  if (const auto id = IdOfOwner(writing_, fact)) return &Open(*id);
   sql::Rows rows = writing_.db.Query(
       "SELECT id, api_version, kind FROM jobs WHERE cluster = $1 AND name = $2 AND namespace = $3 "
       "ORDER BY id DESC",
@@ -112,7 +124,7 @@ void JobBook::Place(PodRow& pod, const JobFact& fact) {
     // The name may have passed to a later job since, so it is not looked up.
     const std::string& uid = current->job.owner.uid;
     if (fact.owner.uid.empty() || fact.owner.uid == uid) return Apply(*current, fact);
-    if (uid.empty() && !JobByUid(writing_, fact.owner.uid)) return Apply(*current, fact);
+    if (uid.empty() && !IdOfOwner(writing_, fact)) return Apply(*current, fact);
   }
   if (current != nullptr && !MayMoveUp(pod, current->job, fact)) return;
   named = Lookup(fact);
@@ -188,7 +200,7 @@ void JobBook::Close() {
   static const std::string text = SelectPods("WHERE job = $1");
   for (auto& [id, entry] : entries_) {
     if (entry.needs_recount) {
-      entry.job.tally = {};
+      entry.job.tally = TallyOfDropped(entry.job);
       sql::Rows rows = writing_.db.Query(text, id);
       for (PodRow pod; Next(rows, pod);) CountIn(entry.job.tally, pod);
     }

@@ -38,9 +38,10 @@ std::int64_t TakeNumber(std::string_view& text) {
   return value;
 }
 
+bool IsAmount(std::optional<double> value) { return value && std::isfinite(*value) && *value >= 0; }
+
 std::optional<double> AsFraction(std::optional<double> value) {
-  if (!value || !std::isfinite(*value)) return std::nullopt;
-  return std::clamp(*value, 0.0, 1.0);
+  return IsAmount(value) ? std::optional(std::min(*value, 1.0)) : std::nullopt;
 }
 
 }  // namespace
@@ -148,7 +149,7 @@ void Meter::AddToGauge(const UsageFact::OnCard& reading, Time seconds) {
     gauge->busy_is_shared |= reading.busy_is_shared;
   }
   const auto& memory = reading.memory_used_bytes;
-  if (memory && std::isfinite(*memory) && memory > gauge->peak_memory_bytes) {
+  if (IsAmount(memory) && memory > gauge->peak_memory_bytes) {
     gauge->peak_memory_bytes = memory;
     gauge->memory_is_shared = reading.memory_is_shared;
   }

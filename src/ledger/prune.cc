@@ -52,6 +52,11 @@ bool PrunePods(Writing& writing, Time cutoff) {
   for (const auto& [id, ended] : pods) {
     if (const auto pod = PodById(writing, id)) {
       EraseIntervals(writing, *pod, LoadIntervals(writing, id));
+      writing.db.Run(
+          "UPDATE jobs SET dropped_pods = dropped_pods + 1, "
+          "dropped_estimates = dropped_estimates + $2, "
+          "dropped_card_seconds = dropped_card_seconds + $3 WHERE id = $1",
+          pod->job, pod->is_estimate, pod->card_seconds);
     }
     writing.db.Run("DELETE FROM usage_days WHERE pod = $1", id);
     writing.db.Run("DELETE FROM requests WHERE worker = $1 AND state < 2", id);

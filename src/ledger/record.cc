@@ -92,10 +92,11 @@ class BatchWriter {
     // A batch may be told again after later ones.
     const bool is_current = at_ >= pod.seen;
     const bool is_news = at_ > pod.seen;
-    jobs_.Place(pod, fact.job);
+    if (is_current) jobs_.Place(pod, fact.job);
     FillIn(pod.name, fact.name);
     FillIn(pod.node, fact.node);
     FillIn(pod.created, fact.created);
+    if (is_current) Reschedule(change, fact);
     FillIn(pod.scheduled, fact.scheduled);
     KeepEarlier(pod.started, fact.started);
     pod.born = pod.created.value_or(pod.born);
@@ -109,8 +110,10 @@ class BatchWriter {
       Truncate(change);
       const bool is_latest = is_news || change.intervals.size() == 1 ||
                              fact.cards_since >= change.intervals.back().since;
-      Learn(change.intervals, WithSoundShares(fact.cards), fact.cards_since,
-            /*may_cut=*/!pod.ended && is_current && is_latest);
+      if (is_current || change.intervals.size() == 1) {
+        Learn(change.intervals, WithSoundShares(fact.cards), fact.cards_since,
+              /*may_cut=*/!pod.ended && is_current && is_latest);
+      }
     }
     Save(change);
   }
@@ -142,11 +145,26 @@ class BatchWriter {
   JobBook& jobs() { return jobs_; }
 
  private:
+  // A pod that is created on its node has a PodScheduled only later, and its creation until then.
+  static void Reschedule(PodChange& change, const PodFact& fact) {
+    PodRow& pod = change.pod;
+    std::vector<Interval>& intervals = change.intervals;
+    if (!fact.states_scheduled || intervals.empty()) return;
+    if (fact.scheduled >= pod.scheduled && pod.scheduled != pod.created) return;
+    pod.scheduled = fact.scheduled;
+    while (intervals.size() > 1 && intervals[1].since <= pod.scheduled) {
+      intervals.erase(intervals.begin());
+    }
+    intervals[0].since = *pod.scheduled;
+  }
+
   static void Truncate(PodChange& change) {
     PodRow& pod = change.pod;
     if (!pod.ended) return;
     pod.ended = std::max(pod.ended, pod.scheduled);
-    while (change.intervals.size() > 1 && change.intervals.back().since >= *pod.ended) {
+    // An estimate may be corrected, and then a share that began with it has a length.
+    const Time too_late = *pod.ended + (pod.is_estimate ? 1 : 0);
+    while (change.intervals.size() > 1 && change.intervals.back().since >= too_late) {
       change.intervals.pop_back();
     }
   }

@@ -126,12 +126,11 @@ class Reporter {
         "SELECT job, api_version, kind, jobs.name, jobs.uid, queue, pods.labels, jobs.labels "
         "FROM pods JOIN jobs ON jobs.id = job WHERE pods.id = $1",
         pod);
-    if (needs_labels_) {
-      rows.Next(b.job, b.owner.api_version, b.owner.kind, b.owner.name, b.owner.uid, b.queue,
-                b.pod_labels, b.job_labels);
-    } else {
-      rows.Next(b.job, b.owner.api_version, b.owner.kind, b.owner.name, b.owner.uid, b.queue);
-    }
+    const auto read = [&](auto&... labels) {
+      return rows.Next(b.job, b.owner.api_version, b.owner.kind, b.owner.name, b.owner.uid, b.queue,
+                       labels...);
+    };
+    if (!(needs_labels_ ? read(b.pod_labels, b.job_labels) : read())) scope_.db.AbortAsDamaged();
   }
 
   ReportRow& RowOf(std::string_view node, const PricedModel& model,

@@ -23,7 +23,7 @@ constexpr std::string_view kJobColumns =
     "created, webhook, said_state, said_reason, said_ended, said_at, state, since, until, "
     "has_started, endings, pods, queued, running, estimates, card_seconds, first_created, "
     "first_scheduled, first_started, last_ended, last_completed, last_cancelled, cancel_reason, "
-    "retry_from, failure, failure_reason";
+    "retry_from, failure, failure_reason, dropped_pods, dropped_estimates, dropped_card_seconds";
 
 template <typename Row, typename Use>
 auto WithJobColumns(Row& job, Use use) {
@@ -35,7 +35,8 @@ auto WithJobColumns(Row& job, Use use) {
              tally.queued, tally.running, tally.estimates, tally.card_seconds, tally.first_created,
              tally.first_scheduled, tally.first_started, tally.last_ended, tally.last_completed,
              tally.last_cancelled, tally.cancel_reason, tally.retry_from, tally.failure,
-             tally.failure_reason);
+             tally.failure_reason, job.dropped.pods, job.dropped.estimates,
+             job.dropped.card_seconds);
 }
 
 std::string InsertInto(std::string_view table, std::string_view columns) {
@@ -95,9 +96,12 @@ std::optional<JobRow> JobById(const Scope& scope, Id id) {
   return FirstOf<JobRow>(scope.db.Query(text, id));
 }
 
-std::optional<JobRow> JobByUid(const Scope& scope, std::string_view uid) {
+std::vector<JobRow> JobsByUid(const Scope& scope, std::string_view uid) {
   static const std::string text = SelectJobs("WHERE cluster = $1 AND uid = $2 AND uid <> ''");
-  return FirstOf<JobRow>(scope.db.Query(text, scope.cluster, uid));
+  std::vector<JobRow> jobs;
+  sql::Rows rows = scope.db.Query(text, scope.cluster, uid);
+  for (JobRow job; Next(rows, job); job = {}) jobs.push_back(std::move(job));
+  return jobs;
 }
 
 void Insert(const Scope& scope, const PodRow& pod) {

@@ -67,6 +67,14 @@ struct Said {
   bool operator==(const Said&) const = default;
 };
 
+// The part of a tally whose pods have passed the retention, and cannot be counted again.
+struct Dropped {
+  std::int64_t pods = 0;
+  std::int64_t estimates = 0;
+  std::optional<double> card_seconds = 0;
+  bool operator==(const Dropped&) const = default;
+};
+
 struct JobRow {
   Id id = 0;
   std::string namespace_name;
@@ -85,6 +93,7 @@ struct JobRow {
   bool has_started = false;
   std::int64_t endings = 0;
   Tally tally;
+  Dropped dropped;
   bool operator==(const JobRow&) const = default;
 };
 
@@ -97,7 +106,9 @@ bool Next(sql::Rows& rows, JobRow& job);
 std::optional<PodRow> PodById(const Scope& scope, Id id);
 std::optional<PodRow> PodByUid(const Scope& scope, std::string_view uid);
 std::optional<JobRow> JobById(const Scope& scope, Id id);
-std::optional<JobRow> JobByUid(const Scope& scope, std::string_view uid);
+// One for each namespace that has pods of that owner. Anyone can write any UID into a pod's owner
+// reference, so a job never spans namespaces.
+std::vector<JobRow> JobsByUid(const Scope& scope, std::string_view uid);
 
 void Insert(const Scope& scope, const PodRow& pod);
 void Insert(const Scope& scope, const JobRow& job);

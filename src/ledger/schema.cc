@@ -119,8 +119,11 @@ CREATE TABLE jobs (
   cancel_reason TEXT NOT NULL,
   retry_from BIGINT,
   failure BIGINT NOT NULL,
-  failure_reason TEXT NOT NULL);
-CREATE UNIQUE INDEX jobs_by_uid ON jobs (cluster, uid) WHERE uid <> '';
+  failure_reason TEXT NOT NULL,
+  dropped_pods BIGINT NOT NULL,
+  dropped_estimates BIGINT NOT NULL,
+  dropped_card_seconds DOUBLE PRECISION);
+CREATE UNIQUE INDEX jobs_by_uid ON jobs (cluster, uid, namespace) WHERE uid <> '';
 CREATE INDEX jobs_by_name ON jobs (cluster, name, namespace, id);
 CREATE INDEX jobs_by_label ON jobs (cluster, id_label, id) WHERE id_label <> '';
 CREATE INDEX jobs_by_time ON jobs (cluster, since, id, until, state, namespace);

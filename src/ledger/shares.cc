@@ -132,7 +132,12 @@ std::optional<HeldCards> Reconcile(const HeldCards& known, const HeldCards& told
     is_paired[i] = true;
     FillIn(joined[i].share, held.share);
   }
+  const bool has_one_heir =
+      unpaired.size() == 1 && std::all_of(other.begin(), other.end(),
+                                          [](const HeldCard& held) { return IsNamed(held.card); });
   for (HeldCard& named : unpaired) {
+    // How a known amount divides among several cards would be a guess.
+    if (knew_total && !named.share && !has_one_heir) continue;
     if (!CarveOut(joined, std::move(named))) return std::nullopt;
   }
   for (HeldCard& held : joined) Describe(held, other);

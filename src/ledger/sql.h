@@ -17,6 +17,7 @@ namespace xpuview::ledger::sql {
 class Connection;
 struct Statement;
 
+// An enumeration needs a LastOf beside it, so that a number beyond that is refused.
 template <typename T>
 concept Whole = std::is_integral_v<T> || std::is_enum_v<T>;
 
@@ -42,6 +43,7 @@ class Rows {
       : connection_(connection), statement_(statement) {}
 
   bool Step();
+  void NoteDamage() const;
   bool IsNull(int column) const;
   void Get(int column, std::int64_t& value) const;
   void Get(int column, double& value) const;
@@ -52,6 +54,9 @@ class Rows {
   void Get(int column, T& value) const {
     std::int64_t number = 0;
     Get(column, number);
+    if constexpr (std::is_enum_v<T>) {
+      if (number < 0 || number > static_cast<std::int64_t>(LastOf(T{}))) return NoteDamage();
+    }
     value = static_cast<T>(number);
   }
   template <typename T>
@@ -95,6 +100,7 @@ class Connection {
   Status End();
   // Makes the transaction fail, unless it already has.
   void Abort(Error error);
+  void AbortAsDamaged();
 
   template <typename... Values>
   Rows Query(std::string_view text, const Values&... values) {

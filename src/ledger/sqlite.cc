@@ -4,6 +4,7 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 #include <unordered_map>
 
 #include "base/json.h"
@@ -46,6 +47,13 @@ int OpenFile(const std::string& path, int flags, sqlite3** handle) {
   return sqlite3_open_v2(plain.c_str(), handle, flags | SQLITE_OPEN_NOMUTEX, nullptr);
 }
 
+Error Damaged(std::string_view path) {
+  return {ErrorKind::kFailed,
+          fmt::format("the ledger {} is damaged. Restore a copy, or save what is left with "
+                      "SQLite's `.recover`",
+                      path)};
+}
+
 Failure CannotOpen(const std::string& path, sqlite3* handle) {
   const int cause = sqlite3_system_errno(handle);
   return Fail("cannot open the ledger {}: {}", path,
@@ -82,6 +90,8 @@ bool Rows::Step() {
   return false;
 }
 
+void Rows::NoteDamage() const { connection_->AbortAsDamaged(); }
+
 bool Rows::IsNull(int column) const {
   return sqlite3_column_type(statement_->handle, column) == SQLITE_NULL;
 }
@@ -113,7 +123,7 @@ void Rows::Get(int column, StringMap& value) const {
   value = {};
   if (text == "{}") return;
   const Result<Json> object = connection_->native_->parser.Parse(text);
-  if (!object) return connection_->Check(SQLITE_CORRUPT);
+  if (!object) return NoteDamage();
   std::vector<StringMap::Entry> entries;
   entries.reserve(8);
   object->ForEachMember([&](std::string_view key, Json member) {
@@ -181,6 +191,12 @@ Status Connection::Recognise(const std::string& path) {
   if (header.substr(kMarkOffset, kMark.size()) != kMark) {
     return Fail("{} is another program's database, not a ledger. Name another file", path);
   }
+  // SQLite would read the rest of a page as zeros. A full disk leaves one whose whole is in the
+  // log.
+  constexpr int kSmallestPage = 512;
+  std::error_code absent;
+  const bool has_log = std::filesystem::file_size(path + "-wal", absent) > 0 && !absent;
+  if (size % kSmallestPage != 0 && !has_log) return Failure(Damaged(path));
   return {};
 }
 
@@ -229,6 +245,8 @@ Status Connection::End() {
 void Connection::Abort(Error error) {
   if (!failure_) failure_ = std::move(error);
 }
+
+void Connection::AbortAsDamaged() { Abort(Damaged(native_->path)); }
 
 void Connection::Define(std::string_view text) {
   // Either way, the table is then stored in the order of its key, with no second tree.
@@ -279,6 +297,7 @@ void Connection::Check(int code) {
   if (code == SQLITE_FULL || (is_system && MeansNoSpace(cause))) {
     return Abort(NoSpace(native_->path));
   }
+  if (code == SQLITE_CORRUPT) return AbortAsDamaged();
   const bool is_latest = sqlite3_errcode(native_->handle) == code;
   Abort({ErrorKind::kFailed,
          fmt::format("the ledger {}: {}", native_->path,

@@ -208,6 +208,8 @@ class Chronicler::Round {
       const std::size_t digest = DigestOf(fact, pod);
       if (std::exchange(memory_.pods_[fact.uid], digest) == digest) return;
     }
+    // A file that was written by hand may have no time at all.
+    if (!fact.node.empty() && !fact.scheduled) fact.scheduled = fact.ended.value_or(news_.at);
     if (!fact.job.confirmed && !is_gone && pod.meta.created > news_.at - kOwnersLag) {
       memory_.unconfirmed_.try_emplace({pod.meta.namespace_name, pod.meta.name}, news_.at);
     }

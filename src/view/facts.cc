@@ -113,6 +113,7 @@ ledger::PodFact FactOfPod(const Pod& pod, const state::Cluster& cluster) {
   for (const std::optional<Time>& time : {pod.scheduled, pod.started, pod.ran, meta.created}) {
     if (!fact.scheduled) fact.scheduled = time;
   }
+  fact.states_scheduled = pod.scheduled.has_value();
   fact.started = pod.ran;
   if (!pod.ran && (pod.phase == "Running" || pod.phase == "Succeeded")) {
     fact.started = pod.started ? pod.started : fact.scheduled;
