@@ -22,7 +22,7 @@ struct Command {
   std::string_view route;  // At which a server runs it. Empty for one that only runs here.
   // Groups that say nothing there, or what only a terminal needs. They are no part of the API.
   unsigned unpublished = 0;
-  bool writes = false;     // So that route takes a POST.
+  bool writes = false;  // So that route takes a POST.
   Status (*run)(const Options&, Context&) = nullptr;
   std::vector<render::Heading> (*headings)() = nullptr;  // Of a list.
 };

@@ -60,6 +60,8 @@ class Context {
   virtual bool TakesEmptyLists() const { return false; }
   // For a command that pages by itself.
   virtual void SetNext(const std::string& /*token*/) {}
+  // The jobs that an ambiguous ID could be, for a reader that takes more than the error's words.
+  virtual void SetCandidates(const std::vector<ledger::JobStatus>& /*jobs*/) {}
 
   // Empty for one who sees all.
   virtual ledger::Sight Sight() { return {}; }

@@ -25,6 +25,7 @@ Status RunStatus(const Options& options, Context& context) {
                    history.ledger->Find(id, options.all_namespaces ? "" : options.namespace_name,
                                         context.Sight()));
   context.Warn(history.warnings);
+  if (found.size() > 1 && !options.model_only) context.SetCandidates(found);
   if (found.size() != 1) return Failure(WhyNoStatus(id, found, history, options.model_only));
   return context.Print(render::RenderStatus(found[0], options.model_only, period.zone, style));
 }

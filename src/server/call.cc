@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "render/document.h"
+#include "render/job_status.h"
 
 namespace xpuview::server {
 namespace {
@@ -112,7 +113,7 @@ void Call::BeginStream(std::string_view type) {
   exchange_->Begin(Head(200, type));
 }
 
-void Call::Refuse(const Error& error, const render::Datum::Object& more) {
+void Call::Refuse(const Error& error) {
   if (has_begun_) return;
   const access::Refusal refusal = refusal_ ? *refusal_ : RefusalFor(error);
   if (refusal.status == 500 || refusal.status == 507) {
@@ -122,7 +123,9 @@ void Call::Refuse(const Error& error, const render::Datum::Object& more) {
   headers.insert(headers.end(), refusal.headers.begin(), refusal.headers.end());
   render::Datum::Object body = {
       {"error", render::Datum::Object{{"code", refusal.code}, {"message", refusal.message}}}};
-  body.insert(body.end(), more.begin(), more.end());
+  if (!candidates_.empty() && !refusal_) {
+    body.push_back({"candidates", render::Datum::Each(candidates_, render::CandidateDatum)});
+  }
   ReplyJson(refusal.status, body);
 }
 

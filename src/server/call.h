@@ -38,7 +38,7 @@ class Call {
   std::optional<std::string_view> Parameter(std::string_view name) const;
   // kUsage for a parameter that is not among them, since a filter that is ignored misleads.
   Status AllowOnly(const std::vector<std::string>& names,
- const std::vector<std::string>& repeatable = {}) const;
+                   const std::vector<std::string>& repeatable = {}) const;
 
   // Empty for a caller who sees all. It must not outlive the call, and refuses what it cannot
   // decide, so RequireNoDoubt before answering.
@@ -53,8 +53,9 @@ class Call {
   void Reply(int status, std::string_view type, std::string body);
   void ReplyJson(int status, const render::Datum& body);
   void BeginStream(std::string_view type);
-  // {"error": {"code", "message"}}, and `more` beside it. A stream that has begun is cut.
-  void Refuse(const Error& error, const render::Datum::Object& more = {});
+  void SetCandidates(const std::vector<ledger::JobStatus>& jobs) { candidates_ = jobs; }
+  // {"error": {"code", "message"}}, and any candidates beside it. A stream that has begun is cut.
+  void Refuse(const Error& error);
 
  private:
   http::Response Head(int status, std::string_view type);
@@ -63,6 +64,7 @@ class Call {
   ReplyCounts& counts_;
   std::map<std::string, bool, std::less<>> seen_;
   std::optional<access::Refusal> refusal_;
+  std::vector<ledger::JobStatus> candidates_;
   bool has_begun_ = false;
 };
 

@@ -125,7 +125,9 @@ Status Router::Admit(const SharedCall& call, const Route& route) {
   if (route.pace == Pace::kQuick) return Run(*call, route);
   if (route.pace == Pace::kStream) return StartStream(call, route);
   Workers& workers = route.writes ? *writers_ : *slow_;
-  const bool is_posted = workers.Post(call->caller->name(), [this, call, route] { Guarded(*call, [&] { return Run(*call, route); }); });
+  const bool is_posted = workers.Post(call->caller->name(), [this, call, route] {
+    Guarded(*call, [&] { return Run(*call, route); });
+  });
   return is_posted ? Status() : TooBusy(*call, "too many of your requests are waiting");
 }
 

@@ -29,7 +29,7 @@ class GivenSource final : public state::Source {
 std::string_view ServedContext::ContentType() const {
   if (around_.is_transcript) return command::kTranscriptType;
   const auto format = render::ParseFormat(options_.output);
-  if (format == render::Format::kJson) return is_stream_ ? "application/x-ndjson" : kJsonType;
+  if (format == render::Format::kJson) return options_.follow ? "application/x-ndjson" : kJsonType;
   if (format == render::Format::kYaml) return "application/yaml";
   return format == render::Format::kCsv ? "text/csv; charset=utf-8" : "text/plain; charset=utf-8";
 }
@@ -100,11 +100,10 @@ Result<std::unique_ptr<state::Source>> ServedContext::OpenSource(const command::
     needs.namespace_name = around_.home_namespace;
   }
   needs.follow = is_stream_ = options.follow && is_watched;
-  if (is_stream_) {
-    if (!options.limit.empty() || !options.after.empty())
-      return FailAs(ErrorKind::kUsage, "a stream has no pages");
-    return FollowFor(needs, call_, services_);
+  if (options.follow && !(options.limit.empty() && options.after.empty())) {
+    return FailAs(ErrorKind::kUsage, "a stream has no pages");
   }
+  if (is_stream_) return FollowFor(needs, call_, services_);
   ASSIGN_OR_RETURN(const Pages::Place place, Pages::PlaceOf(options.after, Question()));
   ASSIGN_OR_RETURN(cluster_, place.pin.empty() ? ClusterFor(needs, call_, services_)
                                                : services_.pages.Find(place.pin));

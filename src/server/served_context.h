@@ -43,6 +43,9 @@ class ServedContext final : public command::Context {
   Result<command::Page> PageOf(std::size_t rows) override;
   bool TakesEmptyLists() const override { return !around_.is_transcript && options_.names.empty(); }
   void SetNext(const std::string& token) override;
+  void SetCandidates(const std::vector<ledger::JobStatus>& jobs) override {
+    call_.SetCandidates(jobs);
+  }
   ledger::Sight Sight() override;
   Result<std::vector<ledger::CardSpan>> Retire(const std::string& node,
                                                const std::string& uuid) override;

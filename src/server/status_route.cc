@@ -31,12 +31,8 @@ Status ServeStatus(Call& call, Services& services) {
     call.ReplyJson(200, render::StatusDatum(found[0], model_only));
     return {};
   }
-  render::Datum::Object more;
-  if (!found.empty() && !model_only) {
-    more.push_back({"candidates", render::Datum::Each(found, render::CandidateDatum)});
-  }
-  call.Refuse(command::WhyNoStatus(call.subject, found, history, model_only), more);
-  return {};
+  if (!found.empty() && !model_only) call.SetCandidates(found);
+  return Failure(command::WhyNoStatus(call.subject, found, history, model_only));
 }
 
 }  // namespace xpuview::server

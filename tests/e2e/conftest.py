@@ -4,9 +4,10 @@ import tempfile
 
 import pytest
 
-from harness import Xpuview
+from harness import Xpuview, eventually
 from lab import Lab
 from objects import small_cluster
+from served import Served
 
 
 @contextlib.contextmanager
@@ -56,3 +57,11 @@ def xpuview(tmp_path):
 @pytest.fixture
 def admin(xpuview, lab):
     return xpuview.using(KUBECONFIG=lab.kubeconfig)
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    """A server of the demo, once its ledger knows the cards that only exporters name."""
+    with Served(Xpuview(tmp_path_factory.mktemp("demo")), "--demo") as server:
+        eventually(lambda: server.get("/v1/inventory?uuid=GPU-de300bed")["items"])
+        yield server

@@ -45,6 +45,15 @@ def by_name(items):
     return {item["name"]: item for item in items}
 
 
+def covers(answer, stored):
+    """Later releases may add fields."""
+    if isinstance(stored, dict):
+        return all(key in answer and covers(answer[key], value) for key, value in stored.items())
+    if isinstance(stored, list) and isinstance(answer, list):
+        return len(answer) == len(stored) and all(map(covers, answer, stored))
+    return answer == stored
+
+
 class Follower:
     """A command that goes on printing."""
 

@@ -55,6 +55,7 @@ def test_a_row_has_the_fields_of_the_interface(xpuview, mixed):
         "memoryTotalBytes": 24 * GIB,
         "scheme": "hami",
         "healthy": True,
+        "missing": False,
         "cordoned": False,
         "nodeStatus": "Ready",
         "estimate": False,

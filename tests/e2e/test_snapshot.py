@@ -6,7 +6,7 @@ import os
 
 import pytest
 
-from harness import ROOT
+from harness import ROOT, covers
 from objects import container, event, listing, node, pod
 from records import (
     HAMI_NODE,
@@ -231,15 +231,6 @@ def test_a_damaged_one_is_refused(xpuview, damage, cause):
         "\n".join(damage(xpuview.text("snapshot --demo").splitlines()))
     )
     assert cause in xpuview.error("nodes -f snap.json")
-
-
-def covers(answer, stored):
-    """Later releases may add fields."""
-    if isinstance(stored, dict):
-        return all(key in answer and covers(answer[key], value) for key, value in stored.items())
-    if isinstance(stored, list) and isinstance(answer, list):
-        return len(answer) == len(stored) and all(map(covers, answer, stored))
-    return answer == stored
 
 
 @pytest.mark.parametrize("folder", sorted(STORED.glob("snapshot-*")), ids=lambda path: path.name)

@@ -62,6 +62,7 @@ def test_summary_agrees_with_the_commands_that_it_sums_up(xpuview):
     assert [row["name"] for row in summary["brokenSources"]] == ["ascend-2", "h100-4"]
     assert [row["job"]["name"] for row in summary["longWaits"]] == ["pretrain"]
     assert xpuview.json("summary --demo --waiting 1h")["longWaits"] == []
+    assert "8h30m" in xpuview.text("summary --demo --waiting 8h30m")
 
 
 def test_summary_fits_a_screen_and_calls_nothing_unknown_none(xpuview):
