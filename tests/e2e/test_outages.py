@@ -1,0 +1,463 @@
+"""The server and its ledger through restarts, lost watches, crashes and a full disk."""
+
+import contextlib
+import errno
+import http.client
+import itertools
+import json
+import os
+import random
+import select
+import socket
+import socketserver
+import sqlite3
+import subprocess
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from api import Api
+from harness import Xpuview, eventually, skip_unless
+from lives import (
+    await_second,
+    born,
+    delete,
+    report_requests,
+    run,
+    seconds,
+    submit,
+    uid,
+)
+from objects import node, pod
+from receiver import HANG, Receiver
+from records import features
+from scrapes import codes, pick
+from served import Served
+
+SEEDS = range(int(os.environ.get("XPUVIEW_SEEDS", "1")))
+
+
+class Relay(socketserver.ThreadingTCPServer):
+    """The way from our server to the lab's API server, which a test can cut."""
+
+    daemon_threads = True
+    request_queue_size = 128
+
+    def __init__(self, lab):
+        super().__init__(("127.0.0.1", 0), socketserver.BaseRequestHandler)
+        self.lab = lab
+        self.whole = threading.Event()
+        self.whole.set()
+        self.lock = threading.Lock()
+        self.open = set()
+
+    def finish_request(self, near, _):
+        # Callers wait rather than fail, which keeps their back-off short.
+        while self.whole.wait():
+            with self.lock:
+                if self.whole.is_set():
+                    self.open.add(near)
+                    break
+        with (
+            contextlib.suppress(OSError),
+            socket.create_connection(("127.0.0.1", self.lab.port)) as far,
+        ):
+            while True:
+                source = select.select([near, far], [], [])[0][0]
+                if not (chunk := source.recv(1 << 16)):
+                    break
+                (far if source is near else near).sendall(chunk)
+        with self.lock:
+            self.open.discard(near)
+
+    @contextlib.contextmanager
+    def cut(self):
+        with self.lock:
+            self.whole.clear()
+            for each in self.open:
+                with contextlib.suppress(OSError):
+                    each.shutdown(socket.SHUT_RDWR)
+        try:
+            yield
+        finally:
+            self.whole.set()
+
+
+@pytest.fixture
+def relay(lab):
+    with Relay(lab) as relay:
+        threading.Thread(target=relay.serve_forever, args=(0.05,), daemon=True).start()
+        yield relay
+        relay.shutdown()
+
+
+@pytest.fixture
+def relayed(xpuview, lab, relay):
+    """Reaches a cluster of one node by the relay, and logs in with the file `token`."""
+    lab.load([a10_node("n")])
+    (xpuview.home / "token").write_text("admin-token")
+    config = (
+        lab.kubeconfig.read_text()
+        .replace(lab.server, f"https://127.0.0.1:{relay.server_address[1]}")
+        .replace("token: admin-token", "tokenFile: token")
+    )
+    (xpuview.home / "kubeconfig").write_text(config)
+    return xpuview.using(KUBECONFIG=xpuview.home / "kubeconfig")
+
+
+def a10_node(name):
+    return node(name, 8, labels=features("NVIDIA-A10", 8))
+
+
+def serving(xpuview, **more):
+    return Served(xpuview, "--db", "ledger.db", "--no-metrics", **more)
+
+
+def stale_sources(server):
+    warnings = server.get("/v1/nodes")["warnings"]
+    return {warning["source"] for warning in warnings if warning["code"] == "stale"}
+
+
+def await_stale(server):
+    eventually(lambda: stale_sources(server) >= {"nodes", "pods"})
+
+
+def catch_up(server, api):
+    """Waits until all that has happened to pods is on record."""
+    marker = submit(api, pod(f"marker-{time.monotonic_ns()}", None, 1, namespace="markers"))
+    server.status_of(uid(marker))
+
+
+def recorded(client, *more):
+    """The jobs of the default namespace by UID, none of which may be there twice."""
+    items = client.json("jobs -n default --limit 5000", *more)["items"]
+    found = {item["uid"]: item for item in items}
+    assert len(found) == len(items)
+    return found
+
+
+def test_a_thousand_short_pods_through_a_restart_and_an_expired_watch(relayed, lab, relay):
+    numbers = itertools.count()
+    expected = {}
+
+    def each_of(items, action):
+        def share(part):
+            api = Api(str(lab.folder))
+            with contextlib.closing(api.connection):
+                return [action(api, item) for item in part]
+
+        with ThreadPoolExecutor(4) as pool:
+            return sum(pool.map(share, [items[i::4] for i in range(4)]), [])
+
+    def pods(count, *, stay=False):
+        """They succeed, fail, or never start. Each name is used again and again."""
+
+        def live(api, number):
+            cards, fate = 1 + number % 2, ("COMPLETED", "FAILED", "CANCELLED")[number % 3]
+            made = submit(api, pod(f"short-{number if stay else number % 20}", "n", cards))
+            if fate != "CANCELLED":
+                run(api, made, number % 5, "Completed" if fate == "COMPLETED" else "Error")
+            if not stay:
+                delete(api, made)
+            expected[uid(made)] = (fate, cards, None if fate == "CANCELLED" else number % 5)
+            return made
+
+        return each_of(list(itertools.islice(numbers, count)), live)
+
+    with serving(relayed) as server:
+        pods(400)
+        with relay.cut():  # The watch resumes, and is told all of it.
+            await_stale(server)
+            pods(100)
+        catch_up(server, lab.api)
+        interrupted = [run(lab.api, submit(lab.api, pod(name, "n", 1))) for name in ("a", "b")]
+        catch_up(server, lab.api)
+
+        def expire():
+            with relay.cut():  # A new API server has no history, so the watch gets 410.
+                await_stale(server)
+                for made in pods(40):
+                    del expected[uid(made)]
+                staying = pods(100, stay=True)
+                delete(lab.api, interrupted[0])
+                run(lab.api, interrupted[1], 7)
+                lab.control("restart")
+            staying += pods(100, stay=True)  # While the list is read again.
+            catch_up(server, lab.api)
+            each_of(staying, delete)
+
+        asked = lab.requests(expire)
+        verbs = [entry["verb"] for entry in asked if entry["objectRef"]["resource"] == "pods"]
+        assert verbs[0] == "watch" and "list" in verbs
+        pods(260)
+        catch_up(server, lab.api)
+        assert next(numbers) == 1000
+        expected[uid(interrupted[0])] = ("CANCELLED", 1, None)
+        expected[uid(interrupted[1])] = ("COMPLETED", 1, 7)
+
+        found = recorded(server.client)
+        assert found.keys() == expected.keys()
+        for pod_uid, (fate, cards, lasted) in expected.items():
+            item = found[pod_uid]
+            assert pick(item, "status", "attemptCount", "gpuType") == (fate, 1, "NVIDIA A10"), item
+            assert [card["share"] for card in item["gpus"]] == [cards], item
+            if lasted is not None:
+                assert pick(item, "executionTime", "estimated") == (lasted * 1000, False), item
+                assert item["cardHours"] == pytest.approx(cards * lasted / 3600, abs=1e-6)
+        vanished = {key for key, item in found.items() if item.get("error") == "Vanished"}
+        assert vanished == {uid(interrupted[0])}
+
+
+@pytest.mark.parametrize("absence", ["stop", "kill"])
+def test_a_pod_that_went_while_we_were_away_ends_at_its_last_sighting(admin, lab, absence):
+    lab.load([a10_node("n")])
+    gone, stays, renamed = (run(lab.api, submit(lab.api, pod(name, "n", 2))) for name in "abc")
+    lab.settle()
+    with serving(admin) as server:
+        seen = await_second(int(time.time()) + 1)
+        # Something of this second or later is on record, after what was published before.
+        for _ in range(2):
+            catch_up(server, lab.api)
+        getattr(server, absence)()
+        left = int(time.time())
+        await_second(left + 2)
+        delete(lab.api, gone)
+        delete(lab.api, renamed)
+        successor = run(lab.api, submit(lab.api, pod("c", "n", 1)))
+        lab.settle()
+        back = int(time.time())
+        server.start()
+
+        for made in (gone, renamed):
+            status = server.get(f"/status/{uid(made)}")
+            assert pick(status, "status", "error", "estimated") == ("CANCELLED", "Vanished", True)
+            ended = seconds(status["endedAt"])
+            assert seen <= ended <= left
+            assert status["cardHours"] == pytest.approx(2 * (ended - born(made)) / 3600, abs=1e-6)
+        for made in (stays, successor):
+            status = server.get(f"/status/{uid(made)}")
+            assert pick(status, "status", "estimated", "attemptCount") == ("IN_PROGRESS", False, 1)
+
+        def report(since, until):
+            span = [time.strftime("%FT%TZ", time.gmtime(each)) for each in (since, until)]
+            return server.client.json("report --since", span[0], "--until", span[1])
+
+        before = report(seen - 1, seen)["total"]
+        assert pick(before, "cardHours", "estimatedHours") == pytest.approx(
+            (6 / 3600, 4 / 3600), abs=1e-6
+        )
+        away = report(left, left + 2)
+        assert back >= left + 2 and "unobserved" in codes(away)
+        assert away["capacity"] == pytest.approx(
+            {"capacityHours": 16 / 3600, "heldHours": 4 / 3600, "unobservedHours": 12 / 3600}
+            | {"unheldHours": 0, "unavailableHours": 0},
+            abs=1e-6,
+        )
+
+
+def test_answers_go_on_while_cut_off_and_say_how_stale_they_are(relayed, lab, relay):
+    first, gone = (run(lab.api, submit(lab.api, pod(name, "n", 2))) for name in ("first", "gone"))
+    lab.settle()
+    with serving(relayed) as server:
+        assert stale_sources(server) == set()
+        with relay.cut():
+            await_stale(server)
+            noticed = int(time.time())
+            await_second(noticed + 2)
+            delete(lab.api, gone)
+            second = run(lab.api, submit(lab.api, pod("second", "n", 3)))
+            answer = server.client.json("nodes")
+            assert answer["items"][0]["cards"]["held"] == 4
+            assert seconds(answer["asOf"]) <= noticed
+            assert "as of" in server.client.run("top node").stderr
+            assert server.call("GET", "/readyz").status == 200
+
+            def status():
+                reply = server.call("GET", f"/status/{uid(first)}")
+                return "stale" in reply.headers.get("Xpuview-Warnings", "") and reply.json
+
+            assert eventually(status)["status"] == "IN_PROGRESS"
+            assert "stale" in codes(server.client.json("jobs"))
+        server.status_of(uid(second), "IN_PROGRESS")
+        # The resumed watch tells that it went, but not when.
+        assert server.status_of(uid(gone), "CANCELLED")["estimated"]
+        eventually(lambda: not stale_sources(server))
+        assert server.client.json("nodes")["items"][0]["cards"]["held"] == 5
+
+
+def test_a_rotated_token_is_taken_up(relayed, lab, relay):
+    lab.api.call(
+        "POST", "/api/v1/namespaces/default/serviceaccounts", {"metadata": {"name": "rotated"}}, 409
+    )
+    binding = {
+        "metadata": {"name": "rotated"},
+        "roleRef": {"kind": "ClusterRole", "name": "cluster-admin"},
+        "subjects": [{"kind": "ServiceAccount", "name": "rotated", "namespace": "default"}],
+    }
+    lab.api.call("POST", "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings", binding, 409)
+    renewed = lab.kubectl("create", "token", "rotated")
+
+    with serving(relayed) as server:
+
+        def rotate():
+            with relay.cut():
+                (relayed.home / "token").write_text("has-expired")
+            eventually(lambda: "401" in json.dumps(server.get("/v1/nodes")["warnings"]))
+            made = submit(lab.api, pod("meanwhile", "n", 1))
+            (relayed.home / "token").write_text(renewed)
+            server.status_of(uid(made))
+            eventually(lambda: not stale_sources(server))
+
+        last = [one for one in lab.requests(rotate) if "/pods" in one["requestURI"]][-1]
+        assert last["user"]["username"] == "system:serviceaccount:default:rotated"
+        assert renewed.strip() not in server.log_path.read_text()
+
+
+def webhook_ids(receiver):
+    """Those that were accepted, by the job's name and the event."""
+    ids = {}
+    for delivery in receiver.accepted():
+        ids.setdefault((delivery.json["name"], delivery.event), set()).add(delivery.id)
+    return ids
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_kill_9_loses_nothing_that_was_acknowledged(admin, lab, seed):
+    rng = random.Random(seed)
+    lab.load([a10_node("n"), pod("worker", "n", 1)])
+    numbers = itertools.count()
+    shown, answered, unanswered, made = {}, [], [], []
+
+    def run_pods():
+        while True:
+            made.append(submit(lab.api, pod(f"pod-{next(numbers)}", "n", 1)))
+            for lasted, state in ((None, "IN_PROGRESS"), (3, "COMPLETED")):
+                run(lab.api, made[-1], lasted)
+                while (reply := ask("GET", f"/status/{uid(made[-1])}")).get("status") != state:
+                    time.sleep(0.005)
+                shown[reply["name"]] = reply
+
+    def send_requests():
+        while True:
+            batch = [f"request-{next(numbers)}" for _ in range(3)]
+            unanswered.append(batch)
+            requests = [{"id": each, "status": "COMPLETED"} for each in batch]
+            body = {"worker": "default/worker", "requests": requests}
+            assert ask("POST", "/v1/requests", body)["accepted"] == 3
+            answered.extend(unanswered.pop())
+            time.sleep(0.02)
+
+    def ask(*call):
+        try:
+            return server.call(*call).json
+        except (OSError, http.client.HTTPException) as error:
+            raise EOFError from error
+
+    with Receiver() as receiver:
+        settings = {"webhooks": {"receivers": [receiver.setting(admin.home, requests=True)]}}
+        with serving(admin, settings=settings) as server:
+            for turn in range(8):
+                # In some turns no webhook gets through, so the crash leaves a backlog.
+                receiver.answer = lambda _, turn=turn: HANG if turn % 3 == 1 else 200
+                goal = len(shown) + rng.randint(1, 3), len(answered) + 1
+                with ThreadPoolExecutor(2) as pool:
+                    clients = [pool.submit(run_pods), pool.submit(send_requests)]
+                    try:
+                        eventually(lambda g=goal: len(shown) >= g[0] and len(answered) >= g[1])
+                        time.sleep(rng.uniform(0, 0.15))
+                    finally:
+                        server.kill()
+                    assert [type(each.exception()) for each in clients] == [EOFError] * 2
+                while made:  # So that the ledger alone can know of them.
+                    delete(lab.api, made.pop())
+                if turn % 4 == 2:
+                    server.start(ready=False)
+                    time.sleep(rng.uniform(0, 0.05))
+                    server.kill()
+                receiver.answer = lambda _: 200
+                server.start()
+
+            found = recorded(server.client)
+            for name, before in shown.items():
+                now = found[before["uid"]]
+                kept = ["name", "startedAt", "gpus", "attemptCount"]
+                kept += list(before) if before["status"] == "COMPLETED" else []
+                assert pick(now, *kept) == pick(before, *kept), name
+            for each in answered:
+                assert server.get(f"/status/{each}")["gpuType"] == "NVIDIA A10"
+            for batch in unanswered:
+                assert len({server.call("GET", f"/status/{each}").status for each in batch}) == 1
+
+            due = {(name, "job.started") for name in shown}
+            due |= {(name, "job.ended") for name in (*shown, *answered)}
+            eventually(lambda: due <= webhook_ids(receiver).keys())
+    ids = webhook_ids(receiver)
+    assert [key for key in due if len(ids[key]) != 1] == []
+    assert len(set.union(*ids.values())) == sum(map(len, ids.values()))
+    hung = {each.id for each in receiver.deliveries if each.answer is HANG}
+    assert hung and hung <= {each.id for each in receiver.accepted()}
+    with contextlib.closing(sqlite3.connect(admin.home / "ledger.db")) as ledger:
+        assert ledger.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+
+
+class OnSmallDisk(Xpuview):
+    """Its commands have a file system of their own at `disk`, which goes when they end."""
+
+    MOUNT = 'mkdir -p disk && mount -t tmpfs -o size=8m none disk && exec "$@"'
+    PREFIX = ("unshare", "--map-root-user", "--mount", "sh", "-c", MOUNT, "-")
+
+    def command(self, words, *more):
+        return [*self.PREFIX, *super().command(words, *more)]
+
+
+def test_a_full_disk_is_a_clear_error_and_loses_nothing(admin, lab):
+    probe = subprocess.run([*OnSmallDisk.PREFIX, "true"], cwd=admin.home, capture_output=True)
+    skip_unless(probe.returncode == 0, "a file system of our own takes a mount namespace")
+    lab.load([a10_node("n"), pod("worker", "n", 1)])
+    ends, goes = (run(lab.api, submit(lab.api, pod(name, "n", 2))) for name in ("ends", "goes"))
+    lab.settle()
+
+    with Receiver() as receiver:
+        settings = {"webhooks": {"receivers": [receiver.setting(admin.home)]}}
+        flags = ("--db", "disk/ledger.db", "--no-metrics")
+        with Served(OnSmallDisk(admin.home, **admin.env), *flags, settings=settings) as server:
+            ballast = Path(f"/proc/{server.process.pid}/cwd/disk/ballast")
+            with pytest.raises(OSError) as full:
+                ballast.write_bytes(bytes(9 << 20))
+            assert full.value.errno == errno.ENOSPC
+
+            batch = [{"id": f"request-{i}", "status": "COMPLETED"} for i in range(500)]
+            refusal = report_requests(server, "default/worker", *batch)
+            assert refusal.status == 507 and "the disk is full" in refusal.text
+            brief = run(lab.api, submit(lab.api, pod("brief", "n", 1)), 4)
+            delete(lab.api, brief)
+            run(lab.api, ends, 9)
+            before = int(time.time())
+            delete(lab.api, goes)
+            assert "the disk is full" in server.logged("cannot write the ledger")["detail"]
+
+            eventually(lambda: server.get("/v1/nodes")["items"][0]["cards"]["held"] == 1)
+            after = int(time.time())
+            assert "the disk is full" in server.client.run("top node").stderr
+            assert "the disk is full" in server.client.error("status default/brief")
+            server.get("/status/default/brief", 503)
+            server.get("/status/request-0", 503)
+            known = server.call("GET", "/status/default/ends")
+            assert (known.status, known.headers["Xpuview-Warnings"]) == (200, "unavailable")
+            await_second(after + 2)
+
+            ballast.unlink()
+            server.logged("the ledger is being written again")
+            for made, lasted in ((brief, 4000), (ends, 9000)):
+                status = server.status_of(uid(made), "COMPLETED")
+                assert pick(status, "executionTime", "gpuType") == (lasted, "NVIDIA A10")
+                receiver.wait_for("job.ended", uid=uid(made), status="COMPLETED")
+            status = server.status_of(uid(goes), "CANCELLED")
+            assert before <= seconds(status["endedAt"]) <= after and not status["estimated"]
+            server.get("/status/request-0", 404)
+            assert report_requests(server, "default/worker", *batch).status == 200
+            assert server.get("/status/request-499")["attemptCount"] == 1
+            assert server.get("/v1/nodes")["warnings"] == []
