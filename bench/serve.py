@@ -117,7 +117,9 @@ def time_cluster(lab: Path, nodes: int, rounds: int, env: dict[str, str]) -> flo
     with serving(env, "--db", str(lab / "first-0.db")) as (server, ready):
         print(f"ready again on the same ledger: {ready:.2f} s")
         answer = f"\n{nodes * 6}/{nodes * 8} (75.0%)"
-        ours = Contender("top node --endpoint", [XPUVIEW, "top", "node", "--endpoint", server.url], answer)
+        ours = Contender(
+            "top node --endpoint", [XPUVIEW, "top", "node", "--endpoint", server.url], answer
+        )
         asked, *others = compare([ours, *floors(lab)], rounds, env).values()
         floor = min(figures.seconds for figures in others)
         report("the floor over ours", floor / asked.seconds, at_least=30 if nodes > 500 else 10)
@@ -126,11 +128,20 @@ def time_cluster(lab: Path, nodes: int, rounds: int, env: dict[str, str]) -> flo
         time.sleep(10)
         print(f"CPU at rest: {(server.cpu_seconds() - before) * 10:.1f}% of a core")
         report("peak MB", max(*peaks, server.megabytes()), at_most=250 if nodes > 500 else 60)
-        for path in ("/metrics", "/v1/free", "/v1/summary", "/v1/cards", "/v1/pods", "/v1/top/jobs"):
+        for path in (
+            "/metrics",
+            "/v1/free",
+            "/v1/summary",
+            "/v1/cards",
+            "/v1/pods",
+            "/v1/top/jobs",
+        ):
             start = time.perf_counter()
             if server.get(path) is None:
                 sys.exit(f"{path} failed")
-            print(f"{path}: {time.perf_counter() - start:.2f} s, and the peak is {server.megabytes():.0f} MB")
+            print(
+                f"{path}: {time.perf_counter() - start:.2f} s, and the peak is {server.megabytes():.0f} MB"
+            )
     return floor
 
 
@@ -147,7 +158,9 @@ def rate_of(server: Server, folder: Path, path: str, jobs: int) -> float:
 
 def time_ledger(folder: Path, jobs: int, floor: float, rounds: int, env: dict[str, str]) -> None:
     ledger = str(folder / "many.db")
-    filled = json.loads(subprocess.check_output([ROOT / "build/fill_ledger", ledger, str(jobs), "30"]))
+    filled = json.loads(
+        subprocess.check_output([ROOT / "build/fill_ledger", ledger, str(jobs), "30"])
+    )
     print(f"\n{jobs} jobs within 30 days: {Path(ledger).stat().st_size / 1e6:.0f} MB")
     empty = folder / "empty.json"
     empty.write_text('{"kind": "NodeList", "apiVersion": "v1", "items": []}')
@@ -161,7 +174,16 @@ def time_ledger(folder: Path, jobs: int, floor: float, rounds: int, env: dict[st
         def is_right(printed: bytes) -> bool:
             return bool(abs(json.loads(printed)["total"]["cardHours"] - filled["cardHours"]) < 0.01)
 
-        command = [XPUVIEW, "report", "--endpoint", server.url, "-o", "json", "--since", filled["since"]]
+        command = [
+            XPUVIEW,
+            "report",
+            "--endpoint",
+            server.url,
+            "-o",
+            "json",
+            "--since",
+            filled["since"],
+        ]
         contenders = [
             Contender(f"report --by {keys}", [*command, "--by", keys], check=is_right)
             for keys in ("namespace", "model,node", "label:team")

@@ -17,7 +17,8 @@ Provenance AllListed() {
 Record MadeUp(std::uint8_t kind, std::uint8_t number, std::uint8_t state) {
   const std::string node = state % 4 == 3 ? "" : fmt::format("n{}", state % 4);
   // Names whose order differs from that of namespace and name taken apart.
-  const Meta meta{.name = fmt::format("o{}", number % 4), .namespace_name = number % 8 < 4 ? "a" : "a-b"};
+  const Meta meta{.name = fmt::format("o{}", number % 4),
+                  .namespace_name = number % 8 < 4 ? "a" : "a-b"};
   switch (kind % 8) {
     case 0: {
       Node made{.meta = {.name = fmt::format("n{}", number % 3)}, .ready = true};
@@ -30,12 +31,17 @@ Record MadeUp(std::uint8_t kind, std::uint8_t number, std::uint8_t state) {
     case 2:
       return Workload{.meta = meta, .api_version = "batch/v1", .kind = "Job"};
     case 3:
-      return ResourceSlice{.meta = {.name = meta.name}, .driver = "gpu.nvidia.com", .node_name = node,
-                           .pool = meta.name, .slice_count = 1, .devices = {{.name = "gpu-0"}}};
+      return ResourceSlice{.meta = {.name = meta.name},
+                           .driver = "gpu.nvidia.com",
+                           .node_name = node,
+                           .pool = meta.name,
+                           .slice_count = 1,
+                           .devices = {{.name = "gpu-0"}}};
     case 4:
-      return ResourceClaim{.meta = meta,
-                           .allocations = {{"gpu.nvidia.com", fmt::format("o{}", state % 4), "gpu-0"}},
-                           .reserved_for = {{meta.name}}};
+      return ResourceClaim{
+          .meta = meta,
+          .allocations = {{"gpu.nvidia.com", fmt::format("o{}", state % 4), "gpu-0"}},
+          .reserved_for = {{meta.name}}};
     default: {
       Pod pod{.meta = meta, .node_name = node, .phase = state % 7 == 0 ? "Succeeded" : "Running"};
       if (state % 9 == 0) pod.claims = {{.name = meta.name}};
@@ -52,9 +58,11 @@ std::string Described(const NodeIndex& index, const Cluster& cluster) {
   for (const Pod* pod : index.pods) text += address(pod);
   for (const Event* event : index.events) text += address(event);
   for (const Pool& pool : cluster.AccountOf(index).pools) {
-    text += fmt::format(" {} {} {}", pool.scheme, pool.total.value_or(-1), pool.unheld.value_or(-1));
+    text +=
+        fmt::format(" {} {} {}", pool.scheme, pool.total.value_or(-1), pool.unheld.value_or(-1));
     for (const Holding& holding : pool.holdings) {
-      text += address(holding.pod) + address(holding.claim) + std::to_string(holding.share.value_or(-1));
+      text += address(holding.pod) + address(holding.claim) +
+              std::to_string(holding.share.value_or(-1));
     }
   }
   return text;
@@ -62,7 +70,8 @@ std::string Described(const NodeIndex& index, const Cluster& cluster) {
 
 std::map<std::string, std::string> NodesOf(const Cluster& cluster) {
   std::map<std::string, std::string> nodes = {{"", Described(cluster.unattached(), cluster)}};
-  for (const SharedNode& node : cluster.nodes()) nodes[std::string(node->name)] = Described(*node, cluster);
+  for (const SharedNode& node : cluster.nodes())
+    nodes[std::string(node->name)] = Described(*node, cluster);
   return nodes;
 }
 
@@ -98,10 +107,13 @@ RC_GTEST_PROP(ClusterUpdate, EndsWhereAFreshIndexWould, (const std::vector<Step>
 
 TEST(ClusterUpdate, APodsChangeCountsOnlyItsNodeAgain) {
   std::vector<SharedRecord> records;
-  for (const std::uint8_t number : std::array<std::uint8_t, 3>{0, 1, 2}) records.push_back(std::make_shared<const Record>(MadeUp(0, number, 4)));
+  for (const std::uint8_t number : std::array<std::uint8_t, 3>{0, 1, 2})
+    records.push_back(std::make_shared<const Record>(MadeUp(0, number, 4)));
   const Cluster before = Cluster(records, AllListed()).WithAccounts(nullptr);
-  for (const std::uint8_t kind : std::array<std::uint8_t, 2>{5, 3}) {  // A pod is patched in, and a slice has all indexed anew.
-    const Cluster after = before.After({{std::make_shared<const Record>(MadeUp(kind, 0, 1))}}, AllListed());
+  for (const std::uint8_t kind : std::array<std::uint8_t, 2>{
+           5, 3}) {  // A pod is patched in, and a slice has all indexed anew.
+    const Cluster after =
+        before.After({{std::make_shared<const Record>(MadeUp(kind, 0, 1))}}, AllListed());
     EXPECT_EQ(after.NodesChangedSince(before), std::vector<std::string>{"n1"});
     EXPECT_EQ(after.FindNode("n2")->account, before.FindNode("n2")->account);
   }
@@ -109,7 +121,8 @@ TEST(ClusterUpdate, APodsChangeCountsOnlyItsNodeAgain) {
 
 TEST(RecordSet, ACopyIsUntouchedByChangesAcrossManyChunks) {
   const auto node = [](int number) {
-    return std::make_shared<const Record>(Node{.meta = {.name = fmt::format("{:04}", number * 7 % 1500)}});
+    return std::make_shared<const Record>(
+        Node{.meta = {.name = fmt::format("{:04}", number * 7 % 1500)}});
   };
   RecordSet set({});
   for (int i = 0; i < 1500; ++i) set.Put(RecordKey(*node(i)), node(i));

@@ -24,8 +24,10 @@ void FuzzRequestReport(std::string_view input) {
 void FuzzQuery(std::string_view input) {
   for (const auto& [name, value] : http::DecodeQuery(input).value_or(http::Fields())) {
     const Result<Time> time = ParseMoment(value, Zone::Parse(name).value_or(Zone()), kFuzzedNow);
-    Require(!time || (*time >= kEarliestTime - 86'400 && *time <= kLatestTime + 86'400), "a time can be printed");
-    Require(value.empty() || !server::Pages::PlaceOf(value, input), "a token is of another question");
+    Require(!time || (*time >= kEarliestTime - 86'400 && *time <= kLatestTime + 86'400),
+            "a time can be printed");
+    Require(value.empty() || !server::Pages::PlaceOf(value, input),
+            "a token is of another question");
   }
 }
 
@@ -48,7 +50,8 @@ void FuzzTranscript(std::string_view input) {
 }  // namespace
 
 Targets ServerTargets() {
-  return {{"request-report", FuzzRequestReport}, {"query", FuzzQuery}, {"transcript", FuzzTranscript}};
+  return {
+      {"request-report", FuzzRequestReport}, {"query", FuzzQuery}, {"transcript", FuzzTranscript}};
 }
 
 }  // namespace xpuview::fuzz

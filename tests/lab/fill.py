@@ -113,9 +113,7 @@ def pod(app: str, gpus: int, phase: str) -> Object:
     state: Object = (
         {"running": {"startedAt": WHEN}}
         if running
-        else {
-            "terminated": {"exitCode": 0, "startedAt": WHEN, "finishedAt": LATER}
-        }
+        else {"terminated": {"exitCode": 0, "startedAt": WHEN, "finishedAt": LATER}}
     )
     conditions = [
         "PodReadyToStartContainers",

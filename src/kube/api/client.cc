@@ -207,8 +207,8 @@ Status Client::Run(const Call& call, net::Request request) {
 
     std::unique_ptr<StreamDecoder> decoder;
     std::string error_body;
-    const auto reply =
-        http_.Send(request, stop_, [&](const net::Response& head, std::string_view chunk) -> Status {
+    const auto reply = http_.Send(
+        request, stop_, [&](const net::Response& head, std::string_view chunk) -> Status {
           if (head.status != 200) {
             if (error_body.size() < kMaxErrorBytes) error_body += chunk;
             return {};
