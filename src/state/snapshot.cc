@@ -65,7 +65,10 @@ Snapshot SnapshotOf(const Cluster& cluster) {
     const auto* slice = std::get_if<ResourceSlice>(record.get());
     const bool is_other_device = slice != nullptr && !slice->driver.empty() &&
                                  scheme::VendorOfDriver(slice->driver, snapshot.catalog).empty();
-    if (!is_other_device && (workload == nullptr || used.contains(workload))) {
+    // A server has events that this caller may not see.
+    const bool is_withheld =
+        std::holds_alternative<Event>(*record) && provenance.Of(Kind::kEvent) == Coverage::kNone;
+    if (!is_other_device && !is_withheld && (workload == nullptr || used.contains(workload))) {
       snapshot.records.push_back(record);
     }
   }

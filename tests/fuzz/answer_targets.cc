@@ -108,10 +108,10 @@ void FuzzSnapshot(std::string_view input) {
   const state::Snapshot snapshot = SnapshotOf(*cluster);
   const auto reread = ClusterOf(TextOf(snapshot), Coverage::kAll);
   Require(reread.has_value(), "a snapshot can be read");
-  Require(
-      std::equal(snapshot.records.begin(), snapshot.records.end(), reread->records().begin(),
-                 reread->records().end(), [](const auto& a, const auto& b) { return *a == *b; }),
-      "a snapshot gives back its records");
+  const std::vector<state::SharedRecord> records = reread->records();
+  Require(std::equal(snapshot.records.begin(), snapshot.records.end(), records.begin(),
+                     records.end(), [](const auto& a, const auto& b) { return *a == *b; }),
+          "a snapshot gives back its records");
   Require(ClusterOf(TextOf(Anonymized(snapshot)), Coverage::kAll).has_value(),
           "an anonymized snapshot can be read");
 }
