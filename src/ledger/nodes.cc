@@ -86,7 +86,7 @@ class NodeRecord {
   }
 
   void Vanish(Time at, std::optional<Time> observed_until) {
-    if (!is_present_ || at <= seen_) return;
+    if (!is_present_ || at < seen_) return;
     End(std::min(std::max(seen_, observed_until).value_or(at), at), at);
   }
 

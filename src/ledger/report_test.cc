@@ -213,6 +213,12 @@ TEST_F(NodeCardsOverTime, ANodeCountsFromItsCreationToItsLastSighting) {
   EXPECT_TRUE(Must(ledger().StillOpen()).nodes.empty());
 }
 
+TEST_F(NodeCardsOverTime, ANodeCanVanishInTheSecondOfItsLastChange) {
+  Tell(Hours(1), NodeWith(2));
+  Tell({.at = Hours(1), .vanished_nodes = {"n1"}});
+  EXPECT_EQ(Lasting(), "");
+}
+
 TEST_F(NodeCardsOverTime, AModelThatIsLearntLateOrForgottenAppliesThroughout) {
   NodeFact vague = NodeWith(2);
   vague.stocks[0].model = "";

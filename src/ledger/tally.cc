@@ -55,6 +55,10 @@ Verdict Judge(const Tally& tally, const Said& said) {
       FillIn(verdict.reason, tally.failure_reason);
     }
     if (!has_open_pods) FillIn(verdict.ended, tally.last_ended);
+    // A controller takes a moment to notice what its pods did, and that is not the job's time.
+    const bool follows_pods =
+        said.state == State::kCompleted || (has_failure && said.state == tally.failure);
+    if (!has_open_pods && follows_pods) KeepEarlier(verdict.ended, tally.last_ended);
     verdict.is_estimate = !verdict.ended;
     FillIn(verdict.ended, {said.at});
     return verdict;

@@ -72,7 +72,8 @@ struct Pod {
   Shared<PodSummary> summary;
   bool initialized = false;  // Its init containers have all ended or, if sidecars, started.
   bool timed_out = false;
-  bool disrupted = false;  // Evicted or preempted.
+  bool disrupted = false;  // Evicted, preempted, or removed with its node.
+  bool evicted = false;
   std::vector<PodClaim> claims;
   Shared<NodeChoice> nodes;  // Kept only until it is bound.
   // For the whole pod, as the scheduler adds them up.

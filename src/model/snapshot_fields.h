@@ -95,6 +95,7 @@ void ForEachStoredField(Part& part, const Visit& field) {
     field("deletionTime", part.deleted);
     field("timedOut", part.timed_out);
     field("disrupted", part.disrupted);
+    field("evicted", part.evicted);
     field("summary", part.summary);
     field("initialized", part.initialized);
     field("claims", part.claims);

@@ -202,7 +202,7 @@ class Chronicler::Round {
     if (pod.Finished() || is_gone) {
       const bool was_open = memory_.pods_.erase(fact.uid) > 0;
       fact.state = FinalStateOf(pod);
-      if (!pod.Finished() && pod.disrupted) fact.reason = "Disrupted";
+      fact.reason = ReasonOf(pod, fact.state);
       if (!fact.ended) GuessEnd(fact, pod, change, was_open);
     } else {
       const std::size_t digest = DigestOf(fact, pod);

@@ -24,13 +24,6 @@ std::optional<State> StateOfProgress(std::string_view word) {
   return word == progress::kStopped ? std::optional(State::kCancelled) : std::nullopt;
 }
 
-std::string ReasonOf(const Pod& pod, State state) {
-  if (state == State::kTimedOut) return "DeadlineExceeded";
-  if (state != State::kFailed) return {};
-  const std::string& status = pod.summary->status;
-  return pod.disrupted && status != "Evicted" ? "Disrupted" : status;
-}
-
 // `card` is null for cards that nothing names.
 ledger::Hardware HardwareIn(const Pool& pool, const Card* card, const NodeRow& node) {
   ledger::Hardware hardware{.vendor = pool.vendor};
@@ -82,6 +75,13 @@ State FinalStateOf(const Pod& pod) {
   if (pod.disrupted) return State::kFailed;
   return pod.phase == "Failed" && !(pod.deleted && pod.deleted <= pod.ended) ? State::kFailed
                                                                              : State::kCancelled;
+}
+
+std::string ReasonOf(const Pod& pod, State state) {
+  if (state == State::kTimedOut) return "DeadlineExceeded";
+  if (state != State::kFailed) return {};
+  if (pod.disrupted) return pod.evicted ? "Evicted" : "Disrupted";
+  return pod.summary->status;
 }
 
 ledger::PodFact FactOfPod(const Pod& pod, const state::Cluster& cluster) {

@@ -20,6 +20,8 @@ ledger::JobFact FactOfJob(const std::string& namespace_name, const Owner& owner,
 ledger::PodFact FactOfPod(const Pod& pod, const state::Cluster& cluster);
 // The state that it ends in if it goes now.
 ledger::State FinalStateOf(const Pod& pod);
+// Empty unless that state is a failure.
+std::string ReasonOf(const Pod& pod, ledger::State state);
 
 // One entry for each named card, and one for each model of the rest.
 std::vector<ledger::HeldCard> CardsHeldBy(const Holder& holder, const NodeRow& node);

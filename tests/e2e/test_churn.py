@@ -128,6 +128,8 @@ VIEWS = [
 
 
 def timeless(answer):
+    if isinstance(answer, list):
+        return answer
     return {key: value for key, value in answer.items() if key != "asOf"}
 
 

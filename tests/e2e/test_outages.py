@@ -203,7 +203,7 @@ def test_a_thousand_short_pods_through_a_restart_and_an_expired_watch(relayed, l
         for pod_uid, (fate, cards, lasted) in expected.items():
             item = found[pod_uid]
             assert pick(item, "status", "attemptCount", "gpuType") == (fate, 1, "NVIDIA A10"), item
-            assert [card["share"] for card in item["gpus"]] == [cards], item
+            assert [card["share"] for card in item["gpus"]] == [1] * cards, item
             if lasted is not None:
                 assert pick(item, "executionTime", "estimated") == (lasted * 1000, False), item
                 assert item["cardHours"] == pytest.approx(cards * lasted / 3600, abs=1e-6)

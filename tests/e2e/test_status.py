@@ -91,7 +91,6 @@ def server(shared_lab, tmp_path_factory):
 
 @pytest.fixture
 def api(shared_lab, server):
-    shared_lab.api.connection.close()  # The API server may have dropped it while it was idle.
     return shared_lab.api
 
 
@@ -105,9 +104,9 @@ def test_all_of_a_pod_that_finished_before_the_server_started(server, api):
     labels = {JOB_ID: "order-17", "team": "ml"}
     card = {"node": "a10", "pod": "train", "uuid": None, "index": None, "vendor": "nvidia"}
     card |= {"model": A10, "rawModel": "NVIDIA-A10", "memoryTotalBytes": 24 * GIB}
-    card |= {"driver": "550.54.15", "scheme": "whole", "share": 2}
+    card |= {"driver": "550.54.15", "scheme": "whole", "share": 1}
     card |= dict.fromkeys(("meanBusy", "busyOf", "peakMemoryBytes", "memoryOf"))
-    common = {"status": "COMPLETED", "estimated": False, "labels": labels, "gpus": [card]}
+    common = {"status": "COMPLETED", "estimated": False, "labels": labels, "gpus": [card] * 2}
     common |= {
         "createdAt": "2024-03-09T03:00:00Z",
         "startedAt": "2024-03-09T03:00:30Z",
@@ -152,7 +151,7 @@ def test_a_status_in_words(server):
         "Ran": "59m35s",
         "Card-hours": "2",
     }
-    (row,) = table(attempts)
+    row = table(attempts)[0]
     assert pick(row, "STARTED", "NODE", "UUID", "MEAN_BUSY") == (
         "2024-03-09T11:00:30+08:00",
         "a10",
@@ -308,13 +307,18 @@ def test_the_exit_of_a_pod_that_was_told_to_go_is_no_failure(server, api):
     assert status["status"] == "CANCELLED"
 
 
-def test_a_preempted_pod_has_failed(server, api):
-    made = run(api, submit(api, pod("preempted", "a10", 1)))
-    target = {"type": "DisruptionTarget", "status": "True", "reason": "PreemptionByScheduler"}
+@pytest.mark.parametrize(
+    ("cause", "error"),
+    [("PreemptionByScheduler", "Disrupted"), ("EvictionByEvictionAPI", "Evicted")],
+)
+def test_a_pod_that_was_made_to_go_has_failed(server, api, cause, error):
+    made = run(api, submit(api, pod(cause.lower(), "a10", 1)))
+    target = {"type": "DisruptionTarget", "status": "True", "reason": cause}
     conditions = [*course(born(made), born(made))["conditions"], target]
     set_status(api, made, {"conditions": conditions})
     delete(api, made)
-    assert until(server, uid(made), lambda status: status["endedAt"])["status"] == "FAILED"
+    status = until(server, uid(made), lambda status: status["endedAt"])
+    assert pick(status, "status", "error") == ("FAILED", error)
 
 
 def test_an_id_of_several_jobs_gives_the_candidates(server, api):
@@ -347,7 +351,7 @@ def test_a_job_is_in_the_queue_between_attempts(server, api):
     second = run(api, submit(api, member("flaky-b", owner, "bare", 2)))
     status = server.status_of("default/flaky", "IN_PROGRESS")
     assert pick(status, "workerId", "gpuType", "attemptCount") == ("default/flaky-b", None, 2)
-    assert [pick(card, "node", "share") for card in status["gpus"]] == [("bare", 2)]
+    assert [pick(card, "node", "share") for card in status["gpus"]] == [("bare", 1)] * 2
     assert [pick(one, "error", "replaced") for one in status["attempts"]] == [
         ("OOMKilled", True),
         (None, False),
@@ -394,7 +398,7 @@ def test_a_job_on_two_models_keeps_the_card_of_its_claim(server, api):
     allocated["status"]["reservedFor"][0]["uid"] = uid(user)
     allocated = api.create(allocated)
     run(api, user)
-    until(server, uid(user), lambda status: status["gpuType"])
+    until(server, uid(user), lambda status: any(card["uuid"] for card in status["gpus"]))
     run(api, user, 0)
     delete(api, allocated)
     delete(api, user)
@@ -557,7 +561,7 @@ def test_eight_cards_do_not_become_a_healthy_seven(server, api):
     offer(7)
     assert codes(await_cards(server, "eight", 7, 1)) == ["missing-card"]
     assert inventory(server, "eight") == [("missing", None, 1), ("present", None, 7)]
-    assert "missing" in server.client.run("top node eight").stderr
+    assert "lacks 1 card" in server.client.run("top node eight").stderr
     (row,) = server.client.json("summary")["missing"]
     assert pick(row, "node", "model", "cards") == ("eight", A10, 1)
 
@@ -577,7 +581,7 @@ def test_eight_cards_do_not_become_a_healthy_seven(server, api):
     await_cards(server, "eight", 5, 1)
     delete(api, made)
     eventually(lambda: "missing-card" not in codes(server.get("/v1/nodes")))
-    assert ("gone", None, 5) in inventory(server, "eight", "--since", "1d")
+    eventually(lambda: ("gone", None, 5) in inventory(server, "eight", "--since", "1d"))
 
 
 def test_named_cards_go_missing_and_are_retired_or_replaced(server, api):

@@ -34,12 +34,16 @@ class Api:
         port = int(Path(folder, "apiserver.port").read_text())
         self.connection = http.client.HTTPSConnection("127.0.0.1", port, context=trust)
         self.namespaces = {"default", "kube-system"}
+        self.last_used = time.monotonic()
 
     def call(
         self, method: str, path: str, body: Object | None = None, allow: int = 0, tries: int = 60
     ) -> Object:
         kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
         headers = {"Authorization": "Bearer admin-token", "Content-Type": kind}
+        if time.monotonic() - self.last_used > 30:  # The server drops a connection that is idle.
+            self.connection.close()
+        self.last_used = time.monotonic()
         self.connection.request(method, path, json.dumps(body) if body else None, headers)
         reply = self.connection.getresponse()
         answer: Object = json.loads(reply.read())

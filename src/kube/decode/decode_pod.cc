@@ -115,7 +115,10 @@ void ApplyCondition(const Field& message, PodDraft& draft) {
   if (type == "Initialized") draft.initialized = holds;
   if (type == "PodScheduled") draft.gated = reason == "SchedulingGated";
   if (type == "PodScheduled" && holds && since) draft.scheduled = since->Timestamp();
-  if (type == "DisruptionTarget") draft.disrupted = holds;
+  if (type == "DisruptionTarget") {
+    draft.disrupted = holds;
+    draft.evicted = holds && reason == "EvictionByEvictionAPI";
+  }
   if (type == "PodResizePending") draft.resize_infeasible = reason == "Infeasible";
 }
 
@@ -200,7 +203,8 @@ std::optional<Time> IfReal(std::optional<Time> time) { return time > 0 ? time : 
 void AddCourse(const PodDraft& draft, Pod& pod) {
   pod.scheduled = draft.scheduled;
   pod.timed_out = draft.reason == "DeadlineExceeded";
-  pod.disrupted = draft.disrupted || draft.reason == "Evicted" || draft.reason == "Preempting";
+  pod.evicted = draft.evicted || draft.reason == "Evicted";
+  pod.disrupted = draft.disrupted || pod.evicted || draft.reason == "Preempting";
   for (const ContainerStatus& container : draft.statuses) {
     for (const auto start :
          {IfReal(container.state.started), IfReal(container.last_state.started)}) {

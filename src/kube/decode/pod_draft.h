@@ -68,6 +68,7 @@ struct PodDraft {
   bool initialized = false;
   bool gated = false;
   bool disrupted = false;
+  bool evicted = false;
   std::optional<Time> scheduled;
   bool resize_infeasible = false;
   std::vector<ContainerStatus> init_statuses;
