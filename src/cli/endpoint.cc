@@ -130,10 +130,12 @@ Status Endpoint::Run(const Command& command, const Options& question, const std:
   };
   const auto reply = net::HttpClient().Send(request, Stop(),
                                             [&](const net::Response& head, std::string_view chunk) {
-                                              if (is_transcript(head))
+                                              if (is_transcript(head)) {
                                                 return frames.Feed(chunk, take_frame);
-                                              if (refusal.size() < kMostErrorBytes)
+                                              }
+                                              if (refusal.size() < kMostErrorBytes) {
                                                 refusal += chunk;
+                                              }
                                               return Status();
                                             });
   if (outcome) return *outcome;
@@ -147,8 +149,9 @@ Status Endpoint::Run(const Command& command, const Options& question, const std:
             ? ". Name who signed its certificate with --certificate-authority or $XPUVIEW_CA"
             : "");
   }
-  if (is_transcript(*reply))
+  if (is_transcript(*reply)) {
     return FailAs(ErrorKind::kNotReady, "{} stopped within its answer", server);
+  }
   // A plugin may give a new token each time, so there is one more try and no more.
   if (reply->status == 401 && !std::exchange(is_retry_, true) && LogIn()) {
     Status again = Run(command, question, more, take);

@@ -22,8 +22,9 @@ std::string LocalZone() {
   constexpr std::string_view kFolder = "zoneinfo/";
   std::string name = net::ProcessEnvironment("TZ");
   std::array<char, 256> link{};
-  if (name.empty() && readlink("/etc/localtime", link.data(), link.size() - 1) > 0)
+  if (name.empty() && readlink("/etc/localtime", link.data(), link.size() - 1) > 0) {
     name = link.data();
+  }
   if (Contains(name, kFolder)) name.erase(0, name.rfind(kFolder) + kFolder.size());
   if (name.starts_with(':')) name.erase(0, 1);
   if (Contains(name, "/") && Zone::Parse(name)) return name;
@@ -58,8 +59,9 @@ std::string WithoutControls(std::string_view text, bool colour) {
   while (!text.empty()) {
     std::size_t plain = 0;
     while (plain < text.size() &&
-           ((text[plain] >= ' ' && text[plain] < '\x7f') || text[plain] == '\n'))
+           ((text[plain] >= ' ' && text[plain] < '\x7f') || text[plain] == '\n')) {
       ++plain;
+    }
     if (plain == 0 && colour && text.starts_with("\x1b[")) {
       const std::size_t end = text.find_first_not_of("0123456789;", 2);
       if (end != std::string_view::npos && text[end] == 'm') plain = end + 1;
@@ -125,8 +127,9 @@ Status RunAtEndpoint(const Command& command, const Options& options, Context& co
           return word == command::frame::kOut ? context.Print(WithoutControls(bytes, colour))
                                               : Status();
         });
-    if (status || !options.follow || !has_begun || status.error().kind != ErrorKind::kNotReady)
+    if (status || !options.follow || !has_begun || status.error().kind != ErrorKind::kNotReady) {
       return status;
+    }
     if (!std::exchange(is_cut_off, true)) {
       context.Note(fmt::format("warning: stale: {}. We keep trying, and will then list all again",
                                status.error().message));

@@ -53,8 +53,9 @@ sigset_t BlockEndSignals() {
 }
 
 Status RunServe(const Options& options, Context& /*context*/) {
-  if (!options.endpoint.empty())
+  if (!options.endpoint.empty()) {
     return FailAs(ErrorKind::kUsage, "`serve` reads a cluster, not an --endpoint");
+  }
   if (std::count(options.metrics_files.begin(), options.metrics_files.end(), "-") > 0) {
     return FailAs(ErrorKind::kUsage,
                   "a server reads its --metrics-file again and again, so it cannot be -");

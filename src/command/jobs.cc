@@ -32,8 +32,9 @@ Result<ledger::JobSearch> SearchOf(const Options& options, const Period& period,
                            .after = options.after};
   ASSIGN_OR_RETURN(search.limit, LimitOf(options, search.limit, kMostJobs));
   if (!options.all_namespaces) AddUnique(search.namespaces, options.namespace_name);
-  for (const std::string& name : search.namespaces)
+  for (const std::string& name : search.namespaces) {
     RETURN_IF_ERROR(RequireSight(name, context.Sight()));
+  }
   ASSIGN_OR_RETURN(const std::vector<std::string> states, ListOf(options.states, "--state"));
   for (const std::string& name : states) {
     const std::optional<ledger::State> state = ledger::ParseState(name);

@@ -21,8 +21,9 @@ Status AddKeys(const Options& options, ledger::ReportQuestion& question,
   constexpr std::size_t kMostKeys = 8;
   ASSIGN_OR_RETURN(std::vector<std::string> given, ListOf(options.by, "--by"));
   if (given.empty()) given.emplace_back("namespace");
-  if (given.size() > kMostKeys)
+  if (given.size() > kMostKeys) {
     return FailAs(ErrorKind::kUsage, "--by takes {} keys at most", kMostKeys);
+  }
   for (const std::string& word : given) {
     const std::string lower = Lowercase(word);
     const auto by = std::find(kNames.begin(), kNames.end(), lower) - kNames.begin();
@@ -94,8 +95,9 @@ Status RunReport(const Options& options, Context& context) {
   ASSIGN_OR_RETURN(const render::Order order,
                    render::Order::Parse(options.sort_by, render::ReportSheet({}, terms).headings));
   if (!options.all_namespaces) AddUnique(question.namespaces, options.namespace_name);
-  for (const std::string& name : question.namespaces)
+  for (const std::string& name : question.namespaces) {
     RETURN_IF_ERROR(RequireSight(name, context.Sight()));
+  }
   ASSIGN_OR_RETURN(question.nodes, ListOf(options.nodes, "--node"));
   ASSIGN_OR_RETURN(view::HardwareFilter hardware, HardwareOf(options));
   question.model = view::TestOf(std::move(hardware));

@@ -43,8 +43,9 @@ void AddModels(const std::vector<view::FreeRow>& rows, Exposition& out) {
            {"model_exact", "0 if a figure of the supply is an estimate or a bound.",
             [](const Row& row) { return Value(row.Exact()); }}}) {
     out.Family(gauge.name, gauge.help);
-    for (const Row& row : rows)
+    for (const Row& row : rows) {
       out.Add({{"vendor", row.model.vendor}, {"model", row.model.name}}, gauge.value(row));
+    }
   }
 }
 
@@ -77,8 +78,9 @@ void AddNodeMetrics(const std::vector<view::NodeRow>& nodes, Exposition& out) {
   out.Family("node_cards_missing",
              "Cards that the node used to have, and that nobody has retired.");
   for (const view::NodeRow& node : nodes) {
-    if (!node.pools.empty() || !node.missing.empty())
+    if (!node.pools.empty() || !node.missing.empty()) {
       out.Add({{"node", node.name}}, static_cast<double>(node.cards.missing));
+    }
   }
 }
 
@@ -90,8 +92,9 @@ void AddCardMetrics(const std::vector<view::NodeRow>& nodes, Exposition& out) {
     std::set<std::tuple<std::string, std::optional<std::int64_t>, std::string>> named;
     for (Row& card : view::CardsOfNode(node)) {
       if ((card.uuid.empty() && !card.index) ||
-          !named.emplace(card.uuid, card.index, card.model).second)
+          !named.emplace(card.uuid, card.index, card.model).second) {
         continue;
+      }
       card.holders = {};
       cards.push_back(std::move(card));
     }
@@ -151,8 +154,9 @@ void AddSourceMetrics(const state::Cluster& cluster, const state::Needs& needs, 
   }
   out.Family("source_up",
              "1 if the source works, 0 if `xpuview sources` says what to do about it.");
-  for (const auto& [key, is_up] : sources)
+  for (const auto& [key, is_up] : sources) {
     out.Add({{"kind", key[0]}, {"name", key[1]}, {"node", key[2]}}, Value(is_up));
+  }
 }
 
 }  // namespace

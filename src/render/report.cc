@@ -109,8 +109,9 @@ Sheet ReportSheet(const std::vector<Line>& rows, const ReportTerms& terms) {
   if (std::count(terms.by.begin(), terms.by.end(), "job") == 0) hide({"JOB_KIND", "JOB_UID"});
 
   Sheet sheet{.rows = rows.size()};
-  for (const std::string& title : terms.titles)
+  for (const std::string& title : terms.titles) {
     sheet.headings.push_back({.title = title, .in_csv = true});
+  }
   sheet.headings.push_back({"", "key", Shown::kNever});
   sheet.headings.push_back({"", "keys", Shown::kNever});
   const std::size_t keys = terms.titles.size();

@@ -107,8 +107,9 @@ Status Recorder::Write(const ledger::Batch& batch) {
     has_caught_up_ = true;
     if (!stop_.Sleep(kRetryInterval)) return status;
   }
-  if (!batch.nodes.empty() || !batch.gone_nodes.empty() || !batch.vanished_nodes.empty())
+  if (!batch.nodes.empty() || !batch.gone_nodes.empty() || !batch.vanished_nodes.empty()) {
     ShowMissing();
+  }
   if (!batch.pods.empty() || !batch.jobs.empty() || !batch.vanished_pods.empty()) on_write_();
   return {};
 }
@@ -117,8 +118,9 @@ void Recorder::PruneIfDue() {
   constexpr Milliseconds kInterval = 60'000;
   if (Uptime() < next_prune_) return;
   const Result<bool> has_more = ledger_.Prune();
-  if (!has_more)
+  if (!has_more) {
     Log(Level::kWarning, "cannot prune the ledger", {{"detail", has_more.error().message}});
+  }
   if (!has_more.value_or(false)) next_prune_ = Uptime() + kInterval;
 }
 
@@ -131,8 +133,9 @@ void Recorder::NoteUsage(const state::Cluster& polled) {
 void Recorder::ShowMissing() {
   const std::lock_guard lock(missing_mutex_);
   const Result<std::vector<ledger::CardSpan>> spans = ledger_.MissingCards();
-  if (!spans)
+  if (!spans) {
     return Log(Level::kError, "cannot read the missing cards", {{"detail", spans.error().message}});
+  }
   state::MissingByNode missing;
   for (const ledger::CardSpan& span : *spans) {
     const ledger::Hardware& card = span.card;

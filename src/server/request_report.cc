@@ -53,10 +53,12 @@ Result<ledger::RequestFact> RequestIn(Json entry, Milliseconds now) {
   ASSIGN_OR_RETURN(request.started, MomentIn(entry, "startedAt", now));
   ASSIGN_OR_RETURN(request.ended, MomentIn(entry, "endedAt", now));
   if (request.ended && !IsFinal(*state)) return BadReport("it has an endedAt, but is IN_PROGRESS");
-  if (request.ended && request.ended < request.started)
+  if (request.ended && request.ended < request.started) {
     return BadReport("its endedAt is before its startedAt");
-  if (!request.ended && IsFinal(*state))
+  }
+  if (!request.ended && IsFinal(*state)) {
     request.ended = std::max(now, request.started.value_or(now));
+  }
   const Json error = entry["error"];
   const std::string words = error.IsNull()     ? ""
                             : error.AsString() ? std::string(error.StringOrEmpty())
@@ -76,8 +78,9 @@ Result<RequestReport> ParseRequestReport(std::string_view body, Milliseconds now
   const Result<Json> document = parser.Parse(body);
   if (!document) return BadReport("the body is not JSON: " + document.error().message);
   const Json entries = (*document)["requests"];
-  if (!entries.IsArray())
+  if (!entries.IsArray()) {
     return BadReport(R"(the body should be {"requests": [{"id": ..., "status": ...}]})");
+  }
   RequestReport report{std::string((*document)["worker"].StringOrEmpty())};
   Status status;
   entries.ForEachElement([&](Json entry) {

@@ -106,8 +106,9 @@ Status Router::Begin(const SharedCall& call) {
   }
   ASSIGN_OR_RETURN(call->parameters, http::DecodeQuery(request.query));
   ASSIGN_OR_RETURN(const Route route, RouteOf(*call));
-  if (route.writes ? request.method != "POST" : !reads)
+  if (route.writes ? request.method != "POST" : !reads) {
     return wrong_method(route.writes ? "POST" : "GET, HEAD");
+  }
   if (services_.gate->IsOpen() && route.pace != Pace::kQuick) return Admit(call, route);
   // Nobody knows yet who it is from, and behind a proxy all have one address.
   const std::string line =
@@ -161,8 +162,9 @@ Status Router::StartStream(const SharedCall& call, const Route& route) {
 }
 
 Status Router::Run(Call& call, const Route& route) {
-  if (!route.writes && !call.exchange().IsOpen())
+  if (!route.writes && !call.exchange().IsOpen()) {
     return FailAs(ErrorKind::kNotReady, "the server is stopping");
+  }
   return route.command != nullptr ? ServeCommand(*route.command, call, services_)
                                   : route.serve(call, services_);
 }

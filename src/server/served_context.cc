@@ -132,8 +132,9 @@ std::string ServedContext::Question() const {
   std::stable_sort(parameters.begin(), parameters.end(),
                    [](const auto& a, const auto& b) { return a.first < b.first; });
   for (const auto& [name, value] : parameters) {
-    if (name != "limit" && name != "continue")
+    if (name != "limit" && name != "continue") {
       question += fmt::format("{}={}&", name, net::PercentEncode(value));
+    }
   }
   return question;
 }
@@ -161,8 +162,9 @@ void ServedContext::SetNext(const std::string& token) {
 
 Result<std::vector<ledger::CardSpan>> ServedContext::Retire(const std::string& node,
                                                             const std::string& uuid) {
-  if (const auto allowed = call_.caller->Operates(node); !allowed)
+  if (const auto allowed = call_.caller->Operates(node); !allowed) {
     return call_.Refused(allowed.error());
+  }
   ASSIGN_OR_RETURN(std::vector<ledger::CardSpan> spans,
                    services_.ledger->Retire(node, uuid, call_.caller->name()));
   services_.recorder->ShowMissing();

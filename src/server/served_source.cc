@@ -42,8 +42,9 @@ void Complete(state::Cluster& cluster, const state::Needs& needs, Call& call, Se
   NarrowTo(needs, cluster);
   if (needs.usage && services.usage) services.usage->AddTo(cluster, needs);
   Provenance& provenance = cluster.mutable_provenance();
-  if (const std::optional<Warning> trouble = services.recorder->Trouble())
+  if (const std::optional<Warning> trouble = services.recorder->Trouble()) {
     provenance.warnings.push_back(*trouble);
+  }
   if (needs.events && !call.caller->SeesEvents().value_or(false)) {
     provenance.Of(Kind::kEvent) = Coverage::kNone;
     provenance.warnings.push_back(

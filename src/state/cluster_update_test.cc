@@ -70,8 +70,9 @@ std::string Described(const NodeIndex& index, const Cluster& cluster) {
 
 std::map<std::string, std::string> NodesOf(const Cluster& cluster) {
   std::map<std::string, std::string> nodes = {{"", Described(cluster.unattached(), cluster)}};
-  for (const SharedNode& node : cluster.nodes())
+  for (const SharedNode& node : cluster.nodes()) {
     nodes[std::string(node->name)] = Described(*node, cluster);
+  }
   return nodes;
 }
 
@@ -107,8 +108,9 @@ RC_GTEST_PROP(ClusterUpdate, EndsWhereAFreshIndexWould, (const std::vector<Step>
 
 TEST(ClusterUpdate, APodsChangeCountsOnlyItsNodeAgain) {
   std::vector<SharedRecord> records;
-  for (const std::uint8_t number : std::array<std::uint8_t, 3>{0, 1, 2})
+  for (const std::uint8_t number : std::array<std::uint8_t, 3>{0, 1, 2}) {
     records.push_back(std::make_shared<const Record>(MadeUp(0, number, 4)));
+  }
   const Cluster before = Cluster(records, AllListed()).WithAccounts(nullptr);
   for (const std::uint8_t kind : std::array<std::uint8_t, 2>{
            5, 3}) {  // A pod is patched in, and a slice has all indexed anew.

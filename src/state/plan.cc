@@ -286,8 +286,9 @@ class Planner {
     }
     Request request{Workloads(group, owner.kind, {version.c_str()}), std::string(lost),
                     std::string(kOwnersSource), Purpose::kDetail};
-    for (Query& query : request.choices)
+    for (Query& query : request.choices) {
       query.metadata_only = !needs_.serving || !RunsToAnEnd(owner.kind);
+    }
     const auto repeats = [&](const Request& known) { return request.Repeats(known); };
     if (owner_kinds_ < kMostOwnerKinds &&
         std::none_of(requests_.begin(), requests_.end(), repeats)) {
@@ -365,8 +366,9 @@ bool Novelty::AnyAmong(const std::vector<Change>& changes, const Cluster& cluste
   constexpr std::size_t kMostSorts = 4096;
   const std::size_t known = sorts_.size();
   for (const Change& change : changes) {
-    if (!change.deleted && sorts_.size() < kMostSorts)
+    if (!change.deleted && sorts_.size() < kMostSorts) {
       sorts_.insert(SortOf(*change.record, cluster));
+    }
   }
   return sorts_.size() > known;
 }

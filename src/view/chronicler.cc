@@ -145,8 +145,9 @@ class Chronicler::Round {
     std::vector<ledger::HeldCard> cards;
     if (holder != nullptr) cards = CardsHeldBy(*holder, node);
     if (const Holder* beyond = FindHolder(unattached_, pod)) {
-      for (ledger::HeldCard& card : CardsHeldBy(*beyond, unattached_))
+      for (ledger::HeldCard& card : CardsHeldBy(*beyond, unattached_)) {
         cards.push_back(std::move(card));
+      }
     }
     if (cards.empty()) cards.push_back({{.model = node.models.size() == 1 ? node.models[0] : ""}});
     return cards;
@@ -165,8 +166,9 @@ class Chronicler::Round {
   }
 
   void AdmitWebhook(ledger::JobFact& job) const {
-    if (!job.webhook.empty() && !(memory_.admits_webhook_ && memory_.admits_webhook_(job)))
+    if (!job.webhook.empty() && !(memory_.admits_webhook_ && memory_.admits_webhook_(job))) {
       job.webhook.clear();
+    }
   }
 
   void Track(const ledger::JobFact& job) {
@@ -219,8 +221,9 @@ class Chronicler::Round {
   }
 
   void TellChange(const state::Change& change) {
-    if (const auto* workload = ObjectIn<Workload>(change.record))
+    if (const auto* workload = ObjectIn<Workload>(change.record)) {
       return TellWorkload(*workload, change);
+    }
     const auto* node = ObjectIn<Node>(change.record);
     if (node != nullptr && change.deleted && memory_.nodes_.erase(node->meta.name) > 0) {
       Add(IsLate(&change) ? &ledger::Batch::vanished_nodes : &ledger::Batch::gone_nodes,
@@ -231,8 +234,9 @@ class Chronicler::Round {
     const auto* pod = ObjectIn<Pod>(change.record);
     if (pod == nullptr) return;
     if (change.deleted && change.missed) {
-      if (memory_.pods_.erase(UidOf(pod->meta)) > 0)
+      if (memory_.pods_.erase(UidOf(pod->meta)) > 0) {
         Add(&ledger::Batch::vanished_pods, UidOf(pod->meta));
+      }
     } else if (change.deleted || !IsToldByNode(*pod) ||
                cluster_.FindPod(pod->meta.namespace_name, pod->meta.name) != pod) {
       TellPod(*pod, &change);
@@ -286,8 +290,9 @@ class Chronicler::Round {
     std::erase_if(memory_.nodes_, [&](const auto& entry) {
       const state::NodeIndex* index = cluster_.FindNode(entry.first);
       if (provenance.Of(Kind::kNode) != Coverage::kAll ||
-          (index != nullptr && index->node != nullptr))
+          (index != nullptr && index->node != nullptr)) {
         return false;
+      }
       Add(&ledger::Batch::vanished_nodes, entry.first);
       return true;
     });
@@ -315,8 +320,9 @@ class Chronicler::Round {
     if (std::optional<ledger::NodeFact> fact = FactOfNode(row);
         fact && (!fact->stocks.empty() || memory_.nodes_.contains(row.name))) {
       const std::size_t digest = DigestOf(*fact);
-      if (std::exchange(memory_.nodes_[row.name], digest) != digest)
+      if (std::exchange(memory_.nodes_[row.name], digest) != digest) {
         Add(&ledger::Batch::nodes, std::move(*fact));
+      }
     }
     for (const Pod* pod : index->pods) {
       if (IsToldByNode(*pod)) TellPod(*pod, nullptr, &row);

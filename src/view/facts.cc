@@ -32,8 +32,9 @@ ledger::Hardware HardwareIn(const Pool& pool, const Card* card, const NodeRow& n
   if (card != nullptr) {
     hardware = {card->uuid,      card->index,        pool.vendor,         card->model,
                 card->raw_model, card->memory_bytes, card->driver_version};
-    if (hardware.driver.empty() && card->reading != nullptr)
+    if (hardware.driver.empty() && card->reading != nullptr) {
       hardware.driver = card->reading->driver_version;
+    }
   }
   if (hardware.model.empty() && models.size() == 1) hardware.model = models[0];
   if (!hardware.memory_bytes && !pool.described && models.size() < 2 &&
@@ -41,10 +42,12 @@ ledger::Hardware HardwareIn(const Pool& pool, const Card* card, const NodeRow& n
     hardware.memory_bytes = pool.memory_bytes;
   }
   if (node.node == nullptr) return hardware;
-  if (hardware.raw_model.empty())
+  if (hardware.raw_model.empty()) {
     hardware.raw_model = scheme::LabelledSpelling(*node.node, hardware.model);
-  if (hardware.driver.empty())
+  }
+  if (hardware.driver.empty()) {
     hardware.driver = scheme::LabelledDriverVersion(*node.node, pool.vendor);
+  }
   return hardware;
 }
 
@@ -70,8 +73,9 @@ ledger::JobFact FactOfJob(const std::string& namespace_name, const Owner& owner,
 // A pod that is told to go often exits with an error, or with none, and neither is its own outcome.
 State FinalStateOf(const Pod& pod) {
   if (pod.timed_out) return State::kTimedOut;
-  if (pod.phase == "Succeeded" && !(pod.deleted && pod.deleted < pod.ended))
+  if (pod.phase == "Succeeded" && !(pod.deleted && pod.deleted < pod.ended)) {
     return State::kCompleted;
+  }
   if (pod.disrupted) return State::kFailed;
   return pod.phase == "Failed" && !(pod.deleted && pod.deleted <= pod.ended) ? State::kFailed
                                                                              : State::kCancelled;

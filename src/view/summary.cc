@@ -73,14 +73,16 @@ Summary Summarize(const state::Cluster& cluster, const state::Needs& needs,
                   .warnings = std::move(free.warnings),
                   .as_of = free.as_of};
   const Provenance& provenance = cluster.provenance();
-  if (provenance.Of(Kind::kPod) != Coverage::kNone)
+  if (provenance.Of(Kind::kPod) != Coverage::kNone) {
     summary.waits = LongWaits(cluster, needs, long_wait);
+  }
   if (provenance.Of(Kind::kNode) != Coverage::kNone) {
     const std::vector<NodeRow> nodes = Nodes(cluster, of_records).rows;
     summary.unhealthy = UnhealthyNodes(nodes);
     for (const NodeRow& node : nodes) {
-      for (const state::MissingCards& cards : node.missing)
+      for (const state::MissingCards& cards : node.missing) {
         summary.missing.push_back({node.name, cards});
+      }
     }
   }
   for (SourceReport& report : Sources(cluster, needs).rows) {
