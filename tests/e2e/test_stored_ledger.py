@@ -1,0 +1,68 @@
+"""A ledger of each released version opens whole, and gives the answers that it gave."""
+
+import contextlib
+import json
+import shutil
+import sqlite3
+import time
+
+import pytest
+
+from harness import ROOT, covers, eventually
+from lives import FOR_EVER
+from receiver import Receiver
+from served import Served
+
+STORED = sorted((ROOT / "tests/formats").glob("ledger-*"))
+
+
+def restore(folder, path):
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        database.executescript((folder / "ledger.sql").read_text())
+    return path
+
+
+@pytest.mark.parametrize("folder", STORED, ids=lambda path: path.name)
+def test_a_server_takes_it_up_and_it_is_then_read_directly(xpuview, folder):
+    path = restore(folder, xpuview.home / "ledger.db")
+    answers = json.loads((folder / "answers.json").read_text())
+    forever = {"server": FOR_EVER["server"] | {"requestRetention": "36500d"}}
+    with Served(xpuview, "--db", path, "-f", folder / "nodes.json", settings=forever) as server:
+        for words, stored in answers.items():
+            assert covers(server.client.json(words), stored), words
+    for words, stored in answers.items():
+        assert covers(xpuview.json(words, "--db", path), stored), words
+
+
+@pytest.mark.parametrize("folder", STORED, ids=lambda path: path.name)
+def test_its_waiting_webhooks_are_sent(xpuview, folder):
+    path = restore(folder, xpuview.home / "ledger.db")
+    with Receiver() as receiver:
+        with contextlib.closing(sqlite3.connect(path)) as database, database:
+            fresh = (f"{receiver.url}/", int(time.time()))
+            database.execute("UPDATE outbox SET url = ?, created = ?", fresh)
+            waiting = dict(database.execute("SELECT message, body FROM outbox"))
+        settings = FOR_EVER | {"webhooks": {"receivers": [receiver.setting(xpuview.home)]}}
+        with Served(xpuview, "--db", path, "-f", folder / "nodes.json", settings=settings):
+            eventually(lambda: len(receiver.accepted()) >= len(waiting) > 0)
+        assert {each.id: each.body.decode() for each in receiver.accepted()} == waiting
+
+
+def test_settings_with_each_released_key_of_the_server_still_count(xpuview):
+    settings = shutil.copy(ROOT / "tests/formats/settings-v1-server/settings.yaml", xpuview.home)
+    restore(STORED[0], xpuview.home / "ledger.db")
+    report = xpuview.json("report -n vision --since 2024-03-09 --settings", settings)
+    # Two cards, for half an hour at each price.
+    assert (report["currency"], report["total"]["cost"]) == ("EUR", 4)
+    assert report["since"] == "2024-03-09T00:00:00+08:00"
+
+
+def test_a_newer_version_is_refused_and_left_as_it_is(xpuview):
+    path = restore(STORED[0], xpuview.home / "ledger.db")
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        database.executescript("INSERT INTO migrations (version) VALUES (999)")
+        before = list(database.iterdump())
+    for words in ("jobs", "serve --demo --listen 127.0.0.1:0"):
+        assert "version 999" in xpuview.error(words, "--db", path)
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        assert list(database.iterdump()) == before
