@@ -142,7 +142,18 @@ Result<command::History> LocalContext::OpenHistory() {
                                          .cluster = options_.cluster_name.empty() && is_usual
                                                         ? settings.server.cluster
                                                         : options_.cluster_name}));
-  return command::History{ledger_.get(), {}, Now()};
+  // A server that runs notes every few seconds that it does.
+  constexpr Time kLongestLag = 30;
+  command::History history{ledger_.get(), {}, Now()};
+  ASSIGN_OR_RETURN(const std::optional<Time> observed, ledger_->LastObserved());
+  if (observed && *observed < history.as_of - kLongestLag) {
+    history.warnings.push_back(
+        {"stale", "ledger", "",
+         fmt::format("stale: no server has watched the cluster for this ledger since {}. Jobs that "
+                     "ran then are counted as running still",
+                     FormatTime(*observed))});
+  }
+  return history;
 }
 
 Result<std::vector<ledger::CardSpan>> LocalContext::Retire(const std::string& /*node*/,

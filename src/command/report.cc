@@ -52,7 +52,10 @@ void WarnOfGaps(const ledger::Report& report, const render::ReportTerms& terms,
   const ledger::ReportRow& total = report.total;
   if (report.kept_since) {
     warn("partial",
-         "the ledger keeps nothing from before " + terms.zone.Format(*report.kept_since));
+         "the ledger has dropped jobs that ended before " + terms.zone.Format(*report.kept_since));
+  }
+  for (const std::string& node : report.unknown_nodes) {
+    warn("not-found", fmt::format("there is no node {} on record", Excerpt(node)));
   }
   if (report.capacity.unobserved > kShareNoise) {
     warn("unobserved",
@@ -82,7 +85,8 @@ Status RunReport(const Options& options, Context& context) {
   const Time now = Now();
   ASSIGN_OR_RETURN(const Period period, PeriodOf(options, settings, now));
   ledger::ReportQuestion question{.until = period.until.value_or(now), .sight = context.Sight()};
-  question.since = period.since.value_or(std::max(kEarliestTime, question.until - kUsualSpan));
+  question.since =
+      period.since.value_or(std::max(kEarliestTime, std::min(question.until, now) - kUsualSpan));
   if (question.since >= now) {
     return FailAs(ErrorKind::kUsage, "--since, {}, is not in the past",
                   period.zone.Format(question.since));

@@ -142,11 +142,12 @@ struct ReportRow {
 };
 
 struct Report {
-  std::vector<ReportRow> rows;     // By their values.
-  ReportRow total;                 // Of the rows.
-  Capacity capacity;               // Of the nodes and models asked for, whoever held them.
-  Time until = 0;                  // No later than now.
-  std::optional<Time> kept_since;  // Set if retention has dropped part of the window.
+  std::vector<ReportRow> rows;             // By their values.
+  ReportRow total;                         // Of the rows.
+  Capacity capacity;                       // Of the nodes and models asked for, whoever held them.
+  Time until = 0;                          // No later than now.
+  std::optional<Time> kept_since;          // Set if retention has dropped part of the window.
+  std::vector<std::string> unknown_nodes;  // Of those that were asked for.
 };
 
 enum class Presence : std::uint8_t { kPresent, kMissing, kRetired, kGone };

@@ -19,8 +19,8 @@ Id NodeId(Writing& writing, std::string_view name) {
   }
   const Id id = writing.NewId();
   writing.db.Run(
-      "INSERT INTO nodes (id, cluster, name, uid, is_present, expected) "
-      "VALUES ($1, $2, $3, '', 0, 0)",
+      "INSERT INTO nodes (id, cluster, name, uid, is_present, expected, counts_units) "
+      "VALUES ($1, $2, $3, '', 0, 0, 0)",
       id, writing.cluster, name);
   return id;
 }

@@ -83,6 +83,7 @@ struct PodFact {
   std::optional<Time> ended;      // Its holding ends. Set for every final state.
   bool is_estimate = false;       // Of `ended`.
   bool states_scheduled = false;  // That is its own word, and replaces an earlier stand-in.
+  bool started_is_guess = false;  // It counts only where the ledger knows nothing better.
 
   // What it holds now. For one that has ended, what it would hold: that counts only where the
   // ledger knows nothing better.
@@ -125,6 +126,8 @@ struct NodeFact {
   std::vector<Stock> stocks;    // Empty when it has no cards.
   std::vector<Hardware> cards;  // Those that a source names by UUID, which may be none or some.
   bool is_estimate = false;     // Of the totals. A fall in such a total is no missing card.
+  // Each advertised unit is taken for a card, for want of word that they are shared.
+  bool counts_units = false;
   bool operator==(const NodeFact&) const = default;
 };
 

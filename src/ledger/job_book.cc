@@ -106,8 +106,14 @@ void JobBook::Apply(Entry& entry, const JobFact& fact) {
     if (!told.empty() && (may_change || known.empty())) known = told;
   };
   take(job.schedule, fact.schedule);
-  take(job.queue, fact.queue);
-  take(job.labels, fact.labels);
+  if (is_first_hand || !job.tally.first_scheduled) {
+    take(job.queue, fact.queue);
+    take(job.labels, fact.labels);
+  } else {
+    // Hours have been counted under these.
+    FillIn(job.queue, fact.queue);
+    if (may_change || job.labels.empty()) FillIn(job.labels, fact.labels);
+  }
   take(job.webhook, fact.webhook);
   job.id_label = job.labels.Get(kJobIdLabel);
   if (is_first_hand && fact.created) job.created = fact.created;

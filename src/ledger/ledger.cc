@@ -107,6 +107,8 @@ Result<OpenItems> Ledger::StillOpen() {
   });
 }
 
+Result<std::optional<Time>> Ledger::LastObserved() { return parts_->Read(ObservedUntil); }
+
 Status Ledger::Record(const Batch& batch) {
   return parts_->Write([&](Writing& writing) { RecordBatch(writing, batch); });
 }

@@ -56,6 +56,8 @@ class Ledger {
   ~Ledger();
 
   Result<OpenItems> StillOpen();
+  // The end of the last stretch in which the cluster was watched.
+  Result<std::optional<Time>> LastObserved();
   // Telling it the same twice changes nothing.
   Status Record(const Batch& batch);
   // kNotFound unless that pod is on record.

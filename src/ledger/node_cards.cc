@@ -142,11 +142,18 @@ NodeFact WithKnownModel(NodeFact fact, const CardStates& before) {
 NodeCards Follow(const NodeCards& before, const NodeFact& fact) {
   std::int64_t total = 0;
   for (const NodeFact::Stock& stock : fact.stocks) total += std::max<std::int64_t>(stock.total, 0);
+  const bool counts_units = total > 0 ? fact.counts_units : before.counts_units;
+  // A plugin's replicas are often advertised before the labels that say what they are.
+  const bool is_recount = before.counts_units && !counts_units;
   std::int64_t missing = std::max<std::int64_t>(before.expected - total, 0);
-  if (fact.is_estimate) missing = std::min(missing, CountOf(before.cards, Presence::kMissing));
+  if (fact.is_estimate || is_recount) {
+    missing = std::min(missing, CountOf(before.cards, Presence::kMissing));
+  }
+  std::int64_t expected = total + missing;
+  if (fact.is_estimate)
+    expected = is_recount ? std::min(expected, before.expected) : before.expected;
 
-  NodeCards after{Listed(before.cards, fact, total),
-                  fact.is_estimate ? before.expected : total + missing};
+  NodeCards after{Listed(before.cards, fact, total), expected, counts_units};
   const bool is_complete = !fact.is_estimate && CountOf(after.cards, Presence::kPresent) == total;
   AddUnlisted(after.cards, before.cards, is_complete, total, missing);
   AddUnnamedPresent(after.cards, fact, total);

@@ -19,6 +19,7 @@ struct CardState {
 struct NodeCards {
   std::vector<CardState> cards;
   std::int64_t expected = 0;  // The highest exact total, less those that were retired since.
+  bool counts_units = false;  // As in NodeFact, of the last that had cards.
 };
 
 // A model that is no longer told is still the one that was.

@@ -30,10 +30,10 @@ class NodeRecord {
   NodeRecord(Writing& writing, std::string_view name) : writing_(writing) {
     writing.db
         .Query(
-            "SELECT id, uid, is_present, expected, seen, replaced FROM nodes "
+            "SELECT id, uid, is_present, expected, counts_units, seen, replaced FROM nodes "
             "WHERE cluster = $1 AND name = $2",
             writing.cluster, name)
-        .Next(id_, uid_, is_present_, state_.expected, seen_, replaced_);
+        .Next(id_, uid_, is_present_, state_.expected, state_.counts_units, seen_, replaced_);
     if (!is_present_) return;
     static const std::string text = fmt::format(
         "SELECT {}, number, presence, retired_by, card_spans.id FROM card_spans JOIN cards ON "
@@ -135,9 +135,9 @@ class NodeRecord {
     SaveStocks(levels, at);
     SaveSpans(std::move(after.cards), at);
     writing_.db.Run(
-        "UPDATE nodes SET uid = $2, is_present = $3, expected = $4, seen = $5, replaced = $6 "
-        "WHERE id = $1",
-        id_, uid_, is_present_, after.expected, seen_, replaced_);
+        "UPDATE nodes SET uid = $2, is_present = $3, expected = $4, seen = $5, replaced = $6, "
+        "counts_units = $7 WHERE id = $1",
+        id_, uid_, is_present_, after.expected, seen_, replaced_, after.counts_units);
   }
 
   void SaveSpans(std::vector<CardState> cards, Time at) {
@@ -234,7 +234,10 @@ void RecordNodeVanished(Writing& writing, std::string_view name, Time at,
 std::vector<CardSpan> RetireCards(Writing& writing, const std::string& name,
                                   const std::string& uuid, const std::string& by) {
   std::vector<CardSpan> retired = NodeRecord(writing, name).Retire(name, uuid, by);
-  if (retired.empty()) {
+  if (NodesNamed(writing, {name}).empty()) {
+    writing.db.Abort(
+        FailAs(ErrorKind::kNotFound, "there is no node {} on record", Excerpt(name)).value());
+  } else if (retired.empty()) {
     writing.db.Abort(FailAs(ErrorKind::kNotFound, "no card{} is missing from node {}",
                             uuid.empty() ? "" : " " + Excerpt(uuid), Excerpt(name))
                          .value());

@@ -10,15 +10,13 @@
 namespace xpuview::ledger {
 namespace {
 
+// Hours are billed by label, so a label that a pod has held cards under keeps its value.
 void LearnLabels(PodRow& pod, const PodFact& fact, bool is_current) {
   if (fact.labels.empty() || fact.labels == pod.labels) return;
-  if (pod.labels.empty() || (pod.is_open && is_current && !IsFinal(fact.state))) {
+  if (pod.labels.empty() || (!pod.share_since && pod.is_open && is_current)) {
     pod.labels = fact.labels;
   } else if (pod.is_open && is_current) {
-    // They may have been changed since it ended, so those seen while it ran stand.
-    std::vector<StringMap::Entry> entries = fact.labels.Entries();
-    for (const StringMap::Entry& entry : pod.labels.Entries()) entries.push_back(entry);
-    pod.labels = StringMap(std::move(entries));
+    FillIn(pod.labels, fact.labels);
   }
   pod.id_label = pod.labels.Get(kJobIdLabel);
 }
@@ -98,7 +96,7 @@ class BatchWriter {
     FillIn(pod.created, fact.created);
     if (is_current) Reschedule(change, fact);
     FillIn(pod.scheduled, fact.scheduled);
-    KeepEarlier(pod.started, fact.started);
+    if (!fact.started_is_guess || !pod.started) KeepEarlier(pod.started, fact.started);
     pod.born = pod.created.value_or(pod.born);
     pod.restarts = std::max(pod.restarts, fact.restarts);
     LearnLabels(pod, fact, is_current);

@@ -239,6 +239,9 @@ Report CompileReport(const Scope& scope, const ReportQuestion& question) {
   const auto dropped_until =
       scope.db.Number("SELECT dropped_until FROM clusters WHERE id = $1", scope.cluster);
   if (dropped_until > window.since) report.kept_since = dropped_until;
+  for (const std::string& name : question.nodes) {
+    if (NodesNamed(scope, {name}).empty()) report.unknown_nodes.push_back(name);
+  }
   if (window.until <= window.since) return report;
 
   Reporter reporter(scope, question, window);

@@ -65,7 +65,15 @@ const RequestRow* AttemptMeant(const std::vector<RequestRow>& attempts, Id worke
     }
     latest = &row;
   }
-  if (latest == nullptr || !fact.started) return latest;
+  if (latest == nullptr) return latest;
+  if (!fact.started) {
+    if (!IsFinal(latest->state) || !IsFinal(fact.state)) return latest;
+    // Nothing but the outcome tells a retry from a batch that was sent again.
+    const auto same = std::find_if(attempts.begin(), attempts.end(), [&](const RequestRow& row) {
+      return row.worker == worker && row.state == fact.state;
+    });
+    return same != attempts.end() ? &*same : nullptr;
+  }
   // The word that it began may come after the word that it ended.
   const bool lacks_this_start =
       !latest->started && (!latest->ended || fact.started <= latest->ended);

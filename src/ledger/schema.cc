@@ -35,6 +35,7 @@ CREATE TABLE nodes (
   uid TEXT NOT NULL,
   is_present BIGINT NOT NULL,
   expected BIGINT NOT NULL,
+  counts_units BIGINT NOT NULL,
   seen BIGINT,
   replaced BIGINT,
   first_held BIGINT,

@@ -61,6 +61,12 @@ template <typename T>
 void FillIn(std::optional<T>& known, const std::optional<T>& told) {
   if (!known) known = told;
 }
+inline void FillIn(StringMap& known, const StringMap& told) {
+  if (told.empty() || told == known) return;
+  std::vector<StringMap::Entry> entries = told.Entries();
+  for (const StringMap::Entry& entry : known.Entries()) entries.push_back(entry);
+  known = StringMap(std::move(entries));
+}
 inline void KeepEarlier(std::optional<Time>& known, std::optional<Time> told) {
   if (told && (!known || told < known)) known = told;
 }

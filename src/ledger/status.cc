@@ -23,6 +23,12 @@ std::optional<Milliseconds> Between(std::optional<Milliseconds> from,
   return std::max<Milliseconds>(*to - *from, 0);
 }
 
+bool AreAlike(const std::vector<UsedCard>& a, const std::vector<UsedCard>& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](const auto& x, const auto& y) {
+    return x.card.model == y.card.model && x.share == y.share;
+  });
+}
+
 bool TookPlaceOf(const PodRow& later, const PodRow& pod) {
   if (!pod.ended || later.born <= pod.born) return false;
   if (later.born >= *pod.ended) return true;
@@ -58,15 +64,21 @@ std::vector<Attempt> AttemptsOf(const Scope& scope, std::vector<PodRow> pods) {
   });
   std::vector<Attempt> attempts;
   attempts.reserve(pods.size());
-  for (auto pod = pods.begin(); pod != pods.end(); ++pod) {
-    const bool is_replaced = std::any_of(
-        pod + 1, pods.end(), [&](const PodRow& later) { return TookPlaceOf(later, *pod); });
-    std::vector<UsedCard> cards = Meter::Of(scope, *pod).Annotate(CardsAt(scope, *pod, kOpen));
-    attempts.push_back({std::move(pod->name), std::move(pod->uid), std::move(pod->node),
-                        std::move(pod->labels), pod->state, std::move(pod->reason), pod->restarts,
-                        InMilliseconds(pod->created), InMilliseconds(pod->scheduled),
-                        InMilliseconds(pod->started), InMilliseconds(pod->ended), pod->is_estimate,
-                        is_replaced, std::move(cards)});
+  for (PodRow& pod : pods) {
+    std::vector<UsedCard> cards = Meter::Of(scope, pod).Annotate(CardsAt(scope, pod, kOpen));
+    attempts.push_back({std::move(pod.name), std::move(pod.uid), std::move(pod.node),
+                        std::move(pod.labels), pod.state, std::move(pod.reason), pod.restarts,
+                        InMilliseconds(pod.created), InMilliseconds(pod.scheduled),
+                        InMilliseconds(pod.started), InMilliseconds(pod.ended), pod.is_estimate,
+                        /*is_replaced=*/false, std::move(cards)});
+  }
+  for (std::size_t i = 0; i < pods.size(); ++i) {
+    for (std::size_t later = i + 1; later < pods.size() && !attempts[i].is_replaced; ++later) {
+      // Work that was done stands, so only the next turn on the same hardware speaks for it.
+      attempts[i].is_replaced =
+          TookPlaceOf(pods[later], pods[i]) && (pods[i].state != State::kCompleted ||
+                                                AreAlike(attempts[i].cards, attempts[later].cards));
+    }
   }
   return attempts;
 }

@@ -66,9 +66,11 @@ struct Pod {
   std::string priority_class;
   std::optional<Time> scheduled;
   std::optional<Time> started;  // On its node. Absent until it has one.
-  std::optional<Time> ran;      // The earliest start that it shows of an app container.
+  std::optional<Time> ran;      // The first start of an app container, while it still shows that.
   std::optional<Time> ended;    // When the last of its containers did, once it has finished.
   std::optional<Time> deleted;  // When that was asked for.
+  // Of one that has finished: when it stopped being ready, or was made to go.
+  std::optional<Time> faltered;
   Shared<PodSummary> summary;
   bool initialized = false;  // Its init containers have all ended or, if sidecars, started.
   bool timed_out = false;

@@ -93,6 +93,7 @@ void ForEachStoredField(Part& part, const Visit& field) {
     field("scheduledTime", part.scheduled);
     field("runTime", part.ran);
     field("deletionTime", part.deleted);
+    field("falterTime", part.faltered);
     field("timedOut", part.timed_out);
     field("disrupted", part.disrupted);
     field("evicted", part.evicted);

@@ -82,6 +82,15 @@ Datum KeysDatum(const Line& row, const ReportTerms& terms) {
   return keys;
 }
 
+// CSV has no other place for what holds of the whole report.
+void AddToEachRow(Sheet& sheet, std::string_view title, Datum value) {
+  sheet.value = [added = sheet.headings.size(), value = std::move(value), others = sheet.value](
+                    std::size_t row, std::size_t column) {
+    return column == added ? value : others(row, column);
+  };
+  sheet.headings.push_back({.title = title, .shown = Shown::kNever, .in_csv = true});
+}
+
 std::string Footer(const ledger::Report& report, const ReportTerms& terms) {
   const auto hours = [](double value) { return FormatDecimal(value, 2); };
   const Capacity& all = report.capacity;
@@ -132,7 +141,12 @@ Sheet ReportSheet(const std::vector<Line>& rows, const ReportTerms& terms) {
 
 std::string RenderReport(const ledger::Report& report, const ReportTerms& terms,
                          const std::vector<Warning>& warnings, const Style& style, Time now) {
-  const Sheet sheet = ReportSheet(report.rows, terms);
+  Sheet sheet = ReportSheet(report.rows, terms);
+  if (style.format == Format::kCsv) {
+    AddToEachRow(sheet, "SINCE", terms.zone.Format(terms.since));
+    AddToEachRow(sheet, "UNTIL", terms.zone.Format(report.until));
+    AddToEachRow(sheet, "CURRENCY", NullIfEmpty(terms.currency));
+  }
   if (!IsDocument(style.format)) {
     return RowStream(style).Render(sheet) +
            (HasRoomForAppendix(style) ? Footer(report, terms) : "");

@@ -38,7 +38,19 @@ Result<std::optional<Milliseconds>> MomentIn(Json entry, std::string_view key, M
                   Excerpt(value.Serialize())));
 }
 
+// A misspelt time would be lost unnoticed.
+Status AllowOnly(Json object, const std::vector<std::string>& keys) {
+  Status status;
+  object.ForEachMember([&](std::string_view key, Json /*value*/) {
+    if (!status || std::count(keys.begin(), keys.end(), key) > 0) return;
+    status = BadReport(
+        fmt::format("there is no key '{}'. There are: {}", Excerpt(key), Join(keys, ", ")));
+  });
+  return status;
+}
+
 Result<ledger::RequestFact> RequestIn(Json entry, Milliseconds now) {
+  RETURN_IF_ERROR(AllowOnly(entry, {"id", "status", "queuedAt", "startedAt", "endedAt", "error"}));
   ledger::RequestFact request{std::string(entry["id"].StringOrEmpty())};
   if (request.id.empty() || request.id.size() > kLongestId || Printable(request.id) != request.id) {
     return BadReport(fmt::format(
@@ -81,6 +93,7 @@ Result<RequestReport> ParseRequestReport(std::string_view body, Milliseconds now
   if (!entries.IsArray()) {
     return BadReport(R"(the body should be {"requests": [{"id": ..., "status": ...}]})");
   }
+  RETURN_IF_ERROR(AllowOnly(*document, {"requests", "worker"}));
   RequestReport report{std::string((*document)["worker"].StringOrEmpty())};
   Status status;
   entries.ForEachElement([&](Json entry) {

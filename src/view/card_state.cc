@@ -118,6 +118,17 @@ std::vector<CardState> StatesOf(const CountedPool& pool) {
   return states;
 }
 
+std::pair<std::size_t, std::size_t> PrecisionOf(std::string_view wanted, std::string_view model) {
+  const std::vector<std::string> words = WordsOf(model);
+  std::pair<std::size_t, std::size_t> precision;
+  for (const std::string& word : WordsOf(scheme::ModelName(wanted))) {
+    const bool has_digit = word.find_first_of("0123456789") != std::string::npos;
+    precision.first += has_digit ? 1 : 0;
+    if (has_digit || words.empty() || word != words[0]) precision.second += word.size();
+  }
+  return precision;
+}
+
 bool HardwareFilter::Admits(std::string_view vendor, std::string_view model) const {
   const auto is_vendor = [&](const std::string& wanted) { return Lowercase(wanted) == vendor; };
   const auto is_model = [&](const std::string& wanted) {

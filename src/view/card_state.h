@@ -45,4 +45,8 @@ struct HardwareFilter {
 void WarnOfUnknownModels(const std::vector<NodeRow>& nodes, const HardwareFilter& filter,
                          std::vector<Warning>& warnings);
 
+// How narrowly words that match a model name it: by those with a digit, and then by their length
+// without the brand.
+std::pair<std::size_t, std::size_t> PrecisionOf(std::string_view wanted, std::string_view model);
+
 }  // namespace xpuview::view

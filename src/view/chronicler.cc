@@ -38,7 +38,7 @@ std::size_t DigestOf(const ledger::PodFact& fact, const Pod& pod) {
 }
 
 std::size_t DigestOf(const ledger::NodeFact& fact) {
-  std::string text = fmt::format("{} {};", fact.uid, fact.is_estimate);
+  std::string text = fmt::format("{} {} {};", fact.uid, fact.is_estimate, fact.counts_units);
   for (const ledger::NodeFact::Stock& stock : fact.stocks) {
     text += fmt::format("{} {} {} {};", stock.vendor, stock.model, stock.total, stock.unavailable);
   }
@@ -161,6 +161,13 @@ class Chronicler::Round {
     if (pod.Finished()) running.phase = "Running";
     state::NodeIndex index = IndexWith(running, pod.node_name, cluster_);
     if (pod.Finished()) index.pods = {&running};
+    // The name has passed to another machine since.
+    if (index.node != nullptr && pod.ended && pod.meta.created &&
+        index.node->meta.created > std::max(pod.ended, pod.meta.created)) {
+      index = {};
+      index.name = pod.node_name;
+      index.pods = {&running};
+    }
     std::vector<Warning> told_by_views;
     return CardsOn(RowOfNode(index, cluster_, told_by_views), running);
   }
@@ -190,7 +197,7 @@ class Chronicler::Round {
     fact.ended =
         std::max({fact.created > fact.scheduled && fact.scheduled ? std::nullopt : fact.created,
                   fact.scheduled, fact.started, was_open ? memory_.sighted_ : std::nullopt,
-                  pod.Finished() ? std::nullopt : pod.deleted})
+                  pod.Finished() ? pod.faltered : pod.deleted})
             .value_or(news_.at);
   }
 

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "scheme/hardware.h"
+#include "scheme/scheme.h"
 #include "view/free.h"
 #include "view/job.h"
 #include "view/pods.h"
@@ -119,7 +120,9 @@ ledger::PodFact FactOfPod(const Pod& pod, const state::Cluster& cluster) {
   }
   fact.states_scheduled = pod.scheduled.has_value();
   fact.started = pod.ran;
-  if (!pod.ran && (pod.phase == "Running" || pod.phase == "Succeeded")) {
+  if (!pod.ran && (pod.phase == "Running" || pod.phase == "Succeeded" ||
+                   (pod.phase == "Failed" && pod.initialized && fact.restarts > 0))) {
+    fact.started_is_guess = true;
     fact.started = pod.started ? pod.started : fact.scheduled;
   }
   return fact;
@@ -148,9 +151,16 @@ const Holder* FindHolder(const NodeRow& node, const Pod& pod) {
 }
 
 std::optional<ledger::NodeFact> FactOfNode(const NodeRow& node) {
-  if (node.node == nullptr || !node.cards.total) return std::nullopt;
+  if (node.node == nullptr) return std::nullopt;
   const Meta& meta = node.node->meta;
   ledger::NodeFact fact{.name = node.name, .uid = UidOf(meta), .created = meta.created};
+  const auto all_pools = [&](const auto& holds) {
+    return !node.pools.empty() && std::all_of(node.pools.begin(), node.pools.end(), holds);
+  };
+  // Only a label still speaks of cards, and not of how many: those that it had are missing.
+  if (all_pools([](const Pool& pool) { return !pool.advertised && !pool.total; })) return fact;
+  if (!node.cards.total) return std::nullopt;
+  fact.counts_units = all_pools([](const Pool& pool) { return pool.scheme == scheme::kWhole; });
   for (const Stock& stock : StocksOf(node)) {
     if (!stock.total) return std::nullopt;
     if (*stock.total < 1) continue;

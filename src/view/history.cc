@@ -10,6 +10,8 @@ namespace xpuview::view {
 
 std::vector<JobCard> CardsOf(const ledger::Attempt& attempt) {
   std::vector<JobCard> cards;
+  // It held something, and nothing says what or how much.
+  if (attempt.cards.empty() && !attempt.node.empty()) cards.push_back({&attempt, {}});
   for (const ledger::UsedCard& used : attempt.cards) {
     const double share = used.share.value_or(0);
     const bool are_whole = (used.scheme == scheme::kWhole || used.scheme == scheme::kTopology) &&
@@ -23,8 +25,14 @@ std::vector<JobCard> CardsOf(const ledger::Attempt& attempt) {
 
 JobHardware HardwareOf(const ledger::JobStatus& job) {
   JobHardware hardware;
+  const auto counts = [](const ledger::Attempt& attempt) {
+    return !attempt.is_replaced && !attempt.node.empty();
+  };
+  const bool holds_some = std::any_of(
+      job.attempts.begin(), job.attempts.end(),
+      [&](const ledger::Attempt& attempt) { return counts(attempt) && !attempt.ended; });
   for (const ledger::Attempt& attempt : job.attempts) {
-    if (attempt.is_replaced || attempt.node.empty()) continue;
+    if (!counts(attempt) || (holds_some && attempt.ended)) continue;
     if (hardware.worker.empty()) hardware.worker = job.namespace_name + '/' + attempt.pod;
     AddUnique(hardware.nodes, attempt.node);
     for (JobCard& card : CardsOf(attempt)) hardware.cards.push_back(std::move(card));

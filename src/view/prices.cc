@@ -9,12 +9,12 @@ namespace xpuview::view {
 std::optional<double> PriceAt(std::string_view model, const std::vector<settings::Price>& prices,
                               Time time) {
   const settings::Price* best = nullptr;
-  const auto rank = [](const settings::Price& price) {
-    return std::pair(price.model.size(), price.from);
+  const auto rank = [&](const settings::Price& price) {
+    return std::pair(PrecisionOf(price.model, model), price.from);
   };
   for (const settings::Price& price : prices) {
-    if (price.from <= time && (best == nullptr || rank(price) > rank(*best)) &&
-        HardwareFilter{.models = {price.model}}.Admits("", model)) {
+    if (price.from <= time && HardwareFilter{.models = {price.model}}.Admits("", model) &&
+        (best == nullptr || rank(price) > rank(*best))) {
       best = &price;
     }
   }

@@ -9,8 +9,7 @@
 
 namespace xpuview::view {
 
-// Of the entries in effect that match the model, the one with the longest name, and of those the
-// latest.
+// Of the entries in effect that match the model, the most precise, and of those the latest.
 std::optional<double> PriceAt(std::string_view model, const std::vector<settings::Price>& prices,
                               Time time);
 

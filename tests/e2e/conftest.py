@@ -1,25 +1,9 @@
-import contextlib
-import shutil
-import tempfile
-
 import pytest
 
 from harness import Xpuview, eventually
-from lab import Lab
+from lab import running_lab
 from objects import small_cluster
 from served import Served
-
-
-@contextlib.contextmanager
-def running_lab(**switches):
-    # Not pytest's own folder: the path of a Unix socket has to be short.
-    lab = Lab(tempfile.mkdtemp(prefix="lab-"))
-    try:
-        lab.control("up", **switches)
-        yield lab
-    finally:
-        lab.control("down")
-        shutil.rmtree(lab.folder, ignore_errors=True)
 
 
 @pytest.fixture(scope="session")

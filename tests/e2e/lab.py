@@ -1,10 +1,13 @@
 """A real control plane, as tests drive it."""
 
+import contextlib
 import copy
 import itertools
 import json
 import os
+import shutil
 import subprocess
+import tempfile
 import uuid
 from pathlib import Path
 
@@ -188,3 +191,15 @@ class Lab:
         action()
         entries = map(json.loads, log.read_bytes()[start:].splitlines())
         return [entry for entry in entries if entry.get("userAgent", "").startswith("xpuview/")]
+
+
+@contextlib.contextmanager
+def running_lab(**switches):
+    # Not pytest's own folder: the path of a Unix socket has to be short.
+    lab = Lab(tempfile.mkdtemp(prefix="lab-"))
+    try:
+        lab.control("up", **switches)
+        yield lab
+    finally:
+        lab.control("down")
+        shutil.rmtree(lab.folder, ignore_errors=True)

@@ -4,8 +4,8 @@ from urllib.parse import unquote
 
 import pytest
 
-from conftest import running_lab
 from harness import eventually
+from lab import running_lab
 from objects import node, pod
 from records import claim, claiming_pod, device_class, gpu, in_version, resource_slice
 from traps import TRAPS

@@ -115,6 +115,9 @@ void ApplyCondition(const Field& message, PodDraft& draft) {
   if (type == "Initialized") draft.initialized = holds;
   if (type == "PodScheduled") draft.gated = reason == "SchedulingGated";
   if (type == "PodScheduled" && holds && since) draft.scheduled = since->Timestamp();
+  if (since && (type == "DisruptionTarget" ? holds : type == "Ready" && !holds)) {
+    draft.faltered = std::max(draft.faltered, since->Timestamp());
+  }
   if (type == "DisruptionTarget") {
     draft.disrupted = holds;
     draft.evicted = holds && reason == "EvictionByEvictionAPI";
@@ -211,7 +214,13 @@ void AddCourse(const PodDraft& draft, Pod& pod) {
       if (start && !(pod.ran && pod.ran < start)) pod.ran = start;
     }
   }
+  // A container shows only its last two runs.
+  const auto hides_first_run = [](const ContainerStatus& container) {
+    return container.restarts > (container.last_state.started ? 1 : 0);
+  };
+  if (std::any_of(draft.statuses.begin(), draft.statuses.end(), hides_first_run)) pod.ran.reset();
   if (!pod.Finished()) return;
+  pod.faltered = draft.faltered;
   for (const auto* group : {&draft.init_statuses, &draft.statuses}) {
     for (const ContainerStatus& container : *group) {
       // An init container that succeeded says nothing of when the others ended.

@@ -67,6 +67,7 @@ struct PodDraft {
   bool ready = false;
   bool initialized = false;
   bool gated = false;
+  std::optional<Time> faltered;
   bool disrupted = false;
   bool evicted = false;
   std::optional<Time> scheduled;
