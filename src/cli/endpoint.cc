@@ -41,6 +41,15 @@ std::string QueryOf(const Command& command, const Options& options) {
   return query;
 }
 
+std::string_view AdviceFor(net::Fault fault, const net::Url& server) {
+  if (fault == net::Fault::kUntrustedServer) {
+    return ". Name who signed its certificate with --certificate-authority or $XPUVIEW_CA";
+  }
+  return fault == net::Fault::kCut && server.scheme == "http"
+             ? ". If it serves HTTPS, begin with https://"
+             : "";
+}
+
 Failure RefusalOf(const net::Url& server, const net::Response& head, const std::string& body) {
   JsonParser parser;
   const std::string_view message =
@@ -143,11 +152,8 @@ Status Endpoint::Run(const Command& command, const Options& question, const std:
   if (!reply) {
     const auto& [fault, cause] = reply.error();
     if (fault == net::Fault::kReceiver) return Failure(cause);
-    return FailAs(
-        ErrorKind::kNotReady, "cannot reach the endpoint {}: {}{}", server, cause.message,
-        fault == net::Fault::kUntrustedServer
-            ? ". Name who signed its certificate with --certificate-authority or $XPUVIEW_CA"
-            : "");
+    return FailAs(ErrorKind::kNotReady, "cannot reach the endpoint {}: {}{}", server, cause.message,
+                  AdviceFor(fault, request.server));
   }
   if (is_transcript(*reply)) {
     return FailAs(ErrorKind::kNotReady, "{} stopped within its answer", server);

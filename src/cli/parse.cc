@@ -68,6 +68,10 @@ Result<std::vector<const Flag*>> Scan(std::vector<std::string> arguments, Option
     if (code == ':') {
       return FailAs(ErrorKind::kUsage, "{} needs a value: {}", spelling, flag->value);
     }
+    // As from a variable that is not set. To go on would be to use another ledger.
+    if (flag->name == std::string_view("db") && *optarg == '\0') {
+      return FailAs(ErrorKind::kUsage, "--db is empty; it needs a file");
+    }
     RETURN_IF_ERROR(Store(*flag, optarg != nullptr ? optarg : "true", options));
     given.push_back(flag);
   }

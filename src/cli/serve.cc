@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <csignal>
 
+#include "access/token.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/local_context.h"
 #include "cli/usage_options.h"
+#include "kube/file/byte_source.h"
 #include "net/proxy.h"
 #include "server/server.h"
 #include "state/live.h"
@@ -27,7 +29,22 @@ void ApplyFlags(const Options& options, settings::ServerSettings& server) {
                         options.trusted_proxies.end());
 }
 
-// One for each of the kubeconfig's clusters, so that two are never mixed up.
+// Many clusters are named `kubernetes` or `default`, and are reached by one tunnel's address.
+Result<std::string> FingerprintOf(const kube::Connection& connection) {
+  const kube::Pem& authority = connection.cluster.authority;
+  std::string identity = authority.empty() ? connection.server.Authority() : authority.text;
+  if (!authority.path.empty()) {
+    ASSIGN_OR_RETURN(identity, kube::ReadTextFile(authority.path));
+  }
+  std::erase_if(identity, [](char c) { return c == '\r' || c == '\n' || c == ' '; });
+  std::string hex;
+  for (const unsigned char byte : access::Digest(identity).substr(0, 4)) {
+    hex += fmt::format("{:02x}", byte);
+  }
+  return hex;
+}
+
+// One for each cluster, so that two are never mixed up.
 Result<std::string> UsualLedgerPath(const kube::Connection& connection) {
   std::string folder = net::ProcessEnvironment("XDG_STATE_HOME");
   const std::string home = net::ProcessEnvironment("HOME");
@@ -36,10 +53,10 @@ Result<std::string> UsualLedgerPath(const kube::Connection& connection) {
                   "there is no $HOME to keep the ledger under, so give --db FILE");
   }
   if (folder.empty()) folder = home + "/.local/state";
-  return fmt::format(
-      "{}/xpuview/{}.db", folder,
-      net::PercentEncode(connection.cluster_name.empty() ? connection.server.Authority()
-                                                         : connection.cluster_name));
+  ASSIGN_OR_RETURN(const std::string fingerprint, FingerprintOf(connection));
+  const std::string& name = connection.cluster_name;
+  return fmt::format("{}/xpuview/{}-{}.db", folder,
+                     name.empty() ? "cluster" : net::PercentEncode(name), fingerprint);
 }
 
 // Before any thread starts, so that each inherits it and only sigtimedwait sees them.

@@ -107,7 +107,7 @@ Reader WholeNumber(std::int64_t& number, std::int64_t least, std::int64_t most) 
 }
 
 Reader Span(Time& seconds, std::string_view least, std::string_view most) {
-  return Ranged(seconds, ParseSpan, "a length of time", least, most);
+  return Ranged(seconds, ParseSpan, "a length of time, with its unit,", least, most);
 }
 
 Reader Size(std::int64_t& bytes, std::string_view least, std::string_view most) {
