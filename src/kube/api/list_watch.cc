@@ -58,8 +58,9 @@ Error Follow(Client& client, const Query& query, std::string version, Sink& sink
   Backoff backoff;
   while (true) {
     const Milliseconds started = Uptime();
+    const bool resumes = !position.version.empty();
     Status status;
-    if (position.version.empty()) {
+    if (!resumes) {
       // Not from the cache, which could be older than what we have already seen.
       status = List(client, query, Freshness::kConsistent, sink).map([&](std::string listed) {
         position.version = std::move(listed);
@@ -73,6 +74,8 @@ Error Follow(Client& client, const Query& query, std::string version, Sink& sink
                                     : error.kind == ErrorKind::kForbidden;
       if (error.kind == ErrorKind::kStopped || is_final) return error;
       if (error.kind == ErrorKind::kExpired) position.version.clear();
+      // The server is back, and all that is lacking is a list.
+      if (error.kind == ErrorKind::kExpired && resumes) backoff.Reset();
       report(error);
     }
     // A watch that ends at once, even cleanly, must not become a busy loop.
