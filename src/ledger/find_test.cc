@@ -170,6 +170,15 @@ TEST_F(Requests, ARetryAddsAnAttemptAndTheLatestCounts) {
   EXPECT_EQ(Each(Get("r").attempts, [](const Attempt& a) { return a.pod; }), "w, second");
 }
 
+TEST_F(Requests, WithoutStartsAnotherOutcomeIsARetryAndTheSameARepeat) {
+  for (const Milliseconds sent : {1000, 5000}) {
+    Say({.id = "r", .ended = sent, .state = State::kFailed});
+    Say({.id = "r", .ended = sent + 1, .state = State::kCompleted});
+    EXPECT_EQ(Outcome(Get("r")), "COMPLETED");
+    EXPECT_EQ(Get("r").all_attempts, 2);
+  }
+}
+
 TEST_F(Requests, IdsAreScopedToTheWorkersNamespace) {
   Tell(0, In("other", Running("theirs", 0)));
   Say({"r", 1000});

@@ -88,16 +88,16 @@ TEST_F(Pods, AnEndBeforeTheStartGivesNoNegativeHours) {
 
 TEST_F(Pods, AnOldBatchToldAgainDescribesNothingLater) {
   PodFact old = Of(BatchJob("j"), Running("p", 0, {Named("GPU-a")}));
-  old.job.queue = "old";
+  old.job.schedule = "old";
   Tell(0, old);
   PodFact pod = old;
-  pod.job.queue = "new";
+  pod.job.schedule = "new";
   Tell(10, Holding(pod, {Unnamed(2)}, 10));
   Tell(20, Holding(pod, {Unnamed(1)}, 20));
   Observe(0, 20);
   Tell(0, old);
   EXPECT_EQ(CardsOf("uid-p"), "1 A100");
-  EXPECT_EQ(Get("uid-j").queue, "new");
+  EXPECT_EQ(Get("uid-j").schedule, "new");
 }
 
 TEST_F(Pods, LabelsStayAsTheyWereWhileItRan) {
@@ -108,6 +108,46 @@ TEST_F(Pods, LabelsStayAsTheyWereWhileItRan) {
   Tell(20, Ended(pod, 10));
   Tell(30, Ended(pod, 10));
   EXPECT_EQ(Get("uid-p").attempts.at(0).labels.Get("payer"), "a\"\\\n");
+}
+
+TEST_F(Pods, RelabellingOneThatRunsMovesNoHours) {
+  PodFact pod = Of(BatchJob("j"), Running("p", 0));
+  pod.labels = Label("team", "red");
+  pod.job.labels = Label("payer", "a");
+  pod.job.queue = "first";
+  Tell(0, pod);
+  pod.labels = StringMap({{"team", "blue"}, {"late", "yes"}});
+  pod.job.labels = Label("payer", "b");
+  pod.job.queue = "second";
+  Tell(Hours(1), pod);
+  pod.labels = Label("late", "no");
+  Tell(Hours(2), pod);
+  EXPECT_EQ(
+      Text(
+          Ask({{{By::kLabel, "team"}, {By::kLabel, "payer"}, {By::kLabel, "late"}, {By::kQueue}}})),
+      "red/a/yes/first 2");
+}
+
+TEST_F(Pods, OneThatWaitsTakesNewLabels) {
+  PodFact waiting = Running("p", 0, {});
+  waiting.state = State::kInQueue;
+  waiting.scheduled = waiting.started = std::nullopt;
+  waiting.labels = Label("team", "red");
+  Tell(0, waiting);
+  PodFact pod = Running("p", 10);
+  pod.labels = Label("team", "blue");
+  Tell(10, pod);
+  EXPECT_EQ(Get("uid-p").attempts.at(0).labels, pod.labels);
+}
+
+TEST_F(Pods, AGuessedStartReplacesNoTrueOne) {
+  PodFact pod = Running("p", 0);
+  pod.started = 30;
+  Tell(30, pod);
+  pod.started = 0;
+  pod.started_is_guess = true;
+  Tell(100, pod);
+  EXPECT_EQ(Get("uid-p").delay, 30'000);
 }
 
 TEST_F(Pods, ALabelThatIsNoUtf8LeavesItReadable) {

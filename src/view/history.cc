@@ -32,7 +32,9 @@ JobHardware HardwareOf(const ledger::JobStatus& job) {
       job.attempts.begin(), job.attempts.end(),
       [&](const ledger::Attempt& attempt) { return counts(attempt) && !attempt.ended; });
   for (const ledger::Attempt& attempt : job.attempts) {
-    if (!counts(attempt) || (holds_some && attempt.ended)) continue;
+    // Such as the replicas that a Deployment has shed.
+    const bool has_dropped_out = attempt.ended && attempt.state != ledger::State::kCompleted;
+    if (!counts(attempt) || (holds_some && has_dropped_out)) continue;
     if (hardware.worker.empty()) hardware.worker = job.namespace_name + '/' + attempt.pod;
     AddUnique(hardware.nodes, attempt.node);
     for (JobCard& card : CardsOf(attempt)) hardware.cards.push_back(std::move(card));

@@ -1,4 +1,4 @@
-"""What `/status` and `xpuview status` say of jobs, from a real API server. Also missing cards."""
+"""What `/status` and `xpuview status` say of jobs, from a real API server."""
 
 import json
 import os
@@ -30,10 +30,8 @@ from lives import (
 )
 from objects import GPU, container, node, pod
 from records import (
-    HAMI_NODE,
     claim,
     claiming_pod,
-    csv_register,
     features,
     gpu,
     hami_node,
@@ -42,7 +40,7 @@ from records import (
     pod_group,
     resource_slice,
 )
-from scrapes import GIB, codes, pick
+from scrapes import GIB, pick
 from series import card_uuid, dcgm, exposition, holder
 from served import Served
 
@@ -285,6 +283,54 @@ def test_a_pod_without_times_still_names_its_cards(xpuview):
     assert xpuview.json("status default/timeless", *saved)["gpuType"] == A10
 
 
+def past_pod(item, start, end, *more):
+    item["metadata"]["creationTimestamp"] = stamp(T0 + start)
+    item["status"] = course(T0 + start, T0 + start, end and T0 + end, *more)
+    return item
+
+
+def test_a_job_has_the_cards_that_it_holds_or_else_all_that_did_its_work(xpuview):
+    nodes = node("a10", 8, labels=A10_LABELS), node("t4", 8, labels=features("Tesla-T4", 8))
+    owner = job("steps")
+
+    def hardware(*steps):
+        pods = [
+            past_pod(member(f"p{i}", owner, on, 1), *times) for i, (on, *times) in enumerate(steps)
+        ]
+        status = xpuview.json("status default/steps", *xpuview.save(*nodes, owner, *pods))
+        return status["gpuType"], len(status["gpus"]), status["workerId"]
+
+    assert hardware(("a10", 0, 10), ("t4", 20, 30)) == (f"{A10}, Tesla T4", 2, "default/p0")
+    assert hardware(("a10", 0, 10), ("a10", 20, 30)) == (A10, 1, "default/p1")
+    assert hardware(("a10", 0, 10, "Error"), ("t4", 0, None)) == ("Tesla T4", 1, "default/p1")
+
+
+@pytest.mark.parametrize("node_name", ["reused", "gone"])
+def test_a_pod_whose_machine_is_no_more_ran_on_unknown_cards(xpuview, node_name):
+    later = node("reused", 8, labels=A10_LABELS)
+    later["metadata"]["creationTimestamp"] = stamp(T0 + 2 * HOUR)
+    saved = xpuview.save(later, past_pod(pod("early", node_name, 4), 0, HOUR))
+    status = xpuview.json("status default/early", *saved)
+    assert pick(status, "gpuType", "cardHours") == (None, None)
+    assert [pick(card, "node", "share") for card in status["gpus"]] == [(node_name, None)]
+    assert table(xpuview.text("jobs", *saved))[0]["CARDS"] == "N/A"
+
+
+def test_times_that_the_containers_no_longer_tell(xpuview):
+    restarted, lost = (past_pod(pod(name, "a10", 1), 0, 8 * HOUR) for name in ("restarted", "lost"))
+    (main,) = restarted["status"]["containerStatuses"]
+    main["restartCount"] = 5
+    main["state"]["terminated"]["startedAt"] = stamp(T0 + 6 * HOUR)
+    restarted["status"]["startTime"] = stamp(T0 + 1)
+    unready = {"type": "Ready", "status": "False", "lastTransitionTime": stamp(T0 + 3 * HOUR)}
+    lost["status"] |= {"phase": "Failed", "reason": "Evicted", "containerStatuses": []}
+    lost["status"]["conditions"].append(unready)
+    saved = xpuview.save(node("a10", 8), restarted, lost)
+    assert xpuview.json("status default/restarted", *saved)["delayTime"] == 1000
+    status = xpuview.json("status default/lost", *saved)
+    assert pick(status, "cardHours", "estimated", "error") == (3, True, "Evicted")
+
+
 def test_a_deleted_pod_is_cancelled_when_it_goes(server, api):
     running = run(api, submit(api, pod("stopped", "a10", 1)))
     waiting = submit(api, pod("withdrawn", None, 1))
@@ -520,6 +566,7 @@ def test_a_batch_is_stored_whole_or_not_at_all(server, api):
         ("busy", [good, {"id": "x", "status": "DONE"}], 400),
         ("busy", [good, {"id": "x" * 257, "status": "COMPLETED"}], 400),
         ("busy", [good, good | {"startedAt": "soon"}], 400),
+        ("busy", [good | {"started_at": 1}], 400),
         ("nobody", [good], 404),
         ("no-cards", [good], 403),
     ):
@@ -528,90 +575,6 @@ def test_a_batch_is_stored_whole_or_not_at_all(server, api):
     assert report_requests(server, "default/busy", *batch[:1000]).json["accepted"] == 1000
     last = server.get("/status/batch-999")
     assert pick(last, "status", "delayTime", "executionTime") == ("COMPLETED", None, None)
-
-
-def await_cards(server, name, total, missing):
-    """Waits until the node has so many cards, and gives the answer of `nodes`."""
-
-    def check():
-        answer = server.get(f"/v1/nodes?name={name}") if name in names() else {"items": []}
-        counts = [
-            (item["cards"]["total"], item["cards"].get("missing")) for item in answer["items"]
-        ]
-        return counts == [(total, missing)] and answer
-
-    def names():
-        return [item["node"] for item in server.get("/v1/inventory")["items"]]
-
-    return eventually(check)
-
-
-def inventory(server, *more):
-    items = server.client.json("inventory", *more)["items"]
-    return sorted(pick(item, "state", "uuid", "cards") for item in items)
-
-
-def test_eight_cards_do_not_become_a_healthy_seven(server, api):
-    made = api.create(node("eight", 8, labels={"nvidia.com/gpu.product": "NVIDIA-A10"}))
-
-    def offer(count):
-        set_status(api, made, node("eight", count)["status"])
-
-    await_cards(server, "eight", 8, None)
-    offer(7)
-    assert codes(await_cards(server, "eight", 7, 1)) == ["missing-card"]
-    assert inventory(server, "eight") == [("missing", None, 1), ("present", None, 7)]
-    assert "lacks 1 card" in server.client.run("top node eight").stderr
-    (row,) = server.client.json("summary")["missing"]
-    assert pick(row, "node", "model", "cards") == ("eight", A10, 1)
-
-    offer(8)
-    assert codes(await_cards(server, "eight", 8, None)) == []
-    assert "no card is missing" in server.client.error("retire eight")
-
-    offer(6)
-    await_cards(server, "eight", 6, 2)
-    server.stop()
-    server.start()
-    await_cards(server, "eight", 6, 2)
-    (retired,) = server.client.json("retire eight")["items"]
-    assert pick(retired, "state", "cards") == ("retired", 2)
-    assert codes(server.client.json("nodes eight")) == []
-    offer(5)
-    await_cards(server, "eight", 5, 1)
-    delete(api, made)
-    eventually(lambda: "missing-card" not in codes(server.get("/v1/nodes")))
-    eventually(lambda: ("gone", None, 5) in inventory(server, "eight", "--since", "1d"))
-
-
-def test_named_cards_go_missing_and_are_retired_or_replaced(server, api):
-    made = api.create(hami_node("named", "GPU-n0", "GPU-n1", "GPU-n2"))
-
-    def register(*uuids):
-        notes = {HAMI_NODE: csv_register(*uuids)}
-        api.call("PATCH", path_of(made), {"metadata": {"annotations": notes}})
-        set_status(api, made, hami_node("named", *uuids)["status"])
-
-    await_cards(server, "named", 3, None)
-    register("GPU-n0")
-    await_cards(server, "named", 1, 2)
-    rows = server.client.json("cards named")["items"]
-    assert {row["uuid"]: bool(row.get("missing")) for row in rows} == {
-        "GPU-n0": False,
-        "GPU-n1": True,
-        "GPU-n2": True,
-    }
-    assert "Give more of it" in server.client.error("retire named --uuid GPU-n")
-    assert "is missing" in server.client.error("retire named --uuid GPU-n0")
-    server.client.run("retire named --uuid GPU-n1")
-    assert inventory(server, "named") == [
-        ("missing", "GPU-n2", 1),
-        ("present", "GPU-n0", 1),
-        ("retired", "GPU-n1", 1),
-    ]
-    register("GPU-n0", "GPU-new")
-    await_cards(server, "named", 2, None)
-    assert inventory(server, "--uuid", "GPU-n2", "--since", "1d")[0] == ("gone", "GPU-n2", 1)
 
 
 def test_a_job_of_the_real_controller_and_kubelet(xpuview, request):

@@ -57,6 +57,14 @@ def test_settings_with_each_released_key_of_the_server_still_count(xpuview):
     assert report["since"] == "2024-03-09T00:00:00+08:00"
 
 
+def test_one_that_no_server_writes_is_stale(xpuview):
+    path = restore(STORED[0], xpuview.home / "ledger.db")
+    with contextlib.closing(sqlite3.connect(path)) as database, database:
+        database.execute("UPDATE observed SET since = 0, until = 60")
+    assert "since 1970-01-01T00:01:00Z" in xpuview.run("status order-17 --db", path).stderr
+    assert "--db is empty" in xpuview.error("jobs --db", "", status=2)
+
+
 def test_a_newer_version_is_refused_and_left_as_it_is(xpuview):
     path = restore(STORED[0], xpuview.home / "ledger.db")
     with contextlib.closing(sqlite3.connect(path)) as database:
