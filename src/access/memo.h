@@ -105,7 +105,7 @@ class Memo {
     }
     const Error& error = fresh.error();
     if (error.kind != ErrorKind::kStopped && (!outage_ || outage_->kind != error.kind)) {
-      Log(Level::kError, "cannot review callers", {{"error", error.message}});
+      Log(Level::kError, "cannot review callers", {{"detail", error.message}});
     }
     outage_ = error;
     retry_at_ = clock_() + kBetweenTries;

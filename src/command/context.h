@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -22,6 +23,8 @@ struct History {
   ledger::Ledger* ledger = nullptr;
   std::vector<Warning> warnings;
   Time as_of = 0;
+  std::optional<Time> stale_since;     // Nothing later is on record.
+  std::optional<Warning> restriction;  // For an answer that is of all namespaces.
 };
 
 struct Page {

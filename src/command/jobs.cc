@@ -69,6 +69,9 @@ Status RunJobs(const Options& options, Context& context) {
   order.Sort(render::JobsSheet(page.jobs, history.as_of), page.jobs);
   style.next = page.next;
   context.SetNext(page.next);
+  if (history.restriction && search.namespaces.empty()) {
+    history.warnings.push_back(*history.restriction);
+  }
   if (page.unplaced > 0) {
     history.warnings.push_back(
         {"unknown-holder", "ledger", "",

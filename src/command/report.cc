@@ -114,6 +114,9 @@ Status RunReport(const Options& options, Context& context) {
   ASSIGN_OR_RETURN(ledger::Report report, history.ledger->MakeReport(question));
   render::Sheet sheet = render::ReportSheet(report.rows, terms);
   RETURN_IF_ERROR(Arrange(report.rows, sheet, order, style, context));
+  if (history.restriction && question.namespaces.empty()) {
+    history.warnings.push_back(*history.restriction);
+  }
   WarnOfGaps(report, terms, history.warnings);
   if (!render::IsDocument(style.format)) context.Warn(history.warnings);
   return context.Print(render::RenderReport(report, terms, history.warnings, style, history.as_of));

@@ -40,7 +40,9 @@ Error WhyNoStatus(std::string_view id, const std::vector<ledger::JobStatus>& fou
       return {ErrorKind::kNotReady, fmt::format("cannot tell whether there is a job '{}': {}",
                                                 Excerpt(id), warning.message)};
     }
-    return {ErrorKind::kNotFound, fmt::format("there is no job '{}' on record", Excerpt(id))};
+    return {ErrorKind::kNotFound,
+            fmt::format("there is no job '{}' on record{}", Excerpt(id),
+                        history.restriction ? "; " + history.restriction->message : "")};
   }
   if (model_only) {
     return {ErrorKind::kAmbiguous, fmt::format("several jobs have the ID '{}'", Excerpt(id))};

@@ -7,6 +7,7 @@
 #include "render/document.h"
 #include "render/node_columns.h"
 #include "render/pod_columns.h"
+#include "scheme/scheme.h"
 #include "server/served_source.h"
 #include "view/conceal.h"
 #include "view/pods.h"
@@ -15,6 +16,8 @@ namespace xpuview::server {
 namespace {
 
 using render::Datum;
+
+std::size_t DigestOf(const std::string& json) { return std::hash<std::string>()(json); }
 
 class EventStream {
  public:
@@ -34,6 +37,7 @@ class EventStream {
       auto news = subscription_->Await(last_ ? kTick : 0);
       if (!call_.ReviewAgain()) break;
       needs_.sight = call_.Sight();
+      if (!command::RequireSight(needs_.namespace_name, needs_.sight)) break;
       Complete(news->cluster, needs_, call_, services_);
       const bool is_stale = command::IsStale(news->cluster.provenance().warnings);
       if (!last_ || news->overflowed) {
@@ -64,7 +68,7 @@ class EventStream {
   // Most updates of an object change nothing that we show.
   void AddIfNew(std::string_view event, const std::string& key, const Datum& item, bool is_last) {
     const std::string json = render::ToJson(item, 0);
-    const std::size_t digest = std::hash<std::string>()(json);
+    const std::size_t digest = DigestOf(json);
     const auto last = shown_.try_emplace(key, ~digest).first;
     if (std::exchange(last->second, digest) != digest) Add(event, json);
     if (is_last) shown_.erase(last);
@@ -80,7 +84,11 @@ class EventStream {
   }
 
   void AddNodes(const state::Cluster& cluster) {
-    for (const std::string& name : cluster.NodesChangedSince(*last_)) {
+    std::vector<std::string> names = cluster.NodesChangedSince(*last_);
+    for (const std::string& name : cluster.NodesMissingOtherwiseThan(*last_)) {
+      AddUnique(names, name);
+    }
+    for (const std::string& name : names) {
       const state::NodeIndex* index = cluster.FindNode(name);
       const state::NodeIndex* before = last_->FindNode(name);
       if (index != nullptr && index->node != nullptr) {
@@ -93,14 +101,44 @@ class EventStream {
     }
   }
 
-  void AddPods(const state::Reading& news) {
-    const std::vector<view::PodRow> rows =
-        view::ChangedPods(news.cluster, needs_, news.changes).rows;
-    const render::Sheet sheet = render::SheetOf(render::PodColumns(), rows, 0);
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      AddIfNew(rows[i].deleted ? "pod-deleted" : "pod", rows[i].pod->meta.Key(), ItemOf(sheet, i),
-               rows[i].deleted);
+  // Pods that are as they were, on nodes whose cards may now be described otherwise.
+  std::vector<state::Change> BystandersIn(const state::Cluster& cluster) const {
+    std::vector<state::Change> bystanders;
+    for (const std::string& name : cluster.NodesChangedSince(*last_)) {
+      const state::NodeIndex* index = cluster.FindNode(name);
+      const state::NodeIndex* before = last_->FindNode(name);
+      if (index == nullptr || before == nullptr ||
+          (index->node == before->node && index->pods != before->pods && index->claimed.empty())) {
+        continue;
+      }
+      for (const Pod* pod : index->pods) {
+        if (scheme::MayBeAcceleratorPod(*pod) &&
+            std::count(before->pods.begin(), before->pods.end(), pod) > 0) {
+          bystanders.push_back({std::make_shared<const Record>(*pod)});
+        }
+      }
     }
+    return bystanders;
+  }
+
+  void ForEachItem(const state::Cluster& cluster, const std::vector<state::Change>& changes,
+                   FunctionRef<void(const view::PodRow&, const Datum&)> visit) const {
+    if (changes.empty()) return;
+    const std::vector<view::PodRow> rows = view::ChangedPods(cluster, needs_, changes).rows;
+    const render::Sheet sheet = render::SheetOf(render::PodColumns(), rows, 0);
+    for (std::size_t i = 0; i < rows.size(); ++i) visit(rows[i], ItemOf(sheet, i));
+  }
+
+  void AddPods(const state::Reading& news) {
+    const auto add = [&](const view::PodRow& row, const Datum& item) {
+      AddIfNew(row.deleted ? "pod-deleted" : "pod", row.pod->meta.Key(), item, row.deleted);
+    };
+    ForEachItem(news.cluster, news.changes, add);
+    const std::vector<state::Change> bystanders = BystandersIn(news.cluster);
+    ForEachItem(*last_, bystanders, [&](const view::PodRow& row, const Datum& item) {
+      shown_.try_emplace(row.pod->meta.Key(), DigestOf(render::ToJson(item, 0)));
+    });
+    ForEachItem(news.cluster, bystanders, add);
   }
 
   Call& call_;

@@ -39,6 +39,8 @@ Status ServeMetrics(Call& call, Services& services) {
   AddOwnMetrics(services, out);
   state::Needs needs{.every_pod = true, .jobs = true, .demand = true, .sight = call.Sight()};
   if (Result<state::Cluster> cluster = ClusterFor(needs, call, services)) {
+    // No figure here is of events, so their warnings are gone too.
+    cluster->mutable_provenance().Of(Kind::kEvent) = Coverage::kNone;
     // A scrape does not wait for a source that is slow to give its first readings.
     needs.usage = services.usage != nullptr;
     if (needs.usage) services.usage->AddLatestTo(*cluster);

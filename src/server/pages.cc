@@ -1,5 +1,7 @@
 #include "server/pages.h"
 
+#include <algorithm>
+#include <map>
 #include <random>
 
 #include "base/text.h"
@@ -31,12 +33,17 @@ std::string Pages::TokenOf(const Place& place, std::string_view question) {
   return fmt::format("{}.{}.{}", place.pin, place.row, StampOf(question));
 }
 
-std::string Pages::Pin(state::Cluster cluster) {
+std::string Pages::Pin(state::Cluster cluster, const std::string& caller) {
   std::random_device random;
   std::string pin = fmt::format("{:08x}{:08x}", random(), random());
   const std::lock_guard lock(mutex_);
-  if (entries_.size() == kMostKept) entries_.pop_front();
-  entries_.push_back({pin, std::move(cluster), Uptime() + kKeptFor});
+  entries_.push_back({pin, caller, std::move(cluster), Uptime() + kKeptFor});
+  if (entries_.size() <= kMostKept) return pin;
+  std::map<std::string, std::size_t> counts;
+  for (const Entry& entry : entries_) ++counts[entry.caller];
+  entries_.erase(std::max_element(
+      entries_.begin(), entries_.end(),
+      [&](const Entry& a, const Entry& b) { return counts[a.caller] < counts[b.caller]; }));
   return pin;
 }
 

@@ -21,7 +21,8 @@ class Pages {
   static Result<Place> PlaceOf(std::string_view token, std::string_view question);
   static std::string TokenOf(const Place& place, std::string_view question);
 
-  std::string Pin(state::Cluster cluster);
+  // To make room, the caller who has the most loses their oldest.
+  std::string Pin(state::Cluster cluster, const std::string& caller);
   // kExpired once it is no longer kept.
   Result<state::Cluster> Find(std::string_view pin);
   void DropExpired();
@@ -29,6 +30,7 @@ class Pages {
  private:
   struct Entry {
     std::string pin;
+    std::string caller;
     state::Cluster cluster;
     Milliseconds until = 0;
   };

@@ -157,6 +157,7 @@ command::History Recorder::HistoryNow() const {
   const std::lock_guard lock(mutex_);
   command::History history{&ledger_, of_cluster_,
                            told_until_ >= now - kUsualLag ? std::min(*told_until_, now) : now};
+  if (told_until_ < now - kUsualLag) history.stale_since = told_until_;
   if (trouble_) history.warnings.push_back(*trouble_);
   if (!has_caught_up_) {
     history.warnings.push_back({"unavailable", std::string(command::kLedgerSource), "",

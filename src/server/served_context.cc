@@ -8,7 +8,6 @@
 #include "command/transcript.h"
 #include "net/url.h"
 #include "server/served_source.h"
-#include "view/conceal.h"
 
 namespace xpuview::server {
 namespace {
@@ -114,14 +113,20 @@ Result<std::unique_ptr<state::Source>> ServedContext::OpenSource(const command::
 }
 
 Result<command::History> ServedContext::OpenHistory() {
-  command::History history = services_.recorder->HistoryNow();
-  view::ConcealWarnings(history.warnings, {.sight = Sight()});
+  if (!services_.recorder->HasCaughtUp()) {
+    ASSIGN_OR_RETURN(const std::optional<Time> observed, services_.ledger->LastObserved());
+    if (!observed) return FailAs(ErrorKind::kNotReady, "the server has not read the cluster yet");
+  }
+  command::History history = HistoryFor(call_, services_);
   // Later pages of a report end where the first did.
   if (const auto place = Pages::PlaceOf(options_.after, Question()); place && !place->pin.empty()) {
-    history.as_of = std::min(history.as_of, ParseInt(place->pin).value_or(history.as_of));
+    const std::optional<Time> first = ParseInt(Split(place->pin, '-')[0]);
+    history.as_of = std::min(history.as_of, first.value_or(history.as_of));
   }
   history_as_of_ = history.as_of;
-  AddHeader("Xpuview-As-Of", FormatTime(history.as_of));
+  AddHeader("Xpuview-As-Of",
+            FormatTime(std::min(history.as_of, history.stale_since.value_or(history.as_of))));
+  if (command::IsStale(history.warnings)) AddUnique(warning_codes_, "stale");
   return history;
 }
 
@@ -145,11 +150,15 @@ Result<command::Page> ServedContext::PageOf(std::size_t rows) {
   ASSIGN_OR_RETURN(Pages::Place place, Pages::PlaceOf(options_.after, Question()));
   command::Page page{std::min(place.row, rows)};
   page.size = std::min(limit, rows - page.first);
+  // The ledger cannot be kept as it was, so its pages hold only while it has as many rows.
+  const std::string of_ledger = fmt::format("{}-{}", history_as_of_.value_or(0), rows);
+  if (!cluster_ && !place.pin.empty() && !place.pin.ends_with(fmt::format("-{}", rows))) {
+    return FailAs(ErrorKind::kExpired, "the list has changed since its first page; start again");
+  }
   place.row = page.first + page.size;
   if (place.row == rows) return page;
   if (place.pin.empty()) {
-    place.pin =
-        cluster_ ? services_.pages.Pin(*cluster_) : std::to_string(history_as_of_.value_or(0));
+    place.pin = cluster_ ? services_.pages.Pin(*cluster_, call_.caller->name()) : of_ledger;
   }
   page.next = Pages::TokenOf(place, Question());
   SetNext(page.next);

@@ -1,5 +1,8 @@
 #include "server/served_source.h"
 
+#include "base/text.h"
+#include "view/conceal.h"
+
 namespace xpuview::server {
 namespace {
 
@@ -36,6 +39,14 @@ class FollowedSource final : public state::Source {
   std::optional<state::Live::Subscription::News> news_;
 };
 
+// Or what is hidden would pass for nothing.
+std::optional<Warning> RestrictionOf(Call& call) {
+  if (!call.Sight()) return std::nullopt;
+  return Warning{"restricted", "access", "",
+                 fmt::format("this is of only those namespaces whose pods {} may list",
+                             Excerpt(call.caller->name()))};
+}
+
 }  // namespace
 
 void Complete(state::Cluster& cluster, const state::Needs& needs, Call& call, Services& services) {
@@ -44,6 +55,9 @@ void Complete(state::Cluster& cluster, const state::Needs& needs, Call& call, Se
   Provenance& provenance = cluster.mutable_provenance();
   if (const std::optional<Warning> trouble = services.recorder->Trouble()) {
     provenance.warnings.push_back(*trouble);
+  }
+  if (needs.subject == state::Needs::Subject::kPods && needs.namespace_name.empty()) {
+    if (const auto restriction = RestrictionOf(call)) provenance.warnings.push_back(*restriction);
   }
   if (needs.events && !call.caller->SeesEvents().value_or(false)) {
     provenance.Of(Kind::kEvent) = Coverage::kNone;
@@ -56,6 +70,13 @@ Result<state::Cluster> ClusterFor(const state::Needs& needs, Call& call, Service
   ASSIGN_OR_RETURN(state::Cluster cluster, services.live->Current(needs));
   Complete(cluster, needs, call, services);
   return cluster;
+}
+
+command::History HistoryFor(Call& call, Services& services) {
+  command::History history = services.recorder->HistoryNow();
+  if (!history.warnings.empty()) view::ConcealWarnings(history.warnings, {.sight = call.Sight()});
+  history.restriction = RestrictionOf(call);
+  return history;
 }
 
 std::unique_ptr<state::Source> FollowFor(state::Needs needs, Call& call, Services& services) {

@@ -18,4 +18,7 @@ std::unique_ptr<state::Source> FollowFor(state::Needs needs, Call& call, Service
 // A stream that lags by more is ended.
 inline constexpr std::size_t kMostChangesOfStream = 20'000;
 
+// With no word that names what the caller may not see.
+command::History HistoryFor(Call& call, Services& services);
+
 }  // namespace xpuview::server

@@ -2,8 +2,7 @@
 #include "base/text.h"
 #include "command/status.h"
 #include "render/job_status.h"
-#include "server/services.h"
-#include "view/conceal.h"
+#include "server/served_source.h"
 
 namespace xpuview::server {
 
@@ -15,14 +14,15 @@ Status ServeStatus(Call& call, Services& services) {
     return FailAs(ErrorKind::kUsage, "model-only is true or false, not '{}'", Excerpt(form));
   }
   // Before the look, or a job that is recorded just after it could be called unknown.
-  command::History history = services.recorder->HistoryNow();
+  const command::History history = HistoryFor(call, services);
   const ledger::Sight sight = call.Sight();
   ASSIGN_OR_RETURN(
       const std::vector<ledger::JobStatus> found,
       services.ledger->Find(call.subject, call.Parameter("namespace").value_or(""), sight));
   RETURN_IF_ERROR(call.RequireNoDoubt());
+  call.headers.emplace_back("Xpuview-As-Of",
+                            FormatTime(history.stale_since.value_or(history.as_of)));
   if (!history.warnings.empty()) {
-    view::ConcealWarnings(history.warnings, {.sight = sight});
     std::vector<std::string> codes;
     for (const Warning& warning : history.warnings) AddUnique(codes, warning.code);
     call.headers.emplace_back("Xpuview-Warnings", Join(codes, ", "));

@@ -61,6 +61,8 @@ class Cluster {
   // The nodes, in either cluster, whose accounts are not the very same. Both must keep accounts.
   // An empty name stands for the unattached devices.
   std::vector<std::string> NodesChangedSince(const Cluster& earlier) const;
+  // Those whose missing cards differ.
+  std::vector<std::string> NodesMissingOtherwiseThan(const Cluster& earlier) const;
 
   std::vector<SharedRecord> records() const { return index_->records.All(); }
   const Provenance& provenance() const { return provenance_; }

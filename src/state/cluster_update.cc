@@ -231,4 +231,17 @@ std::vector<std::string> Cluster::NodesChangedSince(const Cluster& earlier) cons
   return names;
 }
 
+std::vector<std::string> Cluster::NodesMissingOtherwiseThan(const Cluster& earlier) const {
+  std::set<std::string> names;
+  for (const MissingByNode* missing : {missing_.get(), earlier.missing_.get()}) {
+    if (missing == nullptr || missing_ == earlier.missing_) continue;
+    for (const auto& entry : *missing) {
+      const auto now = MissingOn(entry.first);
+      const auto then = earlier.MissingOn(entry.first);
+      if (!std::equal(now.begin(), now.end(), then.begin(), then.end())) names.insert(entry.first);
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
 }  // namespace xpuview::state

@@ -57,7 +57,7 @@ void ConcealHolder(Holder& holder, std::size_t number, NodeRow& row) {
 
 bool NamesNothingUnseen(const Warning& warning, const state::Needs& needs) {
   if (Contains(" demo anonymized stale not-found unattached unknown-model unknown-health "
-               "no-readings no-history no-price unknown-holder missing-card ",
+               "no-readings no-history no-price unknown-holder missing-card restricted ",
                ' ' + warning.code + ' ')) {
     return true;
   }

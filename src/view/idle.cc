@@ -184,10 +184,14 @@ IdleAnswer Idle(const state::Cluster& cluster, const state::Needs& needs,
                                     [](const NodeRow& node) { return node.IsMeasured(); });
   answer.has_history = judge.HasHistory();
   if (!answer.has_history) WarnOfHistory(cluster, history, answer);
+  std::size_t hidden = 0;
   for (const NodeRow& node : nodes.rows) {
     for (const Holder& holder : node.holders) {
-      if (holder.namespace_name == kHidden ||
-          (!question.namespace_name.empty() && holder.namespace_name != question.namespace_name)) {
+      if (!question.namespace_name.empty() && holder.namespace_name != question.namespace_name) {
+        continue;
+      }
+      if (holder.namespace_name == kHidden) {
+        ++hidden;
         continue;
       }
       IdleRow row = IdleRowOf(holder, node, cluster, question);
@@ -206,6 +210,11 @@ IdleAnswer Idle(const state::Cluster& cluster, const state::Needs& needs,
         ++answer.busy_in_doubt;
       }
     }
+  }
+  if (hidden > 0) {
+    answer.warnings.push_back(
+        {"restricted", "access", "",
+         fmt::format("this leaves out {} of other tenants", Plural(hidden, "holder"))});
   }
   if (answer.busy_in_doubt > 0) {
     answer.warnings.push_back({"unknown-holder", std::string(kMetricsSource), "",

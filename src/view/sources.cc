@@ -48,7 +48,13 @@ void AddLists(const state::Cluster& cluster, Reports& reports) {
   }
   const Provenance& provenance = cluster.provenance();
   for (std::size_t kind = 0; kind < static_cast<std::size_t>(Kind::kWorkload); ++kind) {
-    if (provenance.coverage[kind] != Coverage::kAll) continue;
+    const auto is_its_outage = [&](const Warning& warning) {
+      return warning.code == "stale" && warning.source == kube::kKinds[kind].resource;
+    };
+    if (provenance.coverage[kind] != Coverage::kAll ||
+        std::any_of(provenance.warnings.begin(), provenance.warnings.end(), is_its_outage)) {
+      continue;
+    }
     const std::string_view sort =
         kind == static_cast<std::size_t>(Kind::kPod) ? " with devices" : "";
     reports.push_back(MakeReport(kApiKind, kube::kKinds[kind].resource, kOk,

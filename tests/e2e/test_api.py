@@ -533,6 +533,23 @@ def test_the_event_stream(live, small_lab):
         assert brief(everything) == brief(nodes) == ("node-deleted", "gpu-b", None)
 
 
+def test_the_stream_tells_what_follows_from_a_change(live, small_lab):
+    def patch(part, **fields):
+        small_lab.api.call("PATCH", f"/api/v1/nodes/gpu-a{part}", fields)
+
+    with events(live, "kind=pod&namespace=vision") as pods, events(live, "kind=node") as nodes:
+        patch("", metadata={"labels": {"unseen": "change"}})
+        patch("", metadata={"labels": {"nvidia.com/gpu.product": "Tesla-T4"}})
+        _, item = next(pods)
+        assert pick(item, "name", "models") == ("train", ["Tesla T4"])
+        assert [item] == get(live, "/v1/pods?name=train")["items"]
+
+        patch("/status", status={"capacity": {GPU: "3"}, "allocatable": {GPU: "3"}})
+        next(data for _, data in nodes if data["cards"].get("missing") == 1)
+        call(live, "POST", "/v1/retire?name=gpu-a")
+        assert "missing" not in next(nodes)[1]["cards"]
+
+
 def test_a_stream_says_when_it_is_stale_and_outlives_that(live, small_lab):
     with events(live, "kind=node") as news:
         small_lab.control("restart")

@@ -32,7 +32,7 @@ from lives import (
     uid,
 )
 from objects import node, pod
-from receiver import HANG, Receiver
+from receiver import HANG, Receiver, self_signed
 from records import features
 from scrapes import codes, pick
 from served import Served
@@ -281,11 +281,40 @@ def test_answers_go_on_while_cut_off_and_say_how_stale_they_are(relayed, lab, re
 
             assert eventually(status)["status"] == "IN_PROGRESS"
             assert "stale" in codes(server.client.json("jobs"))
+            await_second(noticed + 7)
+            for path in ("/v1/jobs", "/v1/report", f"/status/{uid(first)}"):
+                headers = server.call("GET", path).headers
+                assert "stale" in headers["Xpuview-Warnings"], path
+                assert seconds(headers["Xpuview-As-Of"]) <= noticed, path
+            sources = server.get("/v1/sources")["items"]
+            assert [row["state"] for row in sources if row["name"] == "pods"] == ["stale"]
         server.status_of(uid(second), "IN_PROGRESS")
         # The resumed watch tells that it went, but not when.
         assert server.status_of(uid(gone), "CANCELLED")["estimated"]
         eventually(lambda: not stale_sources(server))
         assert server.client.json("nodes")["items"][0]["cards"]["held"] == 5
+
+
+def test_a_new_ledger_gives_no_zeros_before_the_first_lists(relayed, relay):
+    server = serving(relayed)
+    with contextlib.ExitStack() as stack:
+        with relay.cut():
+            stack.callback(server.start(ready=False).kill)
+            for path in ("/v1/report", "/v1/jobs", "/v1/inventory", "/v1/nodes", "/status/a"):
+                server.get(path, 503)
+        server.logged("ready")
+        assert server.get("/v1/jobs")["items"] == []
+
+
+def test_clusters_of_one_name_have_ledgers_of_their_own(admin, lab):
+    def ledger(*flags):
+        server = Served(admin, "--no-metrics", *flags).start(ready=False)
+        server.kill()
+        return server.log()[0]["ledger"]
+
+    other, _ = self_signed(admin.home, "other")
+    assert ledger() == ledger("--certificate-authority", lab.authority)
+    assert ledger() != ledger("--certificate-authority", other)
 
 
 def test_a_rotated_token_is_taken_up(relayed, lab, relay):

@@ -122,13 +122,37 @@ def test_a_price_holds_from_its_date_and_the_rest_is_unpriced(xpuview, past):
     assert {row["MODEL"]: row["COST"] for row in rows} == {A10: "197.50", L4: "N/A"}
 
 
+@pytest.mark.parametrize(
+    ("general", "precise"),
+    [
+        ("nvidia", "h100"),
+        ("nvidia h100", "h100 80gb"),
+        ("nvidia h100", "h100 pcie"),
+        ("nvidia", "pcie"),
+    ],
+)
+def test_the_most_precise_price_counts(xpuview, general, precise):
+    host = node("h", 8, labels=features("NVIDIA-H100-80GB-PCIe", 8))
+    saved = xpuview.save(host, ran(pod("p", "h", 1), 0, HOUR))
+    prices = [{"model": general, "perHour": 1}, {"model": precise, "perHour": 4}]
+    for order in (prices, prices[::-1]):
+        report = xpuview.json("report", *WINDOW, *saved, *settings(xpuview, prices=order))
+        assert report["total"]["cost"] == 4
+
+
+def test_a_node_that_is_not_on_record_and_an_end_in_the_future(xpuview, past):
+    assert "not-found" in codes(xpuview.json("report --node nowhere", *WINDOW, *past))
+    report = xpuview.json("report --until 9000-01", *past)
+    assert 29 * DAY < seconds(report["until"]) - seconds(report["since"]) <= 30 * DAY + 60
+
+
 def test_csv_has_the_figures_of_json_and_no_formula(xpuview):
     labelled = ran(pod("p", "a10", 1, labels={"team": '=1+1,"x"'}), 0, 1000)
     flags = (*WINDOW, *xpuview.save(*nodes(), labelled))
     (row,) = csv.DictReader(io.StringIO(xpuview.text("report --by label:team -o csv", *flags)))
     assert row["label:team"] == '\'=1+1,"x"'
     assert float(row["CARD_HOURS"]) == pytest.approx(1000 / HOUR, abs=1e-6)
-    assert row["BUSY_HOURS"] == "N/A"
+    assert pick(row, "BUSY_HOURS", "SINCE", "UNTIL", "CURRENCY") == ("N/A", *WINDOW[1::2], "N/A")
 
 
 @pytest.mark.parametrize(

@@ -72,6 +72,12 @@ def read_to(stream, word):
     return text + line
 
 
+def read_to_end(stream):
+    deadline = time.monotonic() + PATIENCE
+    while stream.readline():
+        assert time.monotonic() < deadline, "the stream goes on"
+
+
 def read_all(wire):
     received = b""
     with wire, contextlib.suppress(ConnectionResetError):

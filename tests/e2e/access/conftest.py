@@ -157,7 +157,7 @@ def forgetful(start):
     return start(
         *("--auth-tokens", "--anonymous-read", "--no-metrics"),
         access={"cacheFor": "1s"},
-        limits={"streams": 8},
+        limits={"streams": 12},
     )
 
 

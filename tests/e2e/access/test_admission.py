@@ -3,7 +3,6 @@
 import contextlib
 import socket
 import ssl
-import time
 
 import pytest
 from callers import (
@@ -19,12 +18,13 @@ from callers import (
     namespaces,
     read_all,
     read_to,
+    read_to_end,
     refusal,
     remove_pods,
     reviews,
 )
 
-from harness import PATIENCE, by_name, eventually, table
+from harness import by_name, eventually, table
 from objects import node, pod
 from receiver import self_signed
 from records import (
@@ -162,7 +162,12 @@ def test_a_right_that_is_taken_away_ends_also_on_open_streams(cluster, forgetful
         cluster.api.create(pod("while-allowed", "spare", 1, namespace="finance"))
         for stream in streams:
             read_to(stream, "while-allowed")
+        narrow = stack.enter_context(
+            forgetful.stream("/v1/events?namespace=finance", account.token)
+        )
+        read_to(narrow, "event: sync")
         cluster.api.call("DELETE", binding)
+        read_to_end(narrow)
         eventually(lambda: forgetful.code("/v1/pods?namespace=finance", token=account.token) == 403)
         cluster.api.create(pod("while-forbidden", "spare", 1, namespace="finance"))
         cluster.api.create(pod("closing", "spare", 1, namespace="speech"))
@@ -177,9 +182,7 @@ def test_a_revoked_token_is_refused_and_its_stream_ends(cluster, forgetful):
         cluster.api.call("DELETE", account.path)
         # The API server itself goes on believing it for 10 s.
         eventually(lambda: forgetful.code("/v1/nodes", token=account.token) == 401)
-        deadline = time.monotonic() + PATIENCE
-        while stream.readline():
-            assert time.monotonic() < deadline
+        read_to_end(stream)
 
 
 def test_a_server_that_may_not_review_admits_nobody(cluster, xpuview, overseer):

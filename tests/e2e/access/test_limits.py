@@ -44,10 +44,10 @@ def test_streams_have_a_limit_in_all(unguarded):
 
 def test_one_caller_gets_a_quarter_of_the_streams(cluster, forgetful, tenant):
     greedy = Account(cluster)
-    tokens = (greedy.token, greedy.new_token(), greedy.new_token(), tenant)
+    tokens = (*(greedy.new_token() for _ in range(4)), tenant)
     with contextlib.ExitStack() as stack:
         streams = [stack.enter_context(forgetful.stream(token=token)) for token in tokens]
-        assert [stream.status for stream in streams] == [200, 200, 429, 200]
+        assert [stream.status for stream in streams] == [200, 200, 200, 429, 200]
 
 
 def test_connections_have_a_limit(xpuview):

@@ -133,6 +133,24 @@ def test_asking_for_anothers_name_is_like_asking_for_none(guarded, tenant, overs
         assert guarded.code(question.format("rival"), token=tenant) == 403, question
 
 
+def test_a_list_of_all_namespaces_says_that_it_is_restricted(guarded, tenant, overseer):
+    def is_restricted(path, token):
+        return "restricted" in [one["code"] for one in guarded.get(path, token=token)["warnings"]]
+
+    for path in ("/v1/pods", "/v1/idle", "/v1/jobs", "/v1/report"):
+        assert is_restricted(path, tenant), path
+        assert not is_restricted(path, overseer), path
+        assert not is_restricted(f"{path}?namespace=vision", tenant), path
+    assert "may list" in guarded.get("/status/nothing", 404, token=tenant)["error"]["message"]
+
+
+def test_one_callers_pages_expire_no_others(guarded, tenant, overseer):
+    rest = guarded.get("/v1/nodes?limit=1", token=overseer)["next"]
+    for _ in range(40):
+        guarded.get("/v1/nodes?limit=1", token=tenant)
+    assert guarded.get(f"/v1/nodes?continue={rest}", token=overseer)["items"]
+
+
 def test_an_id_that_another_tenant_has_too_is_not_ambiguous(guarded, tenant, overseer):
     assert guarded.get("/status/both", token=tenant)["namespace"] == "vision"
     assert len(guarded.get("/status/both", 409, token=overseer)["candidates"]) == 2
