@@ -1,5 +1,6 @@
 #include "command/questions.h"
 
+#include "base/moment.h"
 #include "base/text.h"
 
 namespace xpuview::command {
@@ -23,7 +24,8 @@ Result<double> ThresholdOf(const std::string& given) {
 Result<Time> WindowOf(const std::string& text, std::string_view flag, Time usual) {
   constexpr Time kMostDays = 90;
   if (text.empty()) return usual;
-  // Days come first, as in 1d12h. A bare number could be of any unit.
+  if (const auto span = ParseSpan(text); span > 0 && span <= kMostDays * kDay) return *span;
+  // With fractions, as in 1.5d or 1d0.5h. A bare number could be of any unit.
   const std::size_t mark = text.find('d');
   const bool has_days = mark != std::string::npos;
   const std::optional<double> days = has_days ? ParseDouble(text.substr(0, mark)) : 0;

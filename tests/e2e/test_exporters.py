@@ -269,6 +269,7 @@ def test_wrong_flags_are_refused_without_repeating_a_secret(xpuview):
         ("cards -f - --metrics-file -", "standard input"),
         ("idle --for 60", "such as 30m"),
         ("idle --for 91d", "to 90d"),
+        ("idle --for 13w", "to 90d"),
         ("idle --below 0.05", "such as 5%"),
     ):
         message = xpuview.error(words, status=2)

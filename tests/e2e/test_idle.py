@@ -336,6 +336,11 @@ def test_a_window_longer_than_the_history_decides_nothing(xpuview, flags):
     assert "forgotten" in by_pod(answer["undecided"])
 
 
+@pytest.mark.parametrize("window", ["1w", "7d", "6.5d12h", "168h"])
+def test_a_week_in_any_units(xpuview, window):
+    assert xpuview.json(f"idle --demo --for {window}")["windowSeconds"] == 7 * 86400
+
+
 def test_the_table_has_every_list(xpuview, flags):
     done = xpuview.run("idle", *flags)
     assert "forgotten" in done.stdout.splitlines()[1]
