@@ -15,6 +15,7 @@ namespace xpuview {
 // A sample older than this says nothing of the present. It is Prometheus's own default.
 inline constexpr Time kStaleAfter = 300;
 inline constexpr std::string_view kMetricsSource = "metrics";
+inline constexpr std::string_view kNameASource = "Give --prometheus, --exporter or --metrics-file";
 // The label or annotation of a pod that is meant to wait with its cards.
 inline constexpr std::string_view kStandbyMark = "xpuview/standby";
 // Any but one that says no.

@@ -16,8 +16,6 @@ namespace {
 
 using metrics::Harvest;
 
-constexpr std::string_view kNameASource = "Give --prometheus, --exporter or --metrics-file";
-
 SourceReport Absent(std::string_view kind, std::string name, std::string detail,
                     std::string_view next) {
   return {std::string(kind), std::move(name), std::string(source_state::kAbsent), std::move(detail),

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "scheme/scheme.h"
 #include "view/card_gauges.h"
 
 namespace xpuview::view {
@@ -148,7 +149,7 @@ class CardJoiner {
                  card.index != reading.index);
       };
       if (std::any_of(pool.cards.begin(), pool.cards.end(), may_be_it)) return nullptr;
-      if (Room(pool) != 0 && pool.scheme != "dra") choices.push_back(&pool);
+      if (Room(pool) != 0 && pool.scheme != scheme::kDra) choices.push_back(&pool);
     }
     const auto narrow = [&](const auto& keeps) {
       if (std::none_of(choices.begin(), choices.end(), keeps)) return;

@@ -170,8 +170,7 @@ void WarnIfUnmeasured(const state::Cluster& cluster, std::vector<Warning>& warni
     return;
   }
   warnings.push_back({"no-metrics", std::string(kMetricsSource), "",
-                      "usage is unknown: no metrics were read. Give --prometheus, --exporter or "
-                      "--metrics-file"});
+                      fmt::format("usage is unknown: no metrics were read. {}", kNameASource)});
 }
 
 bool Holder::Has(const Holding& holding) const {

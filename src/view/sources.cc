@@ -180,8 +180,7 @@ void AddMetricsSources(const Answer<NodeRow>& nodes, const state::Cluster& clust
   }
   if (metrics.empty()) {
     reports.push_back(MakeReport(metrics::kFileKind, kMetricsSource, kAbsent,
-                                 "the snapshot has no usage",
-                                 "Give --prometheus, --exporter or --metrics-file"));
+                                 "the snapshot has no usage", kNameASource));
   }
   AddUnmeasured(nodes, cluster, reports);
 }
