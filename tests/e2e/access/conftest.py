@@ -8,12 +8,8 @@ import re
 from types import SimpleNamespace
 
 import pytest
-from callers import (
-    PORTAL,
-    Account,
-    Server,
-)
 
+from callers import PORTAL, Account, Server
 from harness import Xpuview
 from objects import GPU, container, event, node, pod
 from readings import exporter_pod

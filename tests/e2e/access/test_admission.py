@@ -5,6 +5,7 @@ import socket
 import ssl
 
 import pytest
+
 from callers import (
     EVERY_NAMESPACE,
     LISTS,
@@ -23,13 +24,10 @@ from callers import (
     remove_pods,
     reviews,
 )
-
 from harness import by_name, eventually, table
 from objects import node, pod
 from receiver import self_signed
-from records import (
-    features,
-)
+from records import features
 
 # Host, Origin and address
 

@@ -7,13 +7,7 @@ import json
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
-from callers import (
-    STRANGER,
-    Account,
-    Server,
-    read_all,
-)
-
+from callers import STRANGER, Account, Server, read_all
 from harness import eventually
 from objects import node
 

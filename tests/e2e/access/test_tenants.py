@@ -5,13 +5,8 @@ import itertools
 import re
 
 import pytest
-from callers import (
-    HIDDEN,
-    LISTS,
-    read_to,
-    remove_pods,
-)
 
+from callers import HIDDEN, LISTS, read_to, remove_pods
 from harness import by_name, eventually
 from objects import pod
 from series import card_uuid
