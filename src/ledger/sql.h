@@ -16,6 +16,10 @@ namespace xpuview::ledger::sql {
 
 class Connection;
 struct Statement;
+// A column of the current row.
+struct Cell {
+  void* native;
+};
 
 // An enumeration needs a LastOf beside it, so that a number beyond that is refused.
 template <typename T>
@@ -33,7 +37,7 @@ class Rows {
   bool Next(Values&... values) {
     if (!Step()) return false;
     [[maybe_unused]] int column = 0;
-    (Get(column++, values), ...);
+    (Get(At(column++), values), ...);
     return true;
   }
 
@@ -44,25 +48,26 @@ class Rows {
 
   bool Step();
   void NoteDamage() const;
-  bool IsNull(int column) const;
-  void Get(int column, std::int64_t& value) const;
-  void Get(int column, double& value) const;
-  void Get(int column, std::string_view& value) const;  // Valid until the next row.
-  void Get(int column, std::string& value) const;
-  void Get(int column, StringMap& value) const;
+  Cell At(int column) const;
+  static bool IsNull(Cell cell);
+  static void Get(Cell cell, std::int64_t& value);
+  static void Get(Cell cell, double& value);
+  static void Get(Cell cell, std::string_view& value);  // Valid until the next row.
+  static void Get(Cell cell, std::string& value);
+  void Get(Cell cell, StringMap& value) const;
   template <Whole T>
-  void Get(int column, T& value) const {
+  void Get(Cell cell, T& value) const {
     std::int64_t number = 0;
-    Get(column, number);
+    Get(cell, number);
     if constexpr (std::is_enum_v<T>) {
       if (number < 0 || number > static_cast<std::int64_t>(LastOf(T{}))) return NoteDamage();
     }
     value = static_cast<T>(number);
   }
   template <typename T>
-  void Get(int column, std::optional<T>& value) const {
+  void Get(Cell cell, std::optional<T>& value) const {
     value.reset();
-    if (!IsNull(column)) Get(column, value.emplace());
+    if (!IsNull(cell)) Get(cell, value.emplace());
   }
 
   void Bind(int place, std::nullopt_t);

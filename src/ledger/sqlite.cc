@@ -43,9 +43,14 @@ constexpr std::size_t kMarkOffset = 68;
 
 // A path that starts with `file:`, or is `:memory:`, would mean something else to SQLite.
 int OpenFile(const std::string& path, int flags, sqlite3** handle) {
+  // Or every allocation of every connection would take one lock.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   const std::string plain = path.starts_with('/') ? path : "./" + path;
   return sqlite3_open_v2(plain.c_str(), handle, flags | SQLITE_OPEN_NOMUTEX, nullptr);
 }
+
+// Reading it is safe without a lock, as no two threads share a connection.
+sqlite3_value* ValueOf(Cell cell) { return static_cast<sqlite3_value*>(cell.native); }
 
 Error Damaged(std::string_view path) {
   return {ErrorKind::kFailed,
@@ -92,34 +97,30 @@ bool Rows::Step() {
 
 void Rows::NoteDamage() const { connection_->AbortAsDamaged(); }
 
-bool Rows::IsNull(int column) const {
-  return sqlite3_column_type(statement_->handle, column) == SQLITE_NULL;
-}
+Cell Rows::At(int column) const { return {sqlite3_column_value(statement_->handle, column)}; }
 
-void Rows::Get(int column, std::int64_t& value) const {
-  value = sqlite3_column_int64(statement_->handle, column);
-}
+bool Rows::IsNull(Cell cell) { return sqlite3_value_type(ValueOf(cell)) == SQLITE_NULL; }
 
-void Rows::Get(int column, double& value) const {
-  value = sqlite3_column_double(statement_->handle, column);
-}
+void Rows::Get(Cell cell, std::int64_t& value) { value = sqlite3_value_int64(ValueOf(cell)); }
 
-void Rows::Get(int column, std::string_view& value) const {
+void Rows::Get(Cell cell, double& value) { value = sqlite3_value_double(ValueOf(cell)); }
+
+void Rows::Get(Cell cell, std::string_view& value) {
   // Asked for as text, it would be copied to gain a terminator.
-  const void* bytes = sqlite3_column_blob(statement_->handle, column);
-  const auto size = static_cast<std::size_t>(sqlite3_column_bytes(statement_->handle, column));
+  const void* bytes = sqlite3_value_blob(ValueOf(cell));
+  const auto size = static_cast<std::size_t>(sqlite3_value_bytes(ValueOf(cell)));
   value = bytes == nullptr ? "" : std::string_view(static_cast<const char*>(bytes), size);
 }
 
-void Rows::Get(int column, std::string& value) const {
+void Rows::Get(Cell cell, std::string& value) {
   std::string_view text;
-  Get(column, text);
+  Get(cell, text);
   value = text;
 }
 
-void Rows::Get(int column, StringMap& value) const {
+void Rows::Get(Cell cell, StringMap& value) const {
   std::string_view text;
-  Get(column, text);
+  Get(cell, text);
   value = {};
   if (text == "{}") return;
   const Result<Json> object = connection_->native_->parser.Parse(text);
