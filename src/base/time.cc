@@ -83,10 +83,28 @@ std::optional<Time> ParseTime(std::string_view text) {
 }
 
 std::string FormatTime(Time time) {
-  const std::time_t seconds = time;
-  std::tm fields{};
-  gmtime_r(&seconds, &fields);
-  return FormatFields(fields, 'T') + "Z";
+  if (time < 0 || time > kLatestTime) {
+    const std::time_t seconds = time;
+    std::tm fields{};
+    gmtime_r(&seconds, &fields);
+    return FormatFields(fields, 'T') + "Z";
+  }
+  // Not by gmtime_r, which takes a lock, nor by a format: a reply can have thousands of times.
+  const auto day =
+      std::chrono::floor<std::chrono::days>(std::chrono::sys_seconds(std::chrono::seconds(time)));
+  const std::chrono::year_month_day date(day);
+  const Time second = time - day.time_since_epoch().count() * kDay;
+  std::string text = "0000-00-00T00:00:00Z";
+  const auto put = [&](std::size_t last, Time number) {
+    for (; number > 0; number /= 10) text[last--] = static_cast<char>('0' + number % 10);
+  };
+  put(3, static_cast<int>(date.year()));
+  put(6, static_cast<unsigned>(date.month()));
+  put(9, static_cast<unsigned>(date.day()));
+  put(12, second / kHour);
+  put(15, second % kHour / kMinute);
+  put(18, second % kMinute);
+  return text;
 }
 
 std::string FormatLocalTime(Time time) {

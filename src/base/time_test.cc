@@ -55,5 +55,12 @@ RC_GTEST_PROP(Time, ReadsBackAsItself, ()) {
   RC_ASSERT(ParseTime(FormatTime(time)) == std::optional(time));
 }
 
+TEST(FormatTime, PadsEveryField) {
+  EXPECT_EQ(FormatTime(0), "1970-01-01T00:00:00Z");
+  EXPECT_EQ(FormatTime(-1), "1969-12-31T23:59:59Z");
+  EXPECT_EQ(FormatTime(1709168645), "2024-02-29T01:04:05Z");
+  EXPECT_EQ(FormatTime(kLatestTime), "9999-12-31T23:59:59Z");
+}
+
 }  // namespace
 }  // namespace xpuview

@@ -27,6 +27,13 @@ Datum& Datum::operator=(const Datum& other) = default;
 Datum& Datum::operator=(Datum&& other) noexcept = default;
 Datum::~Datum() = default;
 
+Datum::Object::Object(std::initializer_list<Member> members) { Append(members); }
+
+void Datum::Object::Append(std::initializer_list<Member> members) {
+  reserve(size() + members.size());
+  for (const Member& member : members) push_back({std::move(member.key), std::move(member.value)});
+}
+
 Datum::List Datum::Hold(std::vector<Datum> elements) {
   const std::size_t size = elements.size();
   return {size, [held = std::move(elements)](std::size_t i) { return held[i]; }};

@@ -21,7 +21,12 @@ class Datum {
     std::function<Datum(std::size_t)> at;
   };
   struct Member;
-  using Object = std::vector<Member>;
+  struct Object : std::vector<Member> {
+    Object() = default;
+    // Takes the members of a literal, which a vector would copy with all that is nested in them.
+    Object(std::initializer_list<Member> members);
+    void Append(std::initializer_list<Member> members);
+  };
 
   // NOLINTBEGIN(google-explicit-constructor): values are written in place, as in a literal.
   Datum();
@@ -73,8 +78,9 @@ class Datum {
 };
 
 struct Datum::Member {
-  std::string key;
-  Datum value;
+  // Mutable, since a literal's elements are const.
+  mutable std::string key;
+  mutable Datum value;
 };
 
 inline constexpr std::string_view kUnknown = "N/A";

@@ -166,21 +166,21 @@ Datum StatusDatum(const JobStatus& job, bool model_only) {
                                           model_only ? ModelCardDatum : JobCardDatum)});
   status.push_back({"estimated", job.is_estimate});
   if (model_only) return status;
-  status.insert(status.end(), {{"namespace", job.namespace_name},
-                               {"name", job.owner.name},
-                               {"kind", job.owner.kind},
-                               {"apiVersion", NullIfEmpty(job.owner.api_version)},
-                               {"uid", NullIfEmpty(job.owner.uid)},
-                               {"jobId", NullIfEmpty(job.job_id)},
-                               {"cronJob", NullIfEmpty(job.schedule)},
-                               {"queue", NullIfEmpty(job.queue)},
-                               {"labels", LabelsDatum(job.labels)},
-                               {"createdAt", MomentDatum(job.created)},
-                               {"startedAt", MomentDatum(job.started)},
-                               {"endedAt", MomentDatum(job.ended)},
-                               {"cardHours", job.card_hours},
-                               {"attemptCount", job.all_attempts},
-                               {"attempts", Datum::Each(job.attempts, AttemptDatum)}});
+  status.Append({{"namespace", job.namespace_name},
+                 {"name", job.owner.name},
+                 {"kind", job.owner.kind},
+                 {"apiVersion", NullIfEmpty(job.owner.api_version)},
+                 {"uid", NullIfEmpty(job.owner.uid)},
+                 {"jobId", NullIfEmpty(job.job_id)},
+                 {"cronJob", NullIfEmpty(job.schedule)},
+                 {"queue", NullIfEmpty(job.queue)},
+                 {"labels", LabelsDatum(job.labels)},
+                 {"createdAt", MomentDatum(job.created)},
+                 {"startedAt", MomentDatum(job.started)},
+                 {"endedAt", MomentDatum(job.ended)},
+                 {"cardHours", job.card_hours},
+                 {"attemptCount", job.all_attempts},
+                 {"attempts", Datum::Each(job.attempts, AttemptDatum)}});
   return status;
 }
 
