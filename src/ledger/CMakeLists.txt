@@ -1,7 +1,8 @@
 xpuview_layer(ledger
   SOURCES capacity.cc catalog.cc facts.cc find.cc holdings.cc inventory.cc job_book.cc ledger.cc
           meter.cc node_cards.cc nodes.cc outbox.cc prune.cc record.cc report.cc requests.cc
-          rows.cc schema.cc search.cc shares.cc sqlite.cc status.cc store.cc tally.cc
+          rows.cc schema.cc search.cc shares.cc sqlite.cc status.cc store.cc tags.cc
+          tally.cc
   USES model
   LIBRARIES SQLite::SQLite3 OpenSSL::Crypto
   TESTS find_test.cc record_test.cc report_test.cc store_test.cc)

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "ledger/catalog.h"
+#include "ledger/tags.h"
 #include "ledger/tally.h"
 
 namespace xpuview::ledger {
@@ -39,19 +40,19 @@ std::vector<ModelShare> SharesByModel(const HeldCards& cards) {
   return sums;
 }
 
-void SaveCharges(Writing& writing, const PodRow& pod, Id node, Period period,
+void SaveCharges(Writing& writing, const PodRow& pod, Id node, Id tags, Period period,
                  const HeldCards& cards, const std::optional<Meter>& meter) {
   const Use use = meter ? meter->Within(writing, period) : Use{};
   std::int64_t slot = 0;
   for (const ModelShare& sum : SharesByModel(cards)) {
     writing.db.Run(
         "INSERT INTO charges (node, length_class, until, pod, slot, since, model, namespace, "
-        "share, is_estimate, measured_seconds, busy_seconds, is_unnamed, cluster) "
-        "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)",
+        "share, is_estimate, measured_seconds, busy_seconds, is_unnamed, cluster, tags) "
+        "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)",
         node, LengthClassOf(period), period.until, pod.id, slot++, period.since,
         ModelId(writing, sum.kind->vendor, sum.kind->model), pod.namespace_name, sum.share,
         pod.is_estimate, meter ? std::optional(use.measured) : std::nullopt,
-        meter ? std::optional(use.busy) : std::nullopt, sum.is_unnamed, writing.cluster);
+        meter ? std::optional(use.busy) : std::nullopt, sum.is_unnamed, writing.cluster, tags);
   }
 }
 
@@ -110,12 +111,14 @@ void SumUp(const std::vector<Interval>& intervals, PodRow& pod) {
   }
 }
 
-void SaveIntervals(Writing& writing, const PodRow& pod, const std::vector<Interval>& intervals) {
+void SaveIntervals(Writing& writing, const PodRow& pod, const JobRow& job,
+                   const std::vector<Interval>& intervals) {
   if (intervals.empty()) return;
   const Id node = NodeId(writing, pod.node);
   writing.db.Run(
       "UPDATE nodes SET first_held = $2 WHERE id = $1 AND (first_held IS NULL OR first_held > $2)",
       node, intervals[0].since);
+  const Id tags = TagsId(writing, pod, job);
   const std::optional<Meter> meter =
       pod.is_open ? std::nullopt : std::optional(Meter::Of(writing, pod));
   for (std::size_t i = 0; i < intervals.size(); ++i) {
@@ -130,7 +133,7 @@ void SaveIntervals(Writing& writing, const PodRow& pod, const std::vector<Interv
     }
     // A charge's key has its end, which a later one of no length would share.
     if (i > 0 && period.until == period.since) continue;
-    SaveCharges(writing, pod, node, period, intervals[i].cards, meter);
+    SaveCharges(writing, pod, node, tags, period, intervals[i].cards, meter);
   }
 }
 
@@ -146,18 +149,29 @@ void EraseIntervals(Writing& writing, const PodRow& pod, const std::vector<Inter
   }
 }
 
+void Retag(Writing& writing, const JobRow& job) {
+  static const std::string text = SelectPods("WHERE job = $1");
+  sql::Rows rows = writing.db.Query(text, job.id);
+  for (PodRow pod; Next(rows, pod);) {
+    const std::vector<Interval> intervals = LoadIntervals(writing, pod.id);
+    EraseIntervals(writing, pod, intervals);
+    SaveIntervals(writing, pod, job, intervals);
+  }
+}
+
 void ForEachCharge(const Scope& scope, Id node, Period period,
                    FunctionRef<bool(const Charge&)> visit) {
   Charge charge;
   for (std::size_t i = 0; i < kLongestOfClass.size(); ++i) {
     sql::Rows rows = scope.db.Query(
         "SELECT until, pod, since, model, namespace, share, is_estimate, measured_seconds, "
-        "busy_seconds, is_unnamed FROM charges "
+        "busy_seconds, is_unnamed, tags FROM charges "
         "WHERE node = $1 AND length_class = $2 AND until >= $3 AND until <= $4",
         node, i, period.since, period.until + kLongestOfClass[i]);
     while (rows.Next(charge.period.until, charge.pod, charge.period.since, charge.model,
                      charge.namespace_name, charge.share, charge.is_estimate,
-                     charge.measured_seconds, charge.busy_seconds, charge.is_unnamed)) {
+                     charge.measured_seconds, charge.busy_seconds, charge.is_unnamed,
+                     charge.tags)) {
       if (charge.period.Meets(period) && !visit(charge)) return;
     }
   }

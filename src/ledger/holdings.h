@@ -16,15 +16,19 @@ Period PeriodOf(const std::vector<Interval>& intervals, std::size_t i, std::opti
 
 // Sets the members of `pod` that sum its intervals up.
 void SumUp(const std::vector<Interval>& intervals, PodRow& pod);
-void SaveIntervals(Writing& writing, const PodRow& pod, const std::vector<Interval>& intervals);
+void SaveIntervals(Writing& writing, const PodRow& pod, const JobRow& job,
+                   const std::vector<Interval>& intervals);
 // Both arguments must be as they were saved.
 void EraseIntervals(Writing& writing, const PodRow& pod, const std::vector<Interval>& intervals);
+// After the job's queue or labels have changed.
+void Retag(Writing& writing, const JobRow& job);
 
 struct Charge {
   Id pod = 0;
   Period period;
   Id model = 0;
   std::string_view namespace_name;  // Valid during the visit.
+  Id tags = 0;
   std::optional<double> share;
   bool is_estimate = false;
   std::optional<double> measured_seconds;  // Absent until the pod has ended: ask its meter.

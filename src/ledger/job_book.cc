@@ -1,7 +1,9 @@
 #include "ledger/job_book.h"
 
+#include "ledger/holdings.h"
 #include "ledger/outbox.h"
 #include "ledger/status.h"
+#include "ledger/tags.h"
 #include "ledger/tally.h"
 
 namespace xpuview::ledger {
@@ -106,6 +108,7 @@ void JobBook::Apply(Entry& entry, const JobFact& fact) {
     if (!told.empty() && (may_change || known.empty())) known = told;
   };
   take(job.schedule, fact.schedule);
+  const Tags before{job.queue, job.labels};
   if (is_first_hand || !job.tally.first_scheduled) {
     take(job.queue, fact.queue);
     take(job.labels, fact.labels);
@@ -114,6 +117,7 @@ void JobBook::Apply(Entry& entry, const JobFact& fact) {
     FillIn(job.queue, fact.queue);
     if (may_change || job.labels.empty()) FillIn(job.labels, fact.labels);
   }
+  entry.needs_retag |= job.tally.pods > 0 && before != Tags{job.queue, job.labels};
   take(job.webhook, fact.webhook);
   job.id_label = job.labels.Get(kJobIdLabel);
   if (is_first_hand && fact.created) job.created = fact.created;
@@ -215,6 +219,7 @@ void JobBook::Close() {
       RenameSubject(writing_, SubjectOf(id), SubjectOf(*entry.heir));
       continue;
     }
+    if (entry.needs_retag) Retag(writing_, entry.job);
     // Losing pods to their true owner is no ending.
     if (entry.heir) entry.job.state = Judge(entry.job.tally, entry.job.said).state;
     Conclude(entry);

@@ -14,6 +14,8 @@ class JobBook {
 
   // Sets the job of a pod, which is new if it has none, and takes in what is said of that job.
   void Place(PodRow& pod, const JobFact& fact);
+  // As it stands so far. The pod must have been placed.
+  const JobRow& JobOf(const PodRow& pod) { return Open(pod.job).job; }
   // To be called for each pod that is new or has changed.
   void Count(const std::optional<PodRow>& before, const PodRow& after);
   void Hear(const JobFact& fact);
@@ -26,6 +28,7 @@ class JobBook {
     JobRow job;
     JobRow stored;
     bool needs_recount = false;
+    bool needs_retag = false;
     bool is_new = false;
     std::optional<Id> heir;  // The job that its pods have moved to.
   };

@@ -86,6 +86,13 @@ bool PruneSpans(Writing& writing, std::string_view table, Time cutoff) {
   return spans.size() == kPruneStep;
 }
 
+bool PruneTags(Writing& writing, Time cutoff) {
+  const auto tags = SomeOf(writing.db.Query(
+      "SELECT id, until FROM tags WHERE cluster = $1 AND until < $2", writing.cluster, cutoff));
+  for (const auto& [id, until] : tags) writing.db.Run("DELETE FROM tags WHERE id = $1", id);
+  return tags.size() == kPruneStep;
+}
+
 bool PruneNodes(Writing& writing, Time cutoff) {
   const auto nodes = SomeOf(writing.db.Query(
       "SELECT id, seen FROM nodes WHERE cluster = $1 AND is_present = 0 AND "
@@ -105,7 +112,7 @@ bool PruneSome(Writing& writing) {
   const bool has_more_requests = PruneRequests(writing);
   if (PrunePods(writing, cutoff) || PruneJobs(writing, cutoff) ||
       PruneSpans(writing, "stocks", cutoff) || PruneSpans(writing, "card_spans", cutoff) ||
-      PruneNodes(writing, cutoff)) {
+      PruneTags(writing, cutoff) || PruneNodes(writing, cutoff)) {
     return true;
   }
   // The last is kept, as what is still open was last seen at its end.

@@ -179,9 +179,9 @@ class BatchWriter {
     }
     if (!stored || change.intervals != change.stored_intervals || pod.ended != stored->ended ||
         pod.is_estimate != stored->is_estimate || pod.node != stored->node ||
-        pod.meter != stored->meter) {
+        pod.meter != stored->meter || pod.job != stored->job || pod.labels != stored->labels) {
       if (stored) EraseIntervals(writing_, *stored, change.stored_intervals);
-      SaveIntervals(writing_, pod, change.intervals);
+      SaveIntervals(writing_, pod, jobs_.JobOf(pod), change.intervals);
     }
     if (pod == stored) return;
     stored ? Update(writing_, pod) : Insert(writing_, pod);

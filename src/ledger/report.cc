@@ -7,6 +7,7 @@
 #include "ledger/capacity.h"
 #include "ledger/holdings.h"
 #include "ledger/record.h"
+#include "ledger/tags.h"
 
 namespace xpuview::ledger {
 namespace {
@@ -76,7 +77,8 @@ class Reporter {
     rows_have_capacity_ = !question.keys.empty() && question.namespaces.empty() && !question.sight;
     for (const ReportKey& key : question.keys) {
       rows_have_capacity_ &= key.by == By::kNode || key.by == By::kModel;
-      needs_job_ |= key.by == By::kJob || key.by == By::kQueue || key.by == By::kLabel;
+      needs_job_ |= key.by == By::kJob;
+      needs_tags_ |= key.by == By::kQueue || key.by == By::kLabel;
       needs_labels_ |= key.by == By::kLabel;
     }
   }
@@ -108,9 +110,7 @@ class Reporter {
   struct Background {
     Id job = 0;
     Owner owner;
-    std::string queue;
-    StringMap pod_labels;
-    StringMap job_labels;
+    Tags tags;
   };
 
   bool Shows(std::string_view namespace_name) {
@@ -127,10 +127,29 @@ class Reporter {
         "FROM pods JOIN jobs ON jobs.id = job WHERE pods.id = $1",
         pod);
     const auto read = [&](auto&... labels) {
-      return rows.Next(b.job, b.owner.api_version, b.owner.kind, b.owner.name, b.owner.uid, b.queue,
-                       labels...);
+      return rows.Next(b.job, b.owner.api_version, b.owner.kind, b.owner.name, b.owner.uid,
+                       b.tags.queue, labels...);
     };
-    if (!(needs_labels_ ? read(b.pod_labels, b.job_labels) : read())) scope_.db.AbortAsDamaged();
+    StringMap job_labels;
+    if (!(needs_labels_ ? read(b.tags.labels, job_labels) : read())) scope_.db.AbortAsDamaged();
+    FillIn(b.tags.labels, job_labels);
+    tags_ = &b.tags;
+  }
+
+  // False if only the pod can say.
+  bool LoadTags(Id id) {
+    constexpr std::size_t kMostKept = 20'000;
+    if (kept_tags_.size() >= kMostKept) kept_tags_.clear();
+    const auto [place, is_new] = kept_tags_.try_emplace(id);
+    std::optional<Tags>& tags = place->second;
+    if (is_new) {
+      tags = TagsById(scope_, id);
+      for (const ReportKey& key : question_.keys) {
+        if (tags && key.by == By::kLabel && tags->labels.Get(key.label) == kOwnValue) tags.reset();
+      }
+    }
+    if (tags) tags_ = &*tags;
+    return tags.has_value();
   }
 
   ReportRow& RowOf(std::string_view node, const PricedModel& model,
@@ -142,7 +161,7 @@ class Reporter {
         case By::kJob:
           return job_name_ = fmt::format("{}/{}", namespace_name, background_.owner.name);
         case By::kQueue:
-          return background_.queue;
+          return tags_->queue;
         case By::kModel:
           return model.name;
         case By::kNode:
@@ -150,7 +169,7 @@ class Reporter {
         case By::kLabel:
           break;
       }
-      return background_.pod_labels.Find(key.label).value_or(background_.job_labels.Get(key.label));
+      return tags_->labels.Get(key.label);
     };
     key_.clear();
     for (const ReportKey& key : question_.keys) {
@@ -174,7 +193,7 @@ class Reporter {
     sweep_.AddHolding(charge.model, period, charge.share);
     const auto model = models_.find(charge.model);
     if (model == models_.end() || !Shows(charge.namespace_name)) return;
-    if (needs_job_) LoadBackground(charge.pod);
+    if (needs_job_ || (needs_tags_ && !LoadTags(charge.tags))) LoadBackground(charge.pod);
     ReportRow& row = RowOf(node.name, model->second, charge.namespace_name);
     const auto seconds = static_cast<double>(period.until - period.since);
     if (!charge.share) {
@@ -221,12 +240,15 @@ class Reporter {
   std::map<Id, PricedModel> models_;  // Those that were asked for.
   bool rows_have_capacity_ = false;
   bool needs_job_ = false;
+  bool needs_tags_ = false;
   bool needs_labels_ = false;
 
   ByText<bool> shown_;
   std::deque<ReportRow> rows_;
   ByText<ReportRow*> index_;
+  std::unordered_map<Id, std::optional<Tags>> kept_tags_;
   Background background_;
+  const Tags* tags_ = &background_.tags;  // Of the charge that is being added.
   std::string key_;
   std::string job_name_;
 };

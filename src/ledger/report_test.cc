@@ -21,6 +21,52 @@ TEST_F(Reports, GroupByAnyKeysAndAPodsLabelGoesBeforeItsJobs) {
   EXPECT_EQ(Text(Ask({.keys = {{By::kJob}}, .nodes = {"n2"}})), "");
 }
 
+TEST_F(Reports, LabelsAndQueuesThatAreLearntLaterCountForPodsThatHaveEnded) {
+  const PodFact a = Of(BatchJob("j"), Running("a", 0));
+  PodFact b = Of(a.job, Running("b", 0, {Unnamed(2)}));
+  Tell({.at = Hours(1), .pods = {Ended(a, Hours(1)), b}});
+  const ReportQuestion question{{{By::kQueue}, {By::kLabel, "payer"}}};
+  EXPECT_EQ(Text(Ask(question)), "/ 3");
+  b.job.queue = "q";
+  Tell(Hours(1), b.job);
+  EXPECT_EQ(Text(Ask(question)), "q/ 3");
+  b.job.labels = Label("payer", "job");
+  Tell(Hours(1), b);
+  EXPECT_EQ(Text(Ask(question)), "q/job 3");
+  b.labels = Label("payer", "pod");
+  Tell(Hours(1), b);
+  EXPECT_EQ(Text(Ask(question)), "q/job 1, q/pod 2");
+}
+
+TEST_F(Reports, APodThatMovesToItsTrueJobTakesThatJobsLabels) {
+  const PodFact pod = Ended(Running("a", 0), Hours(1));
+  Tell(Hours(1), pod);
+  JobFact job = BatchJob("j");
+  job.labels = Label("payer", "job");
+  Tell(Hours(2), Of(job, pod));
+  EXPECT_EQ(Text(Ask({{{By::kLabel, "payer"}}})), "job 1");
+}
+
+TEST_F(Reports, GroupByLabelsThatRepeatANameOrLookLikeTheMarkForOne) {
+  Batch batch{.at = Hours(1)};
+  for (const char* name : {"a", "b", "c"}) {
+    batch.pods.push_back(Running(name, 0));
+    batch.pods.back().labels = Label("app", *name == 'c' ? "?" : name);
+  }
+  Tell(batch);
+  EXPECT_EQ(Text(Ask({{{By::kLabel, "app"}}})), "? 1, a 1, b 1");
+}
+
+TEST_F(Reports, APodThatOutlivesTheRetentionKeepsItsLabels) {
+  options.retention = Days(2);
+  PodFact pod = Running("a", 0);
+  pod.labels = Label("payer", "pod");
+  Tell(0, pod);
+  now = Days(10);
+  PruneAll();
+  EXPECT_EQ(Text(Ask({{{By::kLabel, "payer"}}})), "pod 240");
+}
+
 TEST_F(Reports, ATenantSeesItsOwnRowsAndTheClustersTotals) {
   Tell({.nodes = {NodeWith(4)}, .pods = {Running("a", 0), In("other", Running("b", 0))}});
   Observe(0, Hours(1));

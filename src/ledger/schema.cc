@@ -173,6 +173,16 @@ CREATE TABLE holdings (
   share DOUBLE PRECISION,
   PRIMARY KEY (pod, since, slot));
 
+CREATE TABLE tags (
+  id BIGINT PRIMARY KEY,
+  cluster BIGINT NOT NULL,
+  digest BIGINT NOT NULL,
+  until BIGINT NOT NULL,
+  queue TEXT NOT NULL,
+  labels TEXT NOT NULL);
+CREATE INDEX tags_by_digest ON tags (cluster, digest);
+CREATE INDEX tags_by_use ON tags (cluster, until);
+
 CREATE TABLE charges (
   node BIGINT NOT NULL,
   length_class BIGINT NOT NULL,
@@ -182,6 +192,7 @@ CREATE TABLE charges (
   since BIGINT NOT NULL,
   model BIGINT NOT NULL,
   namespace TEXT NOT NULL,
+  tags BIGINT NOT NULL,
   share DOUBLE PRECISION,
   is_estimate BIGINT NOT NULL,
   measured_seconds DOUBLE PRECISION,

@@ -54,6 +54,7 @@ CREATE TABLE charges (
   since BIGINT NOT NULL,
   model BIGINT NOT NULL,
   namespace TEXT NOT NULL,
+  tags BIGINT NOT NULL,
   share DOUBLE PRECISION,
   is_estimate BIGINT NOT NULL,
   measured_seconds DOUBLE PRECISION,
@@ -61,24 +62,24 @@ CREATE TABLE charges (
   is_unnamed BIGINT NOT NULL,
   cluster BIGINT NOT NULL,
   PRIMARY KEY (node, length_class, until, pod, slot)) WITHOUT ROWID;
-INSERT INTO "charges" VALUES(1,0,1709953200,48,0,1709953200,2,'default',1.0,1,0.0,0.0,1,0);
-INSERT INTO "charges" VALUES(1,0,1709956805,34,0,1709953205,2,'default',1.0,0,0.0,0.0,1,0);
-INSERT INTO "charges" VALUES(1,0,1709956805,37,0,1709953205,2,'default',1.0,0,0.0,0.0,1,0);
-INSERT INTO "charges" VALUES(1,0,1709956805,41,0,1709953205,2,'default',1.0,0,0.0,0.0,1,0);
-INSERT INTO "charges" VALUES(1,0,1709956805,50,0,1709953205,2,'vision',2.0,0,0.0,0.0,1,0);
-INSERT INTO "charges" VALUES(1,0,1709964005,47,0,1709960405,2,'default',1.0,0,0.0,0.0,1,0);
-INSERT INTO "charges" VALUES(7,0,1709956805,39,0,1709953205,8,'default',1.0,0,0.0,0.0,1,0);
-INSERT INTO "charges" VALUES(7,0,1709956815,45,0,1709953215,8,'default',1.0,0,0.0,0.0,1,0);
-INSERT INTO "charges" VALUES(21,0,1798320890,32,0,1798320884,2,'default',1.0,0,6.0,4.5,0,0);
-INSERT INTO "charges" VALUES(25,0,1709956805,43,0,1709953205,2,'default',0.25,0,0.0,0.0,0,0);
-INSERT INTO "charges" VALUES(25,0,1798320890,57,0,1798320885,2,'default',0.125,0,0.0,0.0,0,0);
+INSERT INTO "charges" VALUES(1,0,1709953200,48,0,1709953200,2,'default',69,1.0,1,0.0,0.0,1,0);
+INSERT INTO "charges" VALUES(1,0,1709956805,34,0,1709953205,2,'default',69,1.0,0,0.0,0.0,1,0);
+INSERT INTO "charges" VALUES(1,0,1709956805,37,0,1709953205,2,'default',69,1.0,0,0.0,0.0,1,0);
+INSERT INTO "charges" VALUES(1,0,1709956805,41,0,1709953205,2,'default',69,1.0,0,0.0,0.0,1,0);
+INSERT INTO "charges" VALUES(1,0,1709956805,50,0,1709953205,2,'vision',70,2.0,0,0.0,0.0,1,0);
+INSERT INTO "charges" VALUES(1,0,1709964005,47,0,1709960405,2,'default',71,1.0,0,0.0,0.0,1,0);
+INSERT INTO "charges" VALUES(7,0,1709956805,39,0,1709953205,8,'default',69,1.0,0,0.0,0.0,1,0);
+INSERT INTO "charges" VALUES(7,0,1709956815,45,0,1709953215,8,'default',71,1.0,0,0.0,0.0,1,0);
+INSERT INTO "charges" VALUES(21,0,1798320890,32,0,1798320884,2,'default',69,1.0,0,6.0,4.5,0,0);
+INSERT INTO "charges" VALUES(25,0,1709956805,43,0,1709953205,2,'default',69,0.25,0,0.0,0.0,0,0);
+INSERT INTO "charges" VALUES(25,0,1798320890,57,0,1798320885,2,'default',69,0.125,0,0.0,0.0,0,0);
 CREATE TABLE clusters (
   id INTEGER PRIMARY KEY,
   name TEXT NOT NULL UNIQUE,
   last_id BIGINT NOT NULL,
   first_observed BIGINT,
   dropped_until BIGINT);
-INSERT INTO "clusters" VALUES(0,'default',68,1798320884,NULL);
+INSERT INTO "clusters" VALUES(0,'default',71,1798320884,NULL);
 CREATE TABLE holdings (
   pod BIGINT NOT NULL,
   since BIGINT NOT NULL,
@@ -279,6 +280,16 @@ INSERT INTO "stocks" VALUES(52,0,21,2,1798320884,253402300799,2,0,0.0,0);
 INSERT INTO "stocks" VALUES(59,0,1,2,1798320885,1798320887,7,1,0.0,0);
 INSERT INTO "stocks" VALUES(62,0,1,2,1798320887,1798320888,7,0,0.0,0);
 INSERT INTO "stocks" VALUES(64,0,1,2,1798320888,253402300799,6,1,0.0,0);
+CREATE TABLE tags (
+  id INTEGER PRIMARY KEY,
+  cluster BIGINT NOT NULL,
+  digest BIGINT NOT NULL,
+  until BIGINT NOT NULL,
+  queue TEXT NOT NULL,
+  labels TEXT NOT NULL);
+INSERT INTO "tags" VALUES(69,0,-3750763034362895579,1798407284,'','{}');
+INSERT INTO "tags" VALUES(70,0,-7177734381027067762,1798407284,'','{"team":"ml","xpuview/job-id":"?"}');
+INSERT INTO "tags" VALUES(71,0,4571435100281235943,1798407284,'','{"batch.kubernetes.io/controller-uid":"?","batch.kubernetes.io/job-name":"?","controller-uid":"?","job-name":"?"}');
 CREATE TABLE usage_days (
   pod BIGINT NOT NULL,
   since BIGINT NOT NULL,
@@ -303,6 +314,8 @@ CREATE INDEX pods_by_job ON pods (job, is_open, born, id);
 CREATE INDEX pods_by_name ON pods (cluster, name, namespace, id);
 CREATE INDEX pods_by_label ON pods (cluster, id_label, job, namespace) WHERE id_label <> '';
 CREATE INDEX pods_by_end ON pods (cluster, ended);
+CREATE INDEX tags_by_digest ON tags (cluster, digest);
+CREATE INDEX tags_by_use ON tags (cluster, until);
 CREATE INDEX requests_by_time ON requests (cluster, told);
 CREATE INDEX requests_open ON requests (worker) WHERE state < 2;
 CREATE INDEX outbox_by_url ON outbox (cluster, url, id, due, created);
