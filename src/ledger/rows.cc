@@ -18,8 +18,10 @@ auto WithPodColumns(Row& pod, Use use) {
              pod.share, pod.share_since, pod.card_seconds, pod.meter);
 }
 
+// Update leaves these alone, and with them two indexes.
+constexpr std::string_view kJobIdentity = "namespace, api_version, kind, name, uid";
 constexpr std::string_view kJobColumns =
-    "id, namespace, api_version, kind, name, uid, is_confirmed, id_label, schedule, queue, labels, "
+    "id, is_confirmed, id_label, schedule, queue, labels, "
     "created, webhook, said_state, said_reason, said_ended, said_at, state, since, until, "
     "has_started, endings, pods, queued, running, estimates, card_seconds, first_created, "
     "first_scheduled, first_started, last_ended, last_completed, last_cancelled, cancel_reason, "
@@ -28,8 +30,7 @@ constexpr std::string_view kJobColumns =
 template <typename Row, typename Use>
 auto WithJobColumns(Row& job, Use use) {
   auto& tally = job.tally;
-  return use(job.id, job.namespace_name, job.owner.api_version, job.owner.kind, job.owner.name,
-             job.owner.uid, job.is_confirmed, job.id_label, job.schedule, job.queue, job.labels,
+  return use(job.id, job.is_confirmed, job.id_label, job.schedule, job.queue, job.labels,
              job.created, job.webhook, job.said.state, job.said.reason, job.said.ended, job.said.at,
              job.state, job.life.since, job.life.until, job.has_started, job.endings, tally.pods,
              tally.queued, tally.running, tally.estimates, tally.card_seconds, tally.first_created,
@@ -37,6 +38,13 @@ auto WithJobColumns(Row& job, Use use) {
              tally.last_cancelled, tally.cancel_reason, tally.retry_from, tally.failure,
              tally.failure_reason, job.dropped.pods, job.dropped.estimates,
              job.dropped.card_seconds);
+}
+
+template <typename Row, typename Use>
+auto WithWholeJob(Row& job, Use use) {
+  return WithJobColumns(job, [&](auto&... values) {
+    return use(values..., job.namespace_name, job.owner.api_version, job.owner.kind, job.owner.name, job.owner.uid);
+  });
 }
 
 std::string InsertInto(std::string_view table, std::string_view columns) {
@@ -70,7 +78,7 @@ std::string SelectPods(std::string_view rest) {
 }
 
 std::string SelectJobs(std::string_view rest) {
-  return fmt::format("SELECT {} FROM jobs {}", kJobColumns, rest);
+  return fmt::format("SELECT {}, {} FROM jobs {}", kJobColumns, kJobIdentity, rest);
 }
 
 bool Next(sql::Rows& rows, PodRow& pod) {
@@ -78,7 +86,7 @@ bool Next(sql::Rows& rows, PodRow& pod) {
 }
 
 bool Next(sql::Rows& rows, JobRow& job) {
-  return WithJobColumns(job, [&](auto&... values) { return rows.Next(values...); });
+  return WithWholeJob(job, [&](auto&... values) { return rows.Next(values...); });
 }
 
 std::optional<PodRow> PodById(const Scope& scope, Id id) {
@@ -110,8 +118,8 @@ void Insert(const Scope& scope, const PodRow& pod) {
 }
 
 void Insert(const Scope& scope, const JobRow& job) {
-  static const std::string text = InsertInto("jobs", kJobColumns);
-  WithJobColumns(job, [&](const auto&... values) { scope.db.Run(text, scope.cluster, values...); });
+  static const std::string text = InsertInto("jobs", fmt::format("{}, {}", kJobColumns, kJobIdentity));
+  WithWholeJob(job, [&](const auto&... values) { scope.db.Run(text, scope.cluster, values...); });
 }
 
 void Update(const Scope& scope, const PodRow& pod) {

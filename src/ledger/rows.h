@@ -113,6 +113,7 @@ std::vector<JobRow> JobsByUid(const Scope& scope, std::string_view uid);
 void Insert(const Scope& scope, const PodRow& pod);
 void Insert(const Scope& scope, const JobRow& job);
 void Update(const Scope& scope, const PodRow& pod);
+// But for its namespace and owner.
 void Update(const Scope& scope, const JobRow& job);
 
 }  // namespace xpuview::ledger

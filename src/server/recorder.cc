@@ -1,5 +1,7 @@
 #include "server/recorder.h"
 
+#include <future>
+
 #include "base/log.h"
 #include "command/status.h"
 #include "webhook/sender.h"
@@ -9,6 +11,7 @@ namespace {
 
 // That wait while the ledger cannot be written. Past this, it learns only how things ended up.
 constexpr std::size_t kMostChanges = 50'000;
+constexpr std::size_t kLargeBatch = 500;
 
 std::function<bool(const ledger::JobFact&)> WebhookTest(const settings::WebhookSettings& settings) {
   return [&settings, last = std::string()](const ledger::JobFact& job) mutable {
@@ -69,8 +72,17 @@ Status Recorder::Tell(view::Chronicler::News news) {
       measured = since_last <= 2 * usage_interval_ ? since_last : usage_interval_;
     }
   }
-  RETURN_IF_ERROR(chronicler_.Tell(news, measured,
-                                   [this](const ledger::Batch& batch) { return Write(batch); }));
+  // A large batch is written while the next is drawn up.
+  std::future<Status> writing;
+  const auto await = [&] { return writing.valid() ? writing.get() : Status(); };
+  const auto write = [&](ledger::Batch batch) -> Status {
+    RETURN_IF_ERROR(await());
+    if (batch.pods.size() + batch.usage.size() < kLargeBatch) return Write(batch);
+    writing = std::async(std::launch::async, &Recorder::Write, this, std::move(batch));
+    return {};
+  };
+  RETURN_IF_ERROR(chronicler_.Tell(news, measured, write));
+  RETURN_IF_ERROR(await());
   {
     const std::lock_guard lock(mutex_);
     told_until_ = chronicler_.told_until();

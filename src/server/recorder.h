@@ -15,7 +15,7 @@ namespace xpuview::server {
 // Works on a thread of its own, so that a slow disk delays no view. Thread-safe.
 class Recorder {
  public:
-  // All must outlive it. `on_write` is called after each write, on that thread.
+  // All must outlive it. `on_write` is called after each write, never by two threads at once.
   Recorder(state::Live& live, ledger::Ledger& ledger, const ledger::OpenItems& open,
            const settings::Settings& settings, std::function<void()> on_write);
   // Records what has been seen so far.

@@ -13,7 +13,7 @@ namespace {
 using ledger::State;
 
 // A batch is one transaction, and is held in memory.
-constexpr std::size_t kMostFacts = 1000;
+constexpr std::size_t kMostFacts = 2500;
 // A watch that resumes replays at once what it has missed.
 constexpr Time kReplayTime = 3;
 // Owners come by a watch of their own, which may lag.
@@ -98,7 +98,7 @@ class Chronicler::Round {
 
  private:
   void Send() {
-    if (status_) status_ = record_(batch_);
+    if (status_) status_ = record_(std::move(batch_));
     batch_ = {.at = news_.at};
     size_ = 0;
   }

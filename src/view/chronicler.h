@@ -17,7 +17,7 @@ namespace xpuview::view {
 class Chronicler {
  public:
   using News = state::Live::Subscription::News;
-  using Record = FunctionRef<Status(const ledger::Batch&)>;
+  using Record = FunctionRef<Status(ledger::Batch)>;
 
   // `admits_webhook` is asked about each URL that a job names. Empty admits none.
   explicit Chronicler(const ledger::OpenItems& open,
