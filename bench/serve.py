@@ -165,10 +165,12 @@ def time_ledger(folder: Path, jobs: int, floor: float, rounds: int, env: dict[st
     empty = folder / "empty.json"
     empty.write_text('{"kind": "NodeList", "apiVersion": "v1", "items": []}')
     with serving(env, "--db", ledger, "-f", str(empty)) as (server, _):
-        paths = ("/healthz", "/status/id-%d")
+        paths = ("/healthz", "/status/id-%d", "/status/id-%d?model-only")
         rates = [[rate_of(server, folder, path, jobs) for path in paths] for _ in range(rounds)]
-        health, status = (statistics.median(column) for column in zip(*rates, strict=True))
-        print(f"requests a second: /healthz {health:.0f}, /status {status:.0f}")
+        health, status, brief = (statistics.median(column) for column in zip(*rates, strict=True))
+        print(
+            f"requests a second: /healthz {health:.0f}, /status {status:.0f}, model-only {brief:.0f}"
+        )
         report("/status over /healthz", status / health, at_least=0.5)
 
         def is_right(printed: bytes) -> bool:
@@ -186,7 +188,7 @@ def time_ledger(folder: Path, jobs: int, floor: float, rounds: int, env: dict[st
         ]
         contenders = [
             Contender(f"report --by {keys}", [*command, "--by", keys], check=is_right)
-            for keys in ("namespace", "model,node", "label:team")
+            for keys in ("namespace", "model,node", "queue,label:team")
         ]
         for name, figures in compare(contenders, rounds, env).items():
             report(f"{name} over the floor", figures.seconds / floor, at_most=0.25)

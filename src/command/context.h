@@ -25,6 +25,7 @@ struct History {
   Time as_of = 0;
   std::optional<Time> stale_since;     // Nothing later is on record.
   std::optional<Warning> restriction;  // For an answer that is of all namespaces.
+  std::optional<std::int64_t> most_report_rows;
 };
 
 struct Page {

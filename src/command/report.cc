@@ -111,6 +111,7 @@ Status RunReport(const Options& options, Context& context) {
 
   ASSIGN_OR_RETURN(History history, context.OpenHistory());
   question.until = std::max(question.since, std::min(question.until, history.as_of));
+  question.most_rows = history.most_report_rows;
   ASSIGN_OR_RETURN(ledger::Report report, history.ledger->MakeReport(question));
   render::Sheet sheet = render::ReportSheet(report.rows, terms);
   RETURN_IF_ERROR(Arrange(report.rows, sheet, order, style, context));

@@ -113,6 +113,7 @@ struct ReportQuestion {
   // In order of time. Hours before the first, or with none, are unpriced. May be empty.
   std::function<std::vector<Rate>(std::string_view vendor, std::string_view model)> rates;
   Sight sight;
+  std::optional<std::int64_t> most_rows;  // Past it the report fails, as a misuse.
 };
 
 // In card-hours. The last four add up to the first.

@@ -177,6 +177,14 @@ class Reporter {
       key_ += '\0';
     }
     if (const auto known = index_.find(key_); known != index_.end()) return *known->second;
+    if (question_.most_rows == std::ssize(rows_)) {
+      scope_.db.Abort(
+          FailAs(ErrorKind::kUsage,
+                 "this report has more than the server's limit of {} rows. Ask for a shorter time "
+                 "or one namespace, read the ledger with --db, or raise server.limits.reportRows",
+                 rows_.size())
+              .value());
+    }
     ReportRow& row = rows_.emplace_back();
     for (const ReportKey& key : question_.keys) {
       row.values.emplace_back(value_of(key));

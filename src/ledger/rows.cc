@@ -43,7 +43,8 @@ auto WithJobColumns(Row& job, Use use) {
 template <typename Row, typename Use>
 auto WithWholeJob(Row& job, Use use) {
   return WithJobColumns(job, [&](auto&... values) {
-    return use(values..., job.namespace_name, job.owner.api_version, job.owner.kind, job.owner.name, job.owner.uid);
+    return use(values..., job.namespace_name, job.owner.api_version, job.owner.kind, job.owner.name,
+               job.owner.uid);
   });
 }
 
@@ -118,7 +119,8 @@ void Insert(const Scope& scope, const PodRow& pod) {
 }
 
 void Insert(const Scope& scope, const JobRow& job) {
-  static const std::string text = InsertInto("jobs", fmt::format("{}, {}", kJobColumns, kJobIdentity));
+  static const std::string text =
+      InsertInto("jobs", fmt::format("{}, {}", kJobColumns, kJobIdentity));
   WithWholeJob(job, [&](const auto&... values) { scope.db.Run(text, scope.cluster, values...); });
 }
 

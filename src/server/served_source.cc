@@ -76,6 +76,7 @@ command::History HistoryFor(Call& call, Services& services) {
   command::History history = services.recorder->HistoryNow();
   if (!history.warnings.empty()) view::ConcealWarnings(history.warnings, {.sight = call.Sight()});
   history.restriction = RestrictionOf(call);
+  history.most_report_rows = services.settings.server.limits.report_rows;
   return history;
 }
 

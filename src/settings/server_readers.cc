@@ -127,7 +127,8 @@ Reader LimitsReader(LimitSettings& limits) {
                   {"connectionsPerClient", WholeNumber(limits.connections_of_client, 1, kMost)},
                   {"streams", WholeNumber(limits.streams, 1, kMost)},
                   {"requestsPerSecond", WholeNumber(limits.requests_per_second, 0, kMost)},
-                  {"patience", Span(limits.patience, "1s", "1h")}});
+                  {"patience", Span(limits.patience, "1s", "1h")},
+                  {"reportRows", WholeNumber(limits.report_rows, 1, 100 * kMost)}});
 }
 
 Result<Receiver> ReadReceiver(Json entry) {

@@ -29,6 +29,7 @@ struct LimitSettings {
   std::int64_t streams = 256;
   std::int64_t requests_per_second = 200;  // Of one caller, with twice as many at once.
   Time patience = 10;
+  std::int64_t report_rows = 100'000;
 };
 
 struct ServerSettings {

@@ -40,7 +40,7 @@ server:
     cacheFor: 0s
   limits:
     {bodySize: 2Ki, connections: 9, connectionsPerClient: 8, streams: 7, requestsPerSecond: 0,
-     patience: 6s}
+     patience: 6s, reportRows: 5}
 )");
   ASSERT_TRUE(settings) << settings.error().message;
   const auto access = FieldsAre(
@@ -48,7 +48,7 @@ server:
       ElementsAre("gpus.example"), ElementsAre("https://portal.example:8443"), 0);
   EXPECT_THAT(settings->server,
               FieldsAre("[::]:443", "jobs.db", "prod-eu", "c.pem", "k.pem", 14 * 86'400, 3600, 60,
-                        access, FieldsAre(2048, 9, 8, 7, 0, 6)));
+                        access, FieldsAre(2048, 9, 8, 7, 0, 6, 5)));
 }
 
 TEST(Settings, ReadsEachKeyOfWebhooks) {

@@ -264,3 +264,20 @@ def test_a_servers_hours_add_up_to_capacity(admin, lab):
         capacity = eventually(watched)
     assert capacity["unheldHours"] == pytest.approx(9 * capacity["unavailableHours"], abs=1e-4)
     assert sum(pick(capacity, *CAPACITY_PARTS)) == pytest.approx(capacity["capacityHours"])
+
+
+def test_a_server_refuses_more_rows_than_its_limit(xpuview, past):
+    limited = {"server": FOR_EVER["server"] | {"limits": {"reportRows": 2}}}
+    with Served(xpuview, "--db", "ledger.db", *past, settings=limited) as server:
+        assert hours(server.client.json("report", *WINDOW)) == {"vision": 108, "speech": 1.5}
+        assert "limit of 2 rows" in server.client.error("report --by job", *WINDOW, status=2)
+        assert len(hours(xpuview.json("report --by job --db ledger.db", *WINDOW))) == 4
+
+
+def test_a_server_has_all_of_a_large_cluster_on_record_once_it_is_ready(xpuview):
+    many = [
+        ran(pod(f"p-{i}", "a10", 1, labels={"team": f"t{i % 2}"}), i * 36, i * 36 + 36)
+        for i in range(5200)
+    ]
+    with Served(xpuview, *xpuview.save(*nodes(), *many), settings=FOR_EVER) as server:
+        assert hours(server.client.json("report --by label:team", *WINDOW)) == {"t0": 26, "t1": 26}

@@ -27,6 +27,7 @@ server:
     connections: 500
     connectionsPerClient: 50
     streams: 20
+    reportRows: 5000
     requestsPerSecond: 10
     patience: 20s
 webhooks:
