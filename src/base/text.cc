@@ -81,8 +81,9 @@ std::optional<double> ParseDouble(std::string_view text) {
 
 std::string FormatDecimal(double value, int decimals) {
   constexpr int kMostDecimals = 6;
-  if (value >= 1 && value < 1e9 && value == std::floor(value))
+  if (value >= 1 && value < 1e9 && value == std::floor(value)) {
     return std::to_string(static_cast<int>(value));
+  }
   const auto rounded = [&] {
     const double scale = std::pow(10.0, decimals);
     return std::round(value * scale) / scale;

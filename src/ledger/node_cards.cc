@@ -150,8 +150,9 @@ NodeCards Follow(const NodeCards& before, const NodeFact& fact) {
     missing = std::min(missing, CountOf(before.cards, Presence::kMissing));
   }
   std::int64_t expected = total + missing;
-  if (fact.is_estimate)
+  if (fact.is_estimate) {
     expected = is_recount ? std::min(expected, before.expected) : before.expected;
+  }
 
   NodeCards after{Listed(before.cards, fact, total), expected, counts_units};
   const bool is_complete = !fact.is_estimate && CountOf(after.cards, Presence::kPresent) == total;
