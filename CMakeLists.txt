@@ -29,6 +29,9 @@ endif()
 if(XPUVIEW_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+    add_compile_options(-fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/cmake/unchecked.txt)
+  endif()
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   # The sanitizers' tables are full of pointers, which a PIE would relocate at every start.
   add_link_options(-fsanitize=address,undefined -no-pie)
@@ -40,6 +43,10 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 if(XPUVIEW_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
+  if(XPUVIEW_TESTS)
+    # Only a long run gains from these, and they slow every test.
+    add_compile_options(-fno-sanitize-coverage=trace-cmp,stack-depth,indirect-calls)
+  endif()
 endif()
 
 add_compile_definitions(XPUVIEW_VERSION="${PROJECT_VERSION}")

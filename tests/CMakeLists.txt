@@ -1,9 +1,10 @@
 add_library(test_support INTERFACE)
 target_include_directories(test_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 
-if(XPUVIEW_TESTS)
-  add_executable(same_records e2e/same_records.cc)
-  target_link_libraries(same_records PRIVATE xpuview_kube test_support)
+add_executable(same_records e2e/same_records.cc)
+target_link_libraries(same_records PRIVATE xpuview_kube test_support)
+if(NOT XPUVIEW_TESTS)
+  set_target_properties(same_records PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 if(XPUVIEW_FUZZ)
   add_subdirectory(fuzz)

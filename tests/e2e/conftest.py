@@ -49,3 +49,11 @@ def demo(tmp_path_factory):
     with Served(Xpuview(tmp_path_factory.mktemp("demo")), "--demo") as server:
         eventually(lambda: server.get("/v1/inventory?uuid=GPU-de300bed")["items"])
         yield server
+
+
+def pytest_addoption(parser):
+    parser.addoption("--every", type=int, default=1, help="run only one test in so many")
+
+
+def pytest_collection_modifyitems(config, items):
+    items[:] = items[:: config.getoption("every")]

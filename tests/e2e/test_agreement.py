@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import ROOT, Xpuview, cells, table
+from harness import BINARY, Xpuview, cells, table
 from objects import node, pod
 from random_cluster import RandomCluster
 
@@ -114,7 +114,7 @@ def test_protobuf_json_and_yaml_give_identical_records(filled, kind):
             lab.kubectl("get", resource, "-A", "-o", syntax)
         )
     command = [
-        ROOT / "build/sanitize/same_records",
+        BINARY.with_name("same_records"),
         kind,
         "list.pb",
         "raw.json",

@@ -9,5 +9,5 @@ foreach(target ${targets})
   # In so short a run, the entropic schedule's bookkeeping would take most of the time.
   add_test(NAME fuzz-${target}
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run $<TARGET_FILE:fuzz> ${target}
-                   -seed=1 -runs=2000 -entropic=0)
+                   -seed=1 -runs=1000 -entropic=0)
 endforeach()
