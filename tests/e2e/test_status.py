@@ -20,7 +20,6 @@ from lives import (
     job_ended,
     member,
     path_of,
-    report_requests,
     run,
     seconds,
     set_status,
@@ -32,7 +31,6 @@ from objects import GPU, container, node, pod
 from records import (
     claim,
     claiming_pod,
-    features,
     gpu,
     hami_node,
     hami_pod,
@@ -43,12 +41,7 @@ from records import (
 from scrapes import GIB, pick
 from series import card_uuid, dcgm, exposition, holder
 from served import Served
-
-T0 = seconds("2024-03-09T03:00:00Z")
-A10_LABELS = features("NVIDIA-A10", 8, memory=24576) | {
-    "nvidia.com/cuda.driver-version.full": "550.54.15"
-}
-A10, H100 = "NVIDIA A10", "NVIDIA H100 80GB HBM3"
+from status_facts import A10, A10_LABELS, H100, T0
 
 
 def load_past(lab):
@@ -278,59 +271,6 @@ def test_a_holding_begins_when_the_pod_says_so_at_last(server, api, shift):
     assert status["cardHours"] == pytest.approx(2 / HOUR, abs=1e-6)
 
 
-def test_a_pod_without_times_still_names_its_cards(xpuview):
-    saved = xpuview.save(node("a10", 8, labels=A10_LABELS), pod("timeless", "a10", 2))
-    assert xpuview.json("status default/timeless", *saved)["gpuType"] == A10
-
-
-def past_pod(item, start, end, *more):
-    item["metadata"]["creationTimestamp"] = stamp(T0 + start)
-    item["status"] = course(T0 + start, T0 + start, end and T0 + end, *more)
-    return item
-
-
-def test_a_job_has_the_cards_that_it_holds_or_else_all_that_did_its_work(xpuview):
-    nodes = node("a10", 8, labels=A10_LABELS), node("t4", 8, labels=features("Tesla-T4", 8))
-    owner = job("steps")
-
-    def hardware(*steps):
-        pods = [
-            past_pod(member(f"p{i}", owner, on, 1), *times) for i, (on, *times) in enumerate(steps)
-        ]
-        status = xpuview.json("status default/steps", *xpuview.save(*nodes, owner, *pods))
-        return status["gpuType"], len(status["gpus"]), status["workerId"]
-
-    assert hardware(("a10", 0, 10), ("t4", 20, 30)) == (f"{A10}, Tesla T4", 2, "default/p0")
-    assert hardware(("a10", 0, 10), ("a10", 20, 30)) == (A10, 1, "default/p1")
-    assert hardware(("a10", 0, 10, "Error"), ("t4", 0, None)) == ("Tesla T4", 1, "default/p1")
-
-
-@pytest.mark.parametrize("node_name", ["reused", "gone"])
-def test_a_pod_whose_machine_is_no_more_ran_on_unknown_cards(xpuview, node_name):
-    later = node("reused", 8, labels=A10_LABELS)
-    later["metadata"]["creationTimestamp"] = stamp(T0 + 2 * HOUR)
-    saved = xpuview.save(later, past_pod(pod("early", node_name, 4), 0, HOUR))
-    status = xpuview.json("status default/early", *saved)
-    assert pick(status, "gpuType", "cardHours") == (None, None)
-    assert [pick(card, "node", "share") for card in status["gpus"]] == [(node_name, None)]
-    assert table(xpuview.text("jobs", *saved))[0]["CARDS"] == "N/A"
-
-
-def test_times_that_the_containers_no_longer_tell(xpuview):
-    restarted, lost = (past_pod(pod(name, "a10", 1), 0, 8 * HOUR) for name in ("restarted", "lost"))
-    (main,) = restarted["status"]["containerStatuses"]
-    main["restartCount"] = 5
-    main["state"]["terminated"]["startedAt"] = stamp(T0 + 6 * HOUR)
-    restarted["status"]["startTime"] = stamp(T0 + 1)
-    unready = {"type": "Ready", "status": "False", "lastTransitionTime": stamp(T0 + 3 * HOUR)}
-    lost["status"] |= {"phase": "Failed", "reason": "Evicted", "containerStatuses": []}
-    lost["status"]["conditions"].append(unready)
-    saved = xpuview.save(node("a10", 8), restarted, lost)
-    assert xpuview.json("status default/restarted", *saved)["delayTime"] == 1000
-    status = xpuview.json("status default/lost", *saved)
-    assert pick(status, "cardHours", "estimated", "error") == (3, True, "Evicted")
-
-
 def test_a_deleted_pod_is_cancelled_when_it_goes(server, api):
     running = run(api, submit(api, pod("stopped", "a10", 1)))
     waiting = submit(api, pod("withdrawn", None, 1))
@@ -498,83 +438,6 @@ def test_an_exporter_fills_in_what_the_api_does_not_say(server, api, admin_of):
 def admin_of(xpuview, shared_lab):
     """Like `admin`, but leaves the cluster as it is."""
     return xpuview.using(KUBECONFIG=shared_lab.kubeconfig)
-
-
-def worker(server, api, name, card=0, **more):
-    record = f"GPU-s{card},NVIDIA,3072,10:;"
-    made = run(api, submit(api, hami_pod(name, "shared", record, **more)))
-    server.status_of(uid(made), "IN_PROGRESS")
-    return made
-
-
-def test_a_request_names_its_workers_cards(server, api):
-    made = worker(server, api, "serving")
-    start = born(made) * 1000
-    begun = {"id": "req/1", "status": "IN_PROGRESS", "queuedAt": start - 950, "startedAt": start}
-    reply = report_requests(server, "default/serving", begun)
-    assert reply.json == {"accepted": 1, "workerId": "default/serving"}
-    fields = ("status", "delayTime", "executionTime", "workerId", "gpuType", "attemptCount")
-    status = server.get("/status/req/1")
-    assert pick(status, *fields) == ("IN_PROGRESS", 950, None, "default/serving", A10, 1)
-    assert [pick(card, "uuid", "share") for card in status["gpus"]] == [("GPU-s0", 0.125)]
-
-    done = {"id": "req/1", "status": "COMPLETED", "endedAt": stamp(born(made))[:-1] + ".250Z"}
-    for report in (done, done, begun):
-        assert report_requests(server, "default/serving", report).status == 200
-        status = server.get("/status/req/1")
-        assert pick(status, *fields) == ("COMPLETED", 950, 250, "default/serving", A10, 1)
-
-    report_requests(server, "default/serving", begun | {"id": "abandoned"})
-    delete(api, made)
-    assert server.status_of("abandoned", "TIMED_OUT")["gpuType"] == A10
-    assert server.client.json("status req/1")["gpus"] == status["gpus"]
-    assert server.client.json("jobs req/1 abandoned")["items"] == []
-
-
-def test_requests_are_retried_and_scoped_to_a_namespace(server, api):
-    start = born(worker(server, api, "first")) * 1000
-    worker(server, api, "second", 1)
-    worker(server, api, "foreign", namespace="vision")
-    failed = {"id": "r", "status": "FAILED", "error": "no memory"}
-    report_requests(server, "default/first", failed | {"startedAt": start, "endedAt": start + 5})
-    assert pick(server.get("/status/r"), "status", "error") == ("FAILED", "no memory")
-    done = {"id": "r", "status": "COMPLETED", "startedAt": start + 10, "endedAt": start + 50}
-    report_requests(server, "default/second", done)
-    status = server.get("/status/r")
-    assert pick(status, "status", "workerId") == ("COMPLETED", "default/second")
-    assert "error" not in status
-    assert [card["uuid"] for card in status["gpus"]] == ["GPU-s1"]
-    assert [pick(one, "pod", "status", "replaced") for one in status["attempts"]] == [
-        ("first", "FAILED", True),
-        ("second", "COMPLETED", False),
-    ]
-
-    report_requests(server, "vision/foreign", done)
-    candidates = server.get("/status/r", 409)["candidates"]
-    assert {one["id"]: server.get(f"/status/{one['id']}")["workerId"] for one in candidates} == {
-        "default/r": "default/second",
-        "vision/r": "vision/foreign",
-    }
-
-
-def test_a_batch_is_stored_whole_or_not_at_all(server, api):
-    worker(server, api, "busy")
-    batch = [{"id": f"batch-{i}", "status": "COMPLETED"} for i in range(1001)]
-    good = batch[0]
-    for name, requests, status in (
-        ("busy", batch, 400),
-        ("busy", [good, {"id": "x", "status": "DONE"}], 400),
-        ("busy", [good, {"id": "x" * 257, "status": "COMPLETED"}], 400),
-        ("busy", [good, good | {"startedAt": "soon"}], 400),
-        ("busy", [good | {"started_at": 1}], 400),
-        ("nobody", [good], 404),
-        ("no-cards", [good], 403),
-    ):
-        assert report_requests(server, f"default/{name}", *requests).status == status
-        server.get("/status/batch-0", 404)
-    assert report_requests(server, "default/busy", *batch[:1000]).json["accepted"] == 1000
-    last = server.get("/status/batch-999")
-    assert pick(last, "status", "delayTime", "executionTime") == ("COMPLETED", None, None)
 
 
 def test_a_job_of_the_real_controller_and_kubelet(xpuview, request):
