@@ -53,6 +53,7 @@ class Relay(socketserver.ThreadingTCPServer):
         self.whole.set()
         self.lock = threading.Lock()
         self.open = set()
+        self.dead = set()
 
     def finish_request(self, near, _):
         # Callers wait rather than fail, which keeps their back-off short.
@@ -67,6 +68,10 @@ class Relay(socketserver.ThreadingTCPServer):
         ):
             while True:
                 source = select.select([near, far], [], [])[0][0]
+                if near in self.dead:
+                    while near.recv(1 << 16):
+                        pass
+                    break
                 if not (chunk := source.recv(1 << 16)):
                     break
                 (far if source is near else near).sendall(chunk)
@@ -80,6 +85,17 @@ class Relay(socketserver.ThreadingTCPServer):
             for each in self.open:
                 with contextlib.suppress(OSError):
                     each.shutdown(socket.SHUT_RDWR)
+        try:
+            yield
+        finally:
+            self.whole.set()
+
+    @contextlib.contextmanager
+    def silenced(self):
+        """Like `cut`, but the open connections pass nothing ever again, not even their end."""
+        with self.lock:
+            self.whole.clear()
+            self.dead |= self.open
         try:
             yield
         finally:
@@ -293,6 +309,21 @@ def test_answers_go_on_while_cut_off_and_say_how_stale_they_are(relayed, lab, re
         assert server.status_of(uid(gone), "CANCELLED")["estimated"]
         eventually(lambda: not stale_sources(server))
         assert server.client.json("nodes")["items"][0]["cards"]["held"] == 5
+
+
+def test_a_watch_that_dies_silently_is_noticed_and_resumed(relayed, lab, relay):
+    lab.settle()
+    with serving(relayed) as server:
+        catch_up(server, lab.api)
+        with relay.silenced():
+            missed = run(lab.api, submit(lab.api, pod("missed", "n", 3)))
+            await_stale(server)
+            answer = server.get("/v1/nodes")
+            assert answer["items"][0]["cards"]["held"] == 0
+            assert seconds(answer["asOf"]) <= born(missed)
+        server.status_of(uid(missed), "IN_PROGRESS")
+        eventually(lambda: not stale_sources(server))
+        assert server.get("/v1/nodes")["items"][0]["cards"]["held"] == 3
 
 
 def test_a_new_ledger_gives_no_zeros_before_the_first_lists(relayed, relay):
