@@ -94,10 +94,12 @@ def test_a_signal_ends_streams_whole_and_the_log_tells_of_it(live, ending):
         contextlib.closing(live.connect()) as idle,
     ):
         idle.connect()
+        # The head comes before the pods, and a signal between the two would leave none.
+        assert all(json.loads(watch.readline())["name"] for _ in range(3))
         live.process.send_signal(ending)
         assert list(news) == []
         # Raises if the last chunk is lacking.
-        assert len(watch.read().splitlines()) == 3
+        assert watch.read() == b""
         assert live.process.wait(PATIENCE) == 0
     with pytest.raises((ConnectionError, http.client.HTTPException)):
         live.get("/healthz")
