@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "render/document.h"
 #include "render/job_status.h"
+#include "server/demo_history.h"
 #include "server/router.h"
 
 #ifdef __GLIBC__
@@ -100,6 +101,10 @@ Result<std::unique_ptr<Server>> Server::Start(Setup setup) {
     return Fail("{} has named two addresses in turn. Give an IP address", settings.listen);
   }
   ASSIGN_OR_RETURN(services.ledger, ledger::Ledger::Open(LedgerOptionsOf(services.settings)));
+  if (setup.is_demo) {
+    ASSIGN_OR_RETURN(const state::Reading demo, setup.objects->Read());
+    RETURN_IF_ERROR(WriteDemoHistory(demo.cluster, Now(), *services.ledger));
+  }
   ASSIGN_OR_RETURN(const ledger::OpenItems open, services.ledger->StillOpen());
   ASSIGN_OR_RETURN(services.sender,
                    webhook::Sender::Start(services.settings.webhooks, *services.ledger));
@@ -132,6 +137,7 @@ Result<std::unique_ptr<Server>> Server::Start(Setup setup) {
       *services.fleet, settings.agents,
       [&services](AgentEvents events) { services.scribe->Add(std::move(events)); });
   services.scribe = std::make_unique<AgentScribe>(services);
+  services.violations = std::make_unique<ViolationWatch>(services);
   services.http->Start([&router = parts->router](std::shared_ptr<http::Exchange> exchange) {
     router.Handle(std::move(exchange));
   });

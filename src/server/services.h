@@ -12,6 +12,7 @@
 #include "server/fault_keeper.h"
 #include "server/pages.h"
 #include "server/recorder.h"
+#include "server/violation_watch.h"
 #include "state/live_usage.h"
 #include "webhook/sender.h"
 
@@ -33,6 +34,7 @@ struct Services {
   std::unique_ptr<FaultKeeper> faults;
   std::unique_ptr<AgentDesk> agents;
   std::unique_ptr<AgentScribe> scribe;
+  std::unique_ptr<ViolationWatch> violations;
   Pages pages;
   std::atomic<std::int64_t> streams = 0;
   ReplyCounts replies{};
