@@ -16,6 +16,7 @@ namespace {
 
 void ApplyFlags(const Options& options, settings::ServerSettings& server) {
   for (const auto& [flag, setting] : {std::pair(&options.listen, &server.listen),
+                                      {&options.base_path, &server.base_path},
                                       {&options.database, &server.database},
                                       {&options.cluster_name, &server.cluster},
                                       {&options.certificate_file, &server.certificate_file},

@@ -18,7 +18,12 @@ bool IsParameter(const Flag& flag, const Command& command) {
   if (flag.name == std::string_view("no-metrics")) return (command.groups & kMetricsGroup) != 0;
   // Only `jobs` needs pages on a command line.
   const bool has_rows = command.headings != nullptr || command.name == "describe node";
-  const Groups groups = (command.groups & ~kLocalGroups) | (has_rows ? kPagingGroup : Groups{0});
+  Groups groups = (command.groups & ~kLocalGroups) | (has_rows ? kPagingGroup : Groups{0});
+  // `top` keeps arena's shapes.
+  if (command.headings != nullptr && !command.name.starts_with("top ")) {
+    groups |= kExcerptGroup | kOmitGroup;
+  }
+  if ((command.groups & kStatusGroup) != 0) groups |= kOmitGroup;
   return (flag.group & groups) != 0 && !flag.help.empty();
 }
 

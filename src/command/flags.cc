@@ -90,7 +90,13 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"limit", 0, "N", kPagingGroup, "At most so many rows; 100 by default", Own<&Options::limit>},
     {"continue", 0, "TOKEN", kPagingGroup, "Go on where an earlier page ended",
      Own<&Options::after>},
+    {"offset", 0, "N", kExcerptGroup, "Skip so many rows of the list as it is now",
+     Own<&Options::offset>},
+    {"match", 0, "TEXT", kExcerptGroup, "Only rows with this text", Own<&Options::match>},
+    {"omit", 0, "FIELDS", kOmitGroup, "Leave these fields out", Own<&Options::omitted>},
 
+    {"base-path", 0, "PATH", kServeGroup, "Serve the console and the API under this path",
+     Own<&Options::base_path>},
     {"listen", 0, "HOST:PORT", kServeGroup, "127.0.0.1:8750 by default", Own<&Options::listen>},
     {"tls-cert", 0, "FILE", kServeGroup, "Serve HTTPS with this certificate",
      Own<&Options::certificate_file>, Offer::kFiles},
@@ -138,6 +144,8 @@ constexpr auto kFlags = std::to_array<Flag>({
 
     {"node", 0, "NAME", kNodeGroup, "This node; a command that lists takes several",
      Own<&Options::nodes>, Offer::kNodes},
+    {"group", 0, "NAME", kInGroupGroup, "Only this resource group; repeatable",
+     Own<&Options::groups>},
     {"uuid", 0, "UUID", kCardsGroup, "Only the card whose UUID starts so; repeatable",
      Own<&Options::uuids>},
     {"model", 0, "WORDS", kHardwareGroup,

@@ -50,6 +50,10 @@ enum Group : Groups {
   kConsentGroup = Groups{1} << 31,
   kFaultsGroup = Groups{1} << 40,
   kFaultIdGroup = Groups{1} << 41,
+  kInGroupGroup = Groups{1} << 42,
+  // Only routes take these.
+  kExcerptGroup = Groups{1} << 43,
+  kOmitGroup = Groups{1} << 44,
 };
 // These say where an answer comes from. The others are part of the question, and go to a server.
 inline constexpr Groups kLocalGroups = kSourceGroup | kMetricsGroup | kConnectionGroup |

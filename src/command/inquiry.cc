@@ -144,7 +144,14 @@ Result<render::Style> StyleOf(const Options& options, const Context& context) {
     return FailAs(ErrorKind::kUsage, "there is no output format '{}'. The formats are: {}",
                   Excerpt(options.output), Join(render::kFormatNames, ", "));
   }
-  return render::Style{*format, !options.no_headers, context.HasColour()};
+  render::Style style{*format, !options.no_headers, context.HasColour()};
+  style.match = Trim(options.match);
+  ASSIGN_OR_RETURN(style.omitted, ListOf(options.omitted, "omit"));
+  if (!style.omitted.empty() && !render::IsDocument(*format)) {
+    return FailAs(ErrorKind::kUsage, "only JSON and YAML can omit fields");
+  }
+  style.is_excerpt = !options.offset.empty();
+  return style;
 }
 
 }  // namespace xpuview::command

@@ -5,6 +5,7 @@
 
 #include "command/command.h"
 #include "render/list.h"
+#include "render/match.h"
 #include "render/sort.h"
 #include "settings/settings.h"
 #include "state/source.h"
@@ -45,10 +46,11 @@ Status KeepPage(std::vector<Row>& rows, render::Style& style, Context& context) 
   return {};
 }
 
-// Sorts the rows that the sheet was made of, and keeps that page of them.
+// Matches and sorts the rows that the sheet was made of, and keeps that page of them.
 template <typename Row>
 Status Arrange(std::vector<Row>& rows, render::Sheet& sheet, const render::Order& order,
                render::Style& style, Context& context) {
+  render::KeepMatches(style.match, sheet, rows);
   order.Sort(sheet, rows);
   RETURN_IF_ERROR(KeepPage(rows, style, context));
   sheet.rows = rows.size();

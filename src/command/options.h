@@ -46,6 +46,7 @@ struct Options {
   bool all = false;
   std::string mode;
   std::vector<std::string> nodes;
+  std::vector<std::string> groups;
   std::vector<std::string> models;
   std::vector<std::string> vendors;
   std::vector<std::string> uuids;
@@ -65,6 +66,9 @@ struct Options {
   std::string zone;
   std::string limit;
   std::string after;
+  std::string offset;
+  std::string match;
+  std::vector<std::string> omitted;
 
   std::string output;
   std::string sort_by;
@@ -79,6 +83,7 @@ struct Options {
   std::string database;
   std::string cluster_name;
   std::string listen;
+  std::string base_path;
   std::string certificate_file;
   std::string key_file;
   bool auth_tokens = false;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <list>
+#include <map>
 
 #include "base/text.h"
 #include "render/csv.h"
@@ -29,13 +31,35 @@ Datum WarningDatum(const Warning& warning) {
 
 std::string Closed(Datum document, const std::vector<Warning>& warnings, Time as_of,
                    const Style& style) {
-  document.Set("warnings", WarningsDatum(warnings));
+  const std::vector<Warning> few = style.is_excerpt ? FewOfEach(warnings) : std::vector<Warning>();
+  document.Set("warnings", WarningsDatum(style.is_excerpt ? few : warnings));
   document.Set("asOf", FormatTime(as_of));
   document.Set("next", NullIfEmpty(style.next));
   return Document(document, style.format);
 }
 
 }  // namespace
+
+bool Style::Omits(std::string_view path) const {
+  return std::count(omitted.begin(), omitted.end(), path.substr(0, path.find('.'))) > 0;
+}
+
+std::vector<Warning> FewOfEach(const std::vector<Warning>& warnings) {
+  constexpr std::size_t kMostOfCode = 5;
+  std::vector<Warning> few;
+  std::map<std::string_view, std::size_t> counts;
+  for (const Warning& warning : warnings) {
+    if (++counts[warning.code] <= kMostOfCode) few.push_back(warning);
+  }
+  for (const auto& [code, count] : counts) {
+    if (count <= kMostOfCode) continue;
+    few.push_back(*std::find_if(few.begin(), few.end(),
+                                [code = code](const Warning& each) { return each.code == code; }));
+    few.back().object.clear();
+    few.back().message = fmt::format("and {} more like that", count - kMostOfCode);
+  }
+  return few;
+}
 
 std::optional<Format> ParseFormat(std::string_view name) {
   const auto found = std::find(kFormatNames.begin(), kFormatNames.end(), Lowercase(name));
@@ -74,8 +98,23 @@ std::string ListDocument(Datum items, const std::vector<Warning>& warnings, Time
 std::string ListDocument(const Sheet& sheet, const std::vector<Warning>& warnings, Time as_of,
                          const Style& style, const std::vector<Appendix>& appendices,
                          const Datum::Object& facts) {
-  Datum document = Datum::Object{{"items", ItemsOf(sheet)}};
-  for (const Appendix& appendix : appendices) document.Set(appendix.key, ItemsOf(appendix.sheet));
+  constexpr std::size_t kMostBesideExcerpt = 50;
+  std::list<Sheet> kept;
+  const auto items_of = [&](const Sheet& whole, std::size_t most) {
+    Sheet& part = kept.emplace_back(whole);
+    part.rows = std::min(part.rows, most);
+    for (Heading& heading : part.headings) {
+      if (style.Omits(heading.path)) heading.path = {};
+    }
+    return ItemsOf(part);
+  };
+  Datum document = Datum::Object{{"items", items_of(sheet, sheet.rows)}};
+  for (const auto& [key, title, beside] : appendices) {
+    if (style.Omits(key)) continue;
+    document.Set(key, items_of(beside, style.is_excerpt ? kMostBesideExcerpt : beside.rows));
+    if (!style.is_excerpt) continue;
+    document.Set(fmt::format("{}Total", key), static_cast<std::int64_t>(beside.rows));
+  }
   for (const auto& [key, value] : facts) document.Set(key, value);
   return Closed(std::move(document), warnings, as_of, style);
 }

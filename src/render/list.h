@@ -25,6 +25,11 @@ struct Style {
   bool headers = true;
   bool colour = false;
   std::string next;  // How to ask for the page after this one, if there is one.
+  std::string match;
+  std::vector<std::string> omitted;  // Members of items, and lists beside them.
+  bool is_excerpt = false;           // So the warnings and the lists beside items are cut short.
+
+  bool Omits(std::string_view path) const;
 };
 
 // Rows of another sort that go with a list: beside its items in a document, or under its table.
@@ -69,6 +74,9 @@ class RowStream {
   Style style_;
   Table table_;
 };
+
+// Five of each code at most, and one more that counts the rest.
+std::vector<Warning> FewOfEach(const std::vector<Warning>& warnings);
 
 // One row as an element of `items`.
 Datum ItemOf(const Sheet& sheet, std::size_t row);

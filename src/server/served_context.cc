@@ -102,8 +102,11 @@ Result<std::unique_ptr<state::Source>> ServedContext::OpenSource(const command::
     needs.namespace_name = around_.home_namespace;
   }
   needs.follow = is_stream_ = options.follow && is_watched;
-  if (options.follow && !(options.limit.empty() && options.after.empty())) {
+  if (options.follow && !(options.limit + options.after + options.offset).empty()) {
     return FailAs(ErrorKind::kUsage, "a stream has no pages");
+  }
+  if (options.follow && !(options.match.empty() && options.omitted.empty())) {
+    return FailAs(ErrorKind::kUsage, "a stream takes neither `match` nor `omit`");
   }
   if (is_stream_) return FollowFor(needs, call_, services_);
   ASSIGN_OR_RETURN(const Pages::Place place, Pages::PlaceOf(options.after, Question()));
@@ -153,6 +156,19 @@ std::string ServedContext::Question() const {
 Result<command::Page> ServedContext::PageOf(std::size_t rows) {
   constexpr std::size_t kMostRows = 1'000'000;
   ASSIGN_OR_RETURN(const std::size_t limit, command::LimitOf(options_, rows, kMostRows));
+  AddHeader("Xpuview-Total", std::to_string(rows));
+  if (!options_.offset.empty()) {
+    const std::int64_t offset = ParseInt(options_.offset).value_or(-1);
+    if (offset < 0) {
+      return FailAs(ErrorKind::kUsage, "the offset is a whole number from 0, not '{}'",
+                    Excerpt(options_.offset));
+    }
+    if (!options_.after.empty()) {
+      return FailAs(ErrorKind::kUsage, "a page is either at an `offset`, or goes on by `continue`");
+    }
+    const std::size_t first = std::min(static_cast<std::size_t>(offset), rows);
+    return command::Page{first, std::min(limit, rows - first)};
+  }
   ASSIGN_OR_RETURN(Pages::Place place, Pages::PlaceOf(options_.after, Question()));
   command::Page page{std::min(place.row, rows)};
   page.size = std::min(limit, rows - page.first);

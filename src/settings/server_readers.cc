@@ -198,6 +198,7 @@ Status ReadServer(Json mapping, ServerSettings& server) {
   RETURN_IF_ERROR(ReadMapping(
       mapping,
       {{"listen", Text(server.listen, CheckListen)},
+       {"basePath", Text(server.base_path)},
        {"database", Text(server.database)},
        {"cluster", Text(server.cluster, CheckCluster)},
        {"tls", Mapping({{"cert", Text(server.certificate_file)}, {"key", Text(server.key_file)}})},

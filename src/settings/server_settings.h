@@ -42,6 +42,7 @@ struct AgentSettings {
 
 struct ServerSettings {
   std::string listen = "127.0.0.1:8750";
+  std::string base_path;  // As it was given.
   std::string database;
   std::string cluster = "default";
   std::string certificate_file;
