@@ -112,9 +112,9 @@ Admitted<http::Fields> Sites::Screen(const http::Request& request) const {
                                 Excerpt(origins[0]))});
   }
   headers.emplace_back("Access-Control-Allow-Origin", *origin);
-  headers.emplace_back(
-      "Access-Control-Expose-Headers",
-      "Retry-After, WWW-Authenticate, Xpuview-As-Of, Xpuview-Next, Xpuview-Warnings");
+  headers.emplace_back("Access-Control-Expose-Headers",
+                       "Retry-After, WWW-Authenticate, Xpuview-As-Of, Xpuview-Next, Xpuview-Total, "
+                       "Xpuview-Warnings");
   // For the proxy's cookie.
   if (has_proxy_) headers.emplace_back("Access-Control-Allow-Credentials", "true");
   if (request.method == "OPTIONS") {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "access/cookie.h"
 #include "access/refusals.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -37,7 +38,11 @@ std::optional<Time> ExpiryOf(std::string_view token) {
 
 Admitted<std::optional<Token>> TokenOf(const http::Request& request) {
   const std::vector<std::string_view> values = request.Headers("authorization");
-  if (values.empty()) return std::nullopt;
+  if (values.empty()) {
+    const std::optional<std::string> secret = UnsealToken(request);
+    if (!secret) return std::nullopt;
+    return Token{*secret, Digest(*secret), ExpiryOf(*secret), request.peer};
+  }
   if (values.size() > 1) return Malformed("the Authorization header is repeated");
   constexpr std::string_view kScheme = "bearer ";
   const bool is_bearer = Lowercase(values[0].substr(0, kScheme.size())) == kScheme;

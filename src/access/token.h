@@ -16,7 +16,8 @@ struct Token {
   std::string peer;             // Who brought it.
 };
 
-// Absent without an Authorization header; refused for one that is not a single bearer token.
+// That of the Authorization header, which is refused unless it is a single bearer token, or else
+// that of the console's cookie.
 Admitted<std::optional<Token>> TokenOf(const http::Request& request);
 
 // The 32 bytes of its SHA-256.

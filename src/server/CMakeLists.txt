@@ -10,5 +10,6 @@ xpuview_layer(server SMALL
           request_report.cc requests_route.cc router.cc served_context.cc served_source.cc server.cc
           status_route.cc workers.cc ${CMAKE_CURRENT_BINARY_DIR}/description.cc
           agent_desk.cc agent_route.cc agent_scribe.cc deletions.cc
-  USES access command webhook
+          page_route.cc session_route.cc
+  USES access command console webhook
   TESTS fault_memory_test.cc workers_test.cc)

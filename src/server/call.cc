@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "http/gzip.h"
 #include "render/document.h"
 #include "render/job_status.h"
 
@@ -92,7 +93,10 @@ http::Response Call::Head(int status, std::string_view type) {
   ++counts_[status];
   http::Response head{status, std::move(headers)};
   if (!type.empty()) head.headers.emplace_back("Content-Type", type);
-  head.headers.emplace_back("Cache-Control", "no-store");
+  if (std::none_of(head.headers.begin(), head.headers.end(),
+                   [](const auto& header) { return header.first == "Cache-Control"; })) {
+    head.headers.emplace_back("Cache-Control", "no-store");
+  }
   head.headers.emplace_back("X-Content-Type-Options", "nosniff");
   return head;
 }
@@ -100,6 +104,7 @@ http::Response Call::Head(int status, std::string_view type) {
 void Call::Reply(int status, std::string_view type, std::string body) {
   http::Response response = Head(status, type);
   response.body = std::move(body);
+  if (compresses) http::CompressFor(request(), response);
   exchange_->Reply(std::move(response));
 }
 

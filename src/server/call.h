@@ -29,10 +29,12 @@ class Call {
   const http::Request& request() const { return exchange_->request(); }
   http::Exchange& exchange() { return *exchange_; }
 
-  std::string subject;  // What follows the route in the path, decoded.
+  std::string_view path;  // The request's, without the base path.
+  std::string subject;    // What follows the route in the path, decoded.
   http::Fields parameters;
   http::Fields headers;  // For the reply, whatever it is.
   std::shared_ptr<const access::Caller> caller;
+  bool compresses = false;  // Its reply, if the client takes that.
 
   // The last of that name.
   std::optional<std::string_view> Parameter(std::string_view name) const;

@@ -2,7 +2,9 @@
 
 #include <exception>
 
+#include "access/cookie.h"
 #include "base/text.h"
+#include "server/page_route.h"
 
 namespace xpuview::server {
 namespace {
@@ -15,6 +17,12 @@ bool Follows(const Call& call) {
     return value != "false" && value != "0";
   };
   return is_on("watch") || is_on("refresh");
+}
+
+// The API is at the root too, for probes and agents.
+std::string_view PathBelow(std::string_view base_path, std::string_view path) {
+  std::string_view rest = path;
+  return ConsumePrefix(rest, base_path) && (rest.empty() || rest.starts_with('/')) ? rest : path;
 }
 
 void ServeReadiness(Call& call, const Services& services) {
@@ -44,6 +52,7 @@ struct Router::Route {
   bool writes = false;
   Status (*serve)(Call&, Services&) = nullptr;
   const command::Command* command = nullptr;  // In place of that.
+  bool needs_login = true;
 };
 
 Router::~Router() {
@@ -55,7 +64,12 @@ Router::~Router() {
 }
 
 Result<Router::Route> Router::RouteOf(Call& call) {
-  std::string_view path = call.request().path;
+  std::string_view path = call.path;
+  if (path == "/v1/session" || path == "/v1/session/end") {
+    const bool writes = path != "/v1/session" || call.request().method == "POST";
+    const auto serve = path != "/v1/session" ? ServeSignOut : writes ? ServeSignIn : ServeSession;
+    return Route{Pace::kQuick, writes, serve, nullptr, /*needs_login=*/false};
+  }
   if (ConsumePrefix(path, "/status/")) {
     ASSIGN_OR_RETURN(call.subject, http::DecodePath(path));
     return Route{Pace::kQuick, false, ServeStatus};
@@ -101,13 +115,24 @@ Status Router::Begin(const SharedCall& call) {
     call->Reply(204, "", "");
     return {};
   }
-  if (request.path == "/healthz" || request.path == "/readyz" || request.path == "/openapi.json") {
+  const std::string& base_path = services_.settings.server.base_path;
+  const std::string_view path = call->path = PathBelow(base_path, request.path);
+  if (path == "/healthz" || path == "/readyz" || path == "/openapi.json") {
     if (!reads) return wrong_method("GET, HEAD");
-    if (request.path == "/healthz") call->Reply(200, "text/plain; charset=utf-8", "ok\n");
-    if (request.path == "/readyz") ServeReadiness(*call, services_);
-    if (request.path == "/openapi.json") call->Reply(200, kJsonType, std::string(ApiDescription()));
+    if (path == "/healthz") call->Reply(200, "text/plain; charset=utf-8", "ok\n");
+    if (path == "/readyz") ServeReadiness(*call, services_);
+    if (path == "/openapi.json") call->Reply(200, kJsonType, std::string(ApiDescription()));
     return {};
   }
+  if (reads && !IsOfApi(path)) {
+    // Compressing a file would hold up every connection.
+    const bool is_posted = quick_->Post(request.peer, [call, &base_path] {
+      Guarded(*call, [&] { return ServePage(*call, base_path); });
+    });
+    return is_posted ? Status() : TooBusy(*call, "too many of your requests are waiting");
+  }
+  const std::optional<std::string_view> console_key = request.Header(access::kConsoleHeader);
+  call->compresses = console_key.has_value();
   ASSIGN_OR_RETURN(call->parameters, http::DecodeQuery(request.query));
   ASSIGN_OR_RETURN(const Route route, RouteOf(*call));
   if (route.writes ? request.method != "POST" : !reads) {
@@ -117,9 +142,8 @@ Status Router::Begin(const SharedCall& call) {
     return Admit(call, route);
   }
   // Nobody knows yet who it is from, and behind a proxy all have one address.
-  const std::string line =
-      fmt::format("{} {}", request.peer,
-                  std::hash<std::string_view>()(request.Header("authorization").value_or("")));
+  const std::string_view login = request.Header("authorization").value_or(console_key.value_or(""));
+  const std::string line = fmt::format("{} {}", request.peer, std::hash<std::string_view>()(login));
   const bool is_agents = route.pace == Pace::kAgent;
   const bool is_posted = (is_agents ? agents_ : quick_)->Post(line, [=, this] {
     Guarded(*call, [&] { return is_agents ? ServeAgent(call, services_) : Admit(call, route); });
@@ -128,6 +152,7 @@ Status Router::Begin(const SharedCall& call) {
 }
 
 Status Router::Admit(const SharedCall& call, const Route& route) {
+  if (!route.needs_login) return Run(*call, route);
   const auto caller = services_.gate->Admit(call->request());
   if (!caller) return call->Refused(caller.error());
   call->caller = *caller;

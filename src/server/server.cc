@@ -6,6 +6,7 @@
 #include "render/document.h"
 #include "render/job_status.h"
 #include "server/demo_history.h"
+#include "server/page_route.h"
 #include "server/router.h"
 
 #ifdef __GLIBC__
@@ -90,7 +91,8 @@ Result<std::unique_ptr<Server>> Server::Start(Setup setup) {
   auto parts = std::make_unique<Parts>();
   Services& services = parts->services;
   services.settings = std::move(setup.settings);
-  const settings::ServerSettings& settings = services.settings.server;
+  settings::ServerSettings& settings = services.settings.server;
+  ASSIGN_OR_RETURN(settings.base_path, CanonicalBasePath(settings.base_path));
   ASSIGN_OR_RETURN(const bool is_loopback, http::NamesLoopback(settings.listen));
   ASSIGN_OR_RETURN(services.gate,
                    access::Gate::Open({settings.access, settings.limits.requests_per_second,
@@ -111,6 +113,7 @@ Result<std::unique_ptr<Server>> Server::Start(Setup setup) {
 
   Log(Level::kInfo, "listening",
       {{"url", services.http->url()},
+       {"console", services.http->url() + settings.base_path + '/'},
        {"ledger", settings.database.empty() ? "temporary" : settings.database},
        {"version", XPUVIEW_VERSION}});
   if (settings.access.tokens && !services.http->IsLoopback() && settings.certificate_file.empty()) {

@@ -49,6 +49,10 @@ Status ServeStatus(Call& call, Services& services);
 Status ServeRequests(Call& call, Services& services);
 Status ServeEvents(Call& call, Services& services);
 Status ServeMetrics(Call& call, Services& services);
+// These three log the caller in themselves.
+Status ServeSession(Call& call, Services& services);
+Status ServeSignIn(Call& call, Services& services);
+Status ServeSignOut(Call& call, Services& services);
 // It logs the agent in itself, and may keep the call to answer it later.
 Status ServeAgent(const std::shared_ptr<Call>& call, Services& services);
 

@@ -1,0 +1,7 @@
+#include "console/assets.h"
+
+namespace xpuview::console {
+
+std::span<const Asset> Assets() { return {}; }
+
+}  // namespace xpuview::console
