@@ -8,5 +8,5 @@ else()
 endif()
 
 xpuview_layer(console SMALL
-  SOURCES ${assets}
+  SOURCES card_letters.cc frame.cc sample_log.cc ${assets}
   USES render)

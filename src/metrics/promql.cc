@@ -210,6 +210,37 @@ std::string PeaksQuery(const Filter& filter, const std::vector<std::string>& nam
   return Join(branches, " or ");
 }
 
+std::string BusyQuery(const Filter& filter) { return AnyOf(filter, MetricNames(true)); }
+
+std::vector<std::string> CardQueries(const Filter& filter, std::string_view vendor,
+                                     const std::vector<std::string>& uuids) {
+  std::vector<std::string> patterns;
+  for (const std::string& uuid : uuids) {
+    std::string& pattern = patterns.emplace_back();
+    for (const char c : uuid) {
+      if (Contains(R"(\.+*?()|[]{}^$)", {&c, 1})) pattern += '\\';
+      pattern += c;
+    }
+  }
+  std::map<std::string_view, std::vector<std::string>> names_by_label;
+  for (const Exporter& exporter : Exporters()) {
+    if (exporter.vendor != vendor) continue;
+    for (const std::string_view label : exporter.uuid) {
+      for (const Metric& metric : exporter.metrics) {
+        AddUnique(names_by_label[label], metric.name);
+        AddUnique(names_by_label[label], fmt::format("{}{}", exporter.prefix, metric.name));
+      }
+    }
+  }
+  std::vector<std::string> queries;
+  queries.reserve(names_by_label.size());
+  for (const auto& [label, names] : names_by_label) {
+    queries.push_back(filter.Select(fmt::format("__name__=~\"{}\",{}=~{}", Join(names, "|"), label,
+                                                Quoted(Join(patterns, "|")))));
+  }
+  return queries;
+}
+
 History HistoryFor(Time window, Time end) {
   constexpr Time kUsualStep = 60;
   constexpr Time kFewestSteps = 20;

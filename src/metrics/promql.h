@@ -1,4 +1,4 @@
-// The queries that we make. None names a node, a pod or a card, so none grows with the cluster.
+// The queries that we make. None grows with the cluster.
 #pragma once
 
 #include <string>
@@ -40,6 +40,12 @@ std::string TargetsQuery(const Filter& filter, bool thorough);
 // step in which a card, a part or a container went unmeasured for five minutes.
 std::string PeaksQuery(const Filter& filter, const std::vector<std::string>& names,
                        std::int64_t step);
+
+// The raw series of utilisation.
+std::string BusyQuery(const Filter& filter);
+// Together, all the raw series of those cards of one vendor. Each fits in a URL for 16 cards.
+std::vector<std::string> CardQueries(const Filter& filter, std::string_view vendor,
+                                     const std::vector<std::string>& uuids);
 
 // The steps that cover `window` seconds up to `end`, and five minutes at least, so that the spacing
 // of samples shows.

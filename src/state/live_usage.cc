@@ -52,10 +52,15 @@ void LiveUsage::Interrupt() {
   polled_.notify_all();
 }
 
-std::unique_ptr<Source> LiveUsage::OpenFor(Time history) const {
+std::unique_ptr<Source> LiveUsage::OpenFor(Time history) {
   Needs needs = ServingNeeds({});
   needs.history = history;
-  return WithUsage(std::make_unique<CurrentObjects>(live_, needs), options_.sources, needs,
+  UsageOptions sources = options_.sources;
+  sources.on_archive = [this](std::optional<metrics::Archive> archive) {
+    const std::lock_guard lock(mutex_);
+    archive_ = std::move(archive);
+  };
+  return WithUsage(std::make_unique<CurrentObjects>(live_, needs), std::move(sources), needs,
                    options_.api);
 }
 
@@ -113,6 +118,11 @@ void LiveUsage::AddTo(Cluster& cluster, const Needs& needs) {
     polled_.wait(lock, [&] { return latest_ || stop_.requested(); });
   }
   AddLatestTo(cluster);
+}
+
+std::optional<metrics::Archive> LiveUsage::Archive() const {
+  const std::lock_guard lock(mutex_);
+  return archive_;
 }
 
 void LiveUsage::AddLatestTo(Cluster& cluster) const {

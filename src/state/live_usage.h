@@ -30,6 +30,8 @@ class LiveUsage {
   void AddTo(Cluster& cluster, const Needs& needs);
   // Without waiting for anything.
   void AddLatestTo(Cluster& cluster) const;
+  // The Prometheus that had readings at the last poll, if one had.
+  std::optional<metrics::Archive> Archive() const;
   // Ends all waiting, for good.
   void Interrupt();
 
@@ -37,7 +39,7 @@ class LiveUsage {
   void Poll();
   // Returns whether there is a source.
   bool PollOnce();
-  std::unique_ptr<Source> OpenFor(Time history) const;
+  std::unique_ptr<Source> OpenFor(Time history);
   std::optional<Cluster> HistoryOf(Time window);
 
   const Live& live_;
@@ -53,6 +55,7 @@ class LiveUsage {
   mutable std::mutex mutex_;  // Guards the rest.
   std::condition_variable polled_;
   std::optional<Cluster> latest_;  // It has usage, and no records.
+  std::optional<metrics::Archive> archive_;
   std::shared_ptr<Source> reading_history_;
   std::thread thread_;  // Last, as it uses the rest.
 };

@@ -89,15 +89,23 @@ class UsageSource final : public Source {
   // All that can be asked before the objects are in.
   Harvest AskServers() {
     return Patiently(of_servers_, [this] {
-      return HasAddress() ? AskAddresses() : api_ ? AskServices() : Harvest();
+      Harvest harvest = HasAddress() ? AskAddresses() : api_ ? AskServices() : Harvest();
+      if (options_.on_archive) {
+        options_.on_archive(
+            service_ ? std::optional(metrics::Archive{*service_, asking_.filter, options_.timeout})
+                     : std::nullopt);
+      }
+      return harvest;
     });
   }
 
-  Harvest AskAddresses() const {
+  Harvest AskAddresses() {
     Harvest harvest;
+    service_.reset();
     if (const std::string& url = options_.prometheus.url; !url.empty()) {
       if (const Result<metrics::Channel> channel = OpenPrometheus(options_.prometheus)) {
         harvest = ReadPrometheus(*channel, asking_, stop_);
+        if (!harvest.observations.empty()) service_ = *channel;
       } else {
         harvest.NoteFailure(metrics::kPrometheusKind, metrics::PrintableUrl(url), channel.error());
       }
@@ -221,7 +229,7 @@ class UsageSource final : public Source {
   Stop stop_;
   Setback of_servers_;
   Setback of_pods_;
-  std::optional<metrics::Channel> service_;  // The one that answered last time.
+  std::optional<metrics::Channel> service_;  // The Prometheus that had readings last time.
 };
 
 }  // namespace

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "metrics/access.h"
+#include "metrics/past.h"
 #include "state/source.h"
 
 namespace xpuview::state {
@@ -16,6 +19,8 @@ struct UsageOptions {
   std::vector<std::string> exporters;
   std::vector<std::string> files;
   Milliseconds timeout = 0;
+  // Told at each reading which Prometheus has had readings, if one has.
+  std::function<void(std::optional<metrics::Archive>)> on_archive;
 };
 
 // Adds usage to each reading of `objects`, as far as it can be had: that never fails a reading.

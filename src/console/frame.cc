@@ -1,0 +1,56 @@
+#include "console/frame.h"
+
+#include <algorithm>
+
+namespace xpuview::console {
+
+Frame Frame::Over(Time since, Time until) {
+  constexpr Time kMostPoints = 120;
+  constexpr Time kDay = 86'400;
+  const Time span = std::max<Time>(until - since, 1);
+  Time step = (span / (kMostPoints * kDay) + 1) * kDay;
+  for (const Time round : {43'200, 21'600, 7200, 3600, 1800, 900, 300, 180, 60, 30, 15}) {
+    if (span <= round * kMostPoints) step = round;
+  }
+  const Time start = since - since % step;
+  const Time end = since + span;
+  return {start, step, static_cast<std::size_t>((end - start + step - 1) / step), end};
+}
+
+metrics::Moments Frame::MomentsAt(std::size_t each) const {
+  // Exporters are not scraped more often.
+  constexpr Time kShortest = 15;
+  Time parts = std::clamp<Time>(static_cast<Time>(each), 1, std::max<Time>(step / kShortest, 1));
+  while (step % parts != 0) --parts;
+  const Time gap = step / parts;
+  const Time first = std::min(start + gap / 2, until - 1);
+  return {first, gap, static_cast<std::size_t>((until - 1 - first) / gap + 1)};
+}
+
+void Means::Add(Time since, Time until, std::optional<double> value) {
+  since = std::max(since, frame_.start);
+  until = std::min(until, frame_.until);
+  while (value && since < until) {
+    const auto point = static_cast<std::size_t>((since - frame_.start) / frame_.step);
+    const Time end = std::min(until, frame_.StartOf(point + 1));
+    steps_[point].sum += *value * static_cast<double>(end - since);
+    steps_[point].seconds += static_cast<double>(end - since);
+    since = end;
+  }
+}
+
+Values Means::Take() const { return Over(*this); }
+
+Values Means::Over(const Means& time) const {
+  Values values(steps_.size());
+  for (std::size_t point = 0; point < values.size(); ++point) {
+    if (time.Has(point)) values[point] = steps_[point].sum / time.steps_[point].seconds;
+  }
+  return values;
+}
+
+bool HasAny(const Values& values) {
+  return std::any_of(values.begin(), values.end(), [](auto value) { return value.has_value(); });
+}
+
+}  // namespace xpuview::console
