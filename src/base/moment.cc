@@ -194,4 +194,13 @@ std::optional<Time> ParseSpan(std::string_view text) {
   return text.empty() ? std::optional(total) : std::nullopt;
 }
 
+std::string FormatSpan(Time seconds) {
+  std::string text;
+  for (const auto& [length, unit] : {std::pair(86'400, 'd'), {3600, 'h'}, {60, 'm'}, {1, 's'}}) {
+    if (seconds >= length) text += std::to_string(seconds / length) + unit;
+    seconds %= length;
+  }
+  return text.empty() ? "0s" : text;
+}
+
 }  // namespace xpuview

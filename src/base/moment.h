@@ -47,5 +47,7 @@ Result<Time> ParseMoment(std::string_view text, const Zone& zone, Time now);
 
 // In seconds: 7d, 1d12h, 90m, 2w, 30s. A day is 24 hours, and a bare number is refused.
 std::optional<Time> ParseSpan(std::string_view text);
+// As that reads it, exactly: 1d12h.
+std::string FormatSpan(Time seconds);
 
 }  // namespace xpuview

@@ -33,6 +33,43 @@ class WithProgress final : public state::Source {
   bool has_read_ = false;
 };
 
+class AlreadyRead final : public state::Source {
+ public:
+  explicit AlreadyRead(state::Reading reading) : reading_(std::move(reading)) {}
+  Result<state::Reading> Read() override { return reading_; }
+
+ private:
+  const state::Reading reading_;
+};
+
+// Only the groups tell how much history to ask for, so usage is read after the objects.
+class WithUsageOfGroups final : public state::Source {
+ public:
+  WithUsageOfGroups(std::unique_ptr<Source> objects, state::UsageOptions options,
+                    state::Needs needs, std::shared_ptr<kube::Credentials> api)
+      : objects_(std::move(objects)),
+        options_(std::move(options)),
+        needs_(std::move(needs)),
+        api_(std::move(api)) {}
+
+  Result<state::Reading> Read() override {
+    ASSIGN_OR_RETURN(state::Reading reading, objects_->Read());
+    const state::Needs needs = needs_.SettledFor(reading.cluster.groups());
+    if (needs.usage) {
+      return WithUsage(std::make_unique<AlreadyRead>(std::move(reading)), options_, needs, api_)
+          ->Read();
+    }
+    state::NarrowTo(needs, reading.cluster);
+    return reading;
+  }
+
+ private:
+  const std::unique_ptr<Source> objects_;
+  const state::UsageOptions options_;
+  const state::Needs needs_;
+  const std::shared_ptr<kube::Credentials> api_;
+};
+
 }  // namespace
 
 Status LocalContext::Print(std::string_view text) { return Terminal::Print(text); }
@@ -97,7 +134,14 @@ Result<std::unique_ptr<state::Source>> LocalContext::OpenSource(const Options& o
     needs.usage = !options.no_metrics;
   }
   ASSIGN_OR_RETURN(std::unique_ptr<state::Source> source, OpenObjects(options, needs));
-  if (needs.usage) source = WithUsage(std::move(source), std::move(usage), needs, credentials_);
+  const bool is_named =
+      !usage.prometheus.url.empty() || !usage.exporters.empty() || !usage.files.empty();
+  if (needs.usage && needs.idle_timeouts) {
+    source = std::make_unique<WithUsageOfGroups>(std::move(source), std::move(usage), needs,
+                                                 credentials_);
+  } else if (needs.usage && (is_named || !needs.usage_at_hand)) {
+    source = WithUsage(std::move(source), std::move(usage), needs, credentials_);
+  }
   return std::make_unique<WithProgress>(std::move(source), progress_);
 }
 

@@ -33,6 +33,30 @@ Result<std::vector<std::string>> NamesOf(const Options& options, Subject subject
   return names;
 }
 
+Status RequireGroups(const std::vector<std::string>& names, const state::Cluster& cluster) {
+  constexpr std::size_t kMostNamed = 30;
+  const state::NodeGroups& groups = cluster.groups();
+  if (!names.empty()) RETURN_IF_ERROR(RequireNodes(cluster));
+  for (const std::string& name : names) {
+    if (groups.Find(name) != nullptr) continue;
+    if (!groups.known()) {
+      return FailAs(ErrorKind::kNotFound,
+                    "cannot tell whether there is a group '{}', as the definitions cannot be read. "
+                    "`xpuview groups` says why",
+                    Excerpt(name));
+    }
+    std::vector<std::string> known;
+    for (const ResourceGroup& group : groups.all()) known.push_back(group.name);
+    if (known.size() > kMostNamed) {
+      known[kMostNamed - 1] = fmt::format("and {} more", known.size() - kMostNamed + 1);
+      known.resize(kMostNamed);
+    }
+    return FailAs(ErrorKind::kNotFound, "there is no group '{}'. {}", Excerpt(name),
+                  known.empty() ? "There are none" : "The groups are: " + Join(known, ", "));
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Inquiry>> Inquiry::Open(const Options& options, Context& context,
@@ -43,6 +67,8 @@ Result<std::unique_ptr<Inquiry>> Inquiry::Open(const Options& options, Context& 
   if (needs.subject == Subject::kPods && !options.all_namespaces) {
     needs.namespace_name = options.namespace_name;
   }
+  ASSIGN_OR_RETURN(needs.groups, ListOf(options.groups, "--group"));
+  if (!needs.groups.empty()) needs.group_use = state::Needs::GroupUse::kNeeded;
   ASSIGN_OR_RETURN(const settings::Settings settings, context.Settings());
   needs.catalog = settings.catalog;
   needs.sight = context.Sight();
@@ -55,6 +81,13 @@ Result<std::unique_ptr<Inquiry>> Inquiry::Open(const Options& options, Context& 
     context.Note("only a live cluster changes, so this prints once");
   }
   return inquiry;
+}
+
+Result<state::Reading> Inquiry::Read() {
+  ASSIGN_OR_RETURN(state::Reading reading, source_->Read());
+  if (!std::exchange(has_read_, true))
+    RETURN_IF_ERROR(RequireGroups(needs_.groups, reading.cluster));
+  return reading;
 }
 
 Status RequireSight(const std::string& namespace_name, const ledger::Sight& sight) {

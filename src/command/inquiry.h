@@ -22,11 +22,13 @@ inline constexpr Groups kHistoryGroups =
 // The context's source, asked for what a command needs.
 class Inquiry {
  public:
-  // Completes `needs` from the options: names, selector, namespace, settings and whether to follow.
+  // Completes `needs` from the options: names, selector, groups, namespace, settings and whether to
+  // follow.
   static Result<std::unique_ptr<Inquiry>> Open(const Options& options, Context& context,
                                                state::Needs needs);
 
-  Result<state::Reading> Read() { return source_->Read(); }
+  // The first fails if a group that was asked for does not exist.
+  Result<state::Reading> Read();
 
   const state::Needs& needs() const { return needs_; }
   state::Source& source() { return *source_; }
@@ -34,6 +36,7 @@ class Inquiry {
  private:
   state::Needs needs_;
   std::unique_ptr<state::Source> source_;
+  bool has_read_ = false;
 };
 
 // Drops the rows that are not on the page that was asked for.

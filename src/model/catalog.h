@@ -1,4 +1,4 @@
-// What a user has declared about resources and DRA drivers that are not built in.
+// What a user has declared: resources and DRA drivers that are not built in, and groups of nodes.
 #pragma once
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/group.h"
 #include "model/selector.h"
 
 namespace xpuview {
@@ -33,6 +34,7 @@ struct DeclaredDriver {
 struct Catalog {
   std::vector<DeclaredResource> resources;
   std::vector<DeclaredDriver> drivers;
+  GroupSettings groups;
 
   bool Declares(std::string_view resource) const {
     return std::any_of(resources.begin(), resources.end(),

@@ -32,6 +32,8 @@ inline constexpr std::string_view kHostApiGroup = "agent.xpuview";
 inline constexpr std::string_view kHostVersion = "agent.xpuview/v1";
 inline constexpr std::string_view kHostKind = "Host";
 
+inline constexpr std::string_view kGroupsUnknown = "unknown";
+
 struct SnapshotHeader {
   std::string written_by;
   std::optional<Time> as_of;
@@ -44,6 +46,8 @@ struct SnapshotHeader {
   std::int64_t readings = 0;
   Survey survey;
   std::optional<std::int64_t> hosts;  // Absent for none.
+  std::string groups;                 // Their definitions in force, as a ConfigMap would have them.
+  std::string groups_from;            // Their origin, or `unknown`. Empty when none are defined.
 };
 
 }  // namespace xpuview

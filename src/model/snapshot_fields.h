@@ -25,6 +25,8 @@ void ForEachStoredField(Part& part, const Visit& field) {
     field("readings", part.readings);
     field("usage", part.survey);
     field("hosts", part.hosts);
+    field("groups", part.groups);
+    field("groupsFrom", part.groups_from);
   } else if constexpr (kIsOfUsage<Type>) {
     ForEachUsageField(part, field);
   } else if constexpr (std::is_same_v<Type, Warning>) {

@@ -1,5 +1,6 @@
 #include "render/snapshot.h"
 
+#include "base/moment.h"
 #include "model/snapshot_fields.h"
 #include "render/document.h"
 #include "settings/settings.h"
@@ -97,12 +98,36 @@ std::string SettingsText(const Catalog& catalog) {
                               {"drivers", Datum::Each(catalog.drivers, driver)}});
 }
 
+std::string GroupsText(const std::vector<ResourceGroup>& groups) {
+  if (groups.empty()) return {};
+  const auto without_nulls = [](Datum::Object members) {
+    std::erase_if(members, [](const Datum::Member& member) { return member.value.IsNull(); });
+    return members.empty() ? Datum() : Datum(std::move(members));
+  };
+  const auto span = [](std::optional<Time> seconds) {
+    return seconds ? Datum(FormatSpan(*seconds)) : Datum();
+  };
+  const auto entry = [&](const ResourceGroup& group) {
+    return without_nulls({{"name", group.name},
+                          {"nodes", NullIfEmpty(group.nodes.text())},
+                          {"purpose", NameOf(group.purpose)},
+                          {"tags", Writer::Of(group.tags)},
+                          {"namespaces", Writer::Of(group.namespaces)},
+                          {"cpuLimit", group.cpu_limit},
+                          {"timeouts", without_nulls({{"run", span(group.run_timeout)},
+                                                      {"idle", span(group.idle_timeout)}})}});
+  };
+  return ToYaml(Datum::Object{{"version", std::int64_t{settings::kVersion}},
+                              {"groups", Datum::Each(groups, entry)}});
+}
+
 }  // namespace
 
 Status WriteSnapshot(const state::Snapshot& snapshot, FunctionRef<Status(std::string_view)> write) {
   constexpr std::size_t kPieceBytes = std::size_t{1} << 16;
   SnapshotHeader header = snapshot.header;
   header.settings = SettingsText(snapshot.catalog);
+  header.groups = GroupsText(snapshot.catalog.groups.defined);
   header.survey = snapshot.usage.survey;
   header.readings = static_cast<std::int64_t>(snapshot.usage.cards.size());
   if (!snapshot.hosts.empty()) header.hosts = std::ssize(snapshot.hosts);

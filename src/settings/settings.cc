@@ -8,6 +8,7 @@
 #include "kube/file/joined_text.h"
 #include "kube/file/yaml_stream.h"
 #include "scheme/scheme.h"
+#include "settings/group_readers.h"
 #include "settings/readers.h"
 #include "settings/server_readers.h"
 
@@ -191,6 +192,8 @@ class Parser final : public kube::DocumentHandler {
         {{"version", [](Json) { return Status(); }},
          {"resources", List(catalog.resources, ReadResource)},
          {"drivers", List(catalog.drivers, ReadDriver)},
+         {"groups", [&](Json value) { return ReadGroups(value, catalog.groups.defined); }},
+         {"groupsConfigMap", [&](Json value) { return ReadGroupsMapName(value, catalog.groups); }},
          {"prometheus", [&](Json value) { return ReadAccess(value, settings.prometheus); }},
          {"prices", List(prices, ReadPrice)},
          {"currency", Text(settings.currency)},
@@ -248,6 +251,7 @@ Result<Settings> LoadSettings(const std::string& path) {
   ASSIGN_OR_RETURN(const std::string text, kube::ReadTextFile(path));
   Result<Settings> settings = ParseSettings(text);
   if (!settings) return Within(path, settings.error());
+  settings->catalog.groups.file = path;
   for (std::string* file : FilesNamedIn(*settings)) {
     if (file->starts_with("~/")) file->replace(0, 1, net::ProcessEnvironment("HOME"));
     if (!file->empty() && !file->starts_with('/')) file->insert(0, path, 0, path.rfind('/') + 1);

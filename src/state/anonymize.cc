@@ -208,6 +208,13 @@ class Anonymizer {
     return Selector(std::move(rules));
   }
 
+  void operator()(ResourceGroup& group) {
+    if (group.name != kDefaultGroup) group.name = aliases_.Name(group.name);
+    group.nodes = Hidden(group.nodes);
+    for (std::string& tag : group.tags) tag = aliases_.Name(tag);
+    for (std::string& name : group.namespaces) name = aliases_.Namespace(name);
+  }
+
  private:
   using Entry = std::pair<std::string, std::string>;
 
@@ -226,7 +233,8 @@ class Anonymizer {
     return Mapped(annotations, [&](std::string_view key, std::string_view value) {
       if (key.ends_with("/vgpu-node")) return Entry(key, aliases_.Node(value));
       if (key == kStandbyMark) return labels_.Of(key, value, /*of_node=*/false);
-      if (IsQueueAnnotation(key) || machine_mark::IsOne(key) || key.ends_with("container-name")) {
+      if (IsQueueAnnotation(key) || machine_mark::IsOne(key) || key == kPoolAnnotation ||
+          key.ends_with("container-name")) {
         return Entry(key, aliases_.Name(value));
       }
       return Entry(key, HiddenRecord(key, value, aliases_));
@@ -343,6 +351,7 @@ Snapshot Anonymized(const Snapshot& snapshot) {
   for (DeclaredResource& declared : hidden.catalog.resources) {
     declared.nodes = anonymizer.Hidden(declared.nodes);
   }
+  for (ResourceGroup& group : hidden.catalog.groups.defined) anonymizer(group);
   hidden.usage = snapshot.usage;
   anonymizer(hidden.usage);
   for (const auto& host : snapshot.hosts) hidden.hosts.push_back(anonymizer.Hidden(*host));

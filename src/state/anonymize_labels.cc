@@ -20,6 +20,7 @@ HiddenLabels::HiddenLabels(const Snapshot& snapshot, Aliases& aliases)
   for (const DeclaredResource& declared : catalog_.resources) {
     NoteComparisons(declared.nodes.rules());
   }
+  for (const ResourceGroup& group : catalog_.groups.defined) NoteComparisons(group.nodes.rules());
   for (const SharedRecord& record : snapshot.records) {
     if (const auto* pod = std::get_if<Pod>(record.get())) note(*pod->nodes);
     if (const auto* workload = std::get_if<Workload>(record.get())) {
@@ -48,7 +49,8 @@ std::pair<std::string, std::string> HiddenLabels::Of(std::string_view key, std::
   using Label = std::pair<std::string, std::string>;
   constexpr std::string_view kKaiGroup = "runai-gpu-group";
   constexpr std::string_view kRole = "node-role.kubernetes.io/";
-  if ((of_node && DescribesHardware(key, value)) ||
+  if ((of_node && DescribesHardware(key, value)) || (key == kPurposeLabel && ParsePurpose(value)) ||
+      (IsPoolLabel(key) && value == kDefaultGroup) ||
       (IsOwnerKindLabel(key) && value.starts_with("Ray")) ||
       (!of_node && key == "app" && value == "scaling-pod")) {
     return Label(key, value);
@@ -74,7 +76,8 @@ std::pair<std::string, std::string> HiddenLabels::Of(std::string_view key, std::
     return {std::string(kRole) + (is_usual ? std::string(role) : aliases_.Name(role)),
             std::move(hidden)};
   }
-  const bool is_known = key == "kubernetes.io/role" || (of_node && scheme::ReadsLabel(key));
+  const bool is_known = key == "kubernetes.io/role" || key == kPurposeLabel || IsPoolLabel(key) ||
+                        (of_node && scheme::ReadsLabel(key));
   return {is_known ? std::string(key) : aliases_.Key(key), std::move(hidden)};
 }
 

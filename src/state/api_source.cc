@@ -4,6 +4,7 @@
 
 #include "state/assess.h"
 #include "state/feed.h"
+#include "state/grouper.h"
 #include "state/source.h"
 
 namespace xpuview::state {
@@ -14,6 +15,7 @@ class ApiSource final : public Source {
   ApiSource(ApiOptions options, Needs needs, Progress& progress)
       : needs_(needs),
         progress_(progress),
+        grouper_(needs),
         store_(std::move(needs)),
         credentials_(std::move(options.credentials)),
         context_{*credentials_,
@@ -48,6 +50,8 @@ class ApiSource final : public Source {
       if (!StartNew(FurtherRequests(*last_, needs_, home))) break;
     }
     Reading reading{*last_, std::move(changes), is_current_, breaks_};
+    if (needs_.serving) grouper_.FollowFile();
+    grouper_.Apply(reading.cluster);
     if (!needs_.serving) last_.reset();
     return reading;
   }
@@ -101,6 +105,7 @@ class ApiSource final : public Source {
 
   const Needs needs_;
   Progress& progress_;
+  Grouper grouper_;
   Store store_;
   std::optional<Cluster> last_;
   Novelty novelty_;

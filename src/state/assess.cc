@@ -99,7 +99,8 @@ Result<Provenance> Assess(const std::list<Feed>& feeds, const Needs& needs) {
       continue;
     }
     const Coverage coverage = Describe(feed, needs, provenance);
-    if (request.purpose == Purpose::kDetail) continue;
+    if (request.purpose == Purpose::kGroups) provenance.groups_unread = coverage == Coverage::kNone;
+    if (request.purpose != Purpose::kAnswer) continue;
     const bool is_first = !std::exchange(seen[static_cast<std::size_t>(feed.kind())], true);
     Coverage& overall = provenance.Of(feed.kind());
     // Each queue's list stands by itself.

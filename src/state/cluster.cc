@@ -104,6 +104,26 @@ Account Cluster::AccountOf(const NodeIndex& index) const {
   return index.account ? *index.account : scheme::AccountFor(index, facts());
 }
 
+const NodeGroups& Cluster::groups() const {
+  static const NodeGroups kNone;
+  return groups_ ? *groups_ : kNone;
+}
+
+bool Cluster::Selects(const Needs& needs, const NodeIndex& index) const {
+  return needs.AdmitsName(index.name) &&
+         (index.node != nullptr ? needs.selector.Matches(index.node->meta.labels)
+                                : needs.selector.empty()) &&
+         (needs.groups.empty() || needs.AdmitsGroup(groups().Of(index.name)));
+}
+
+void Cluster::TakeGroupsOf(const Cluster& other) {
+  const auto is_of_groups = [](const Warning& warning) { return warning.source == kGroupsSource; };
+  groups_ = other.groups_;
+  std::erase_if(provenance_.warnings, is_of_groups);
+  std::copy_if(other.provenance_.warnings.begin(), other.provenance_.warnings.end(),
+               std::back_inserter(provenance_.warnings), is_of_groups);
+}
+
 std::span<const CardReading> Cluster::ReadingsOn(std::string_view node) const {
   if (!usage_) return {};
   const std::vector<CardReading>& cards = usage_->cards;
@@ -219,6 +239,11 @@ const Workload* Cluster::FindOwner(std::string_view namespace_name, const Owner&
     return owner.uid.empty() || meta.uid.empty() || meta.uid == owner.uid ? *found : nullptr;
   }
   return nullptr;
+}
+
+SharedRecord Cluster::FindConfigMap(std::string namespace_name, std::string name) const {
+  return index_->records.Find(
+      RecordKey(ConfigMap{{.name = std::move(name), .namespace_name = std::move(namespace_name)}}));
 }
 
 std::string_view Cluster::NodeOf(const Pod& pod) const {

@@ -12,6 +12,8 @@
 #include "model/provenance.h"
 #include "model/usage.h"
 #include "scheme/records.h"
+#include "state/needs.h"
+#include "state/node_groups.h"
 #include "state/record_set.h"
 
 namespace xpuview {
@@ -90,6 +92,15 @@ class Cluster {
   const NodeIndex& unattached() const { return *index_->unattached; }
   Account AccountOf(const NodeIndex& index) const;
 
+  // There are none unless the needs had them.
+  const NodeGroups& groups() const;
+  // Null for a node that is gone, and while the definitions are unknown.
+  const ResourceGroup* GroupOfNode(std::string_view node) const {
+    return groups().known() ? groups().Of(node) : nullptr;
+  }
+  // By its name, its labels and its group. With nodes as the subject.
+  bool Selects(const Needs& needs, const NodeIndex& index) const;
+
   // Null unless it was looked for.
   const Usage* usage() const { return usage_.get(); }
   bool HasReadings() const { return usage_ && !usage_->cards.empty(); }
@@ -114,12 +125,15 @@ class Cluster {
   // Those that it has stay for the other nodes.
   void AddHosts(std::shared_ptr<const Hosts> more);
   void SetFaults(std::shared_ptr<const OpenFaults> faults) { faults_ = std::move(faults); }
+  void SetGroups(std::shared_ptr<const NodeGroups> groups) { groups_ = std::move(groups); }
+  void TakeGroupsOf(const Cluster& other);
   Provenance& mutable_provenance() { return provenance_; }
 
   // Each is null when there is no such record. An owner's UID must match, if it has one.
   const NodeIndex* FindNode(std::string_view name) const;
   const Pod* FindPod(std::string_view namespace_name, std::string_view name) const;
   const Workload* FindOwner(std::string_view namespace_name, const Owner& owner) const;
+  SharedRecord FindConfigMap(std::string namespace_name, std::string name) const;
 
   // As scheme::NodeOf, and for an unbound pod also the node of a claim that is reserved for it.
   std::string_view NodeOf(const Pod& pod) const;
@@ -154,6 +168,7 @@ class Cluster {
   std::shared_ptr<const MissingByNode> missing_;
   std::shared_ptr<const Hosts> hosts_;
   std::shared_ptr<const OpenFaults> faults_;
+  std::shared_ptr<const NodeGroups> groups_;
 };
 
 }  // namespace xpuview::state

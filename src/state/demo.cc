@@ -269,6 +269,48 @@ void AddAscend(Writer& out) {
                   "cpu: 3500m, memory: 4Gi, huawei.com/Ascend310P-2c: 1", 4 * kDay});
 }
 
+// One of each rule is broken: by pretrain, segmenter-1, aligner and the resizers.
+void AddResourceGroups(Writer& out, Time now) {
+  out.AddText(R"(kind: ConfigMap
+metadata: {namespace: kube-system, name: xpuview-groups}
+data:
+  groups.yaml: |
+    groups:
+      - name: pretraining
+        nodes: pool=training,nvidia.com/gpu.product=NVIDIA-H100-80GB-HBM3
+        purpose: training
+        tags: [infiniband, reserved]
+        namespaces: [language, speech, vision]
+        cpuLimit: 1.5
+        timeouts: {run: 3d, idle: 2h}
+      - name: research
+        nodes: pool=training,nvidia.com/gpu.product!=NVIDIA-H100-80GB-HBM3
+        purpose: training
+        tags: [on-premises]
+        namespaces: [language]
+        timeouts: {run: 7d}
+      - name: notebooks
+        nodes: pool=notebooks
+        purpose: both
+        tags: [interactive]
+        cpuLimit: 1
+        timeouts: {run: 30d, idle: 4h}
+      - name: serving
+        nodes: pool=inference
+        purpose: inference
+        tags: [production])");
+  for (const int number : {0, 1, 2}) {
+    out.AddText(
+        fmt::format("kind: Pod\n"
+                    "metadata: {{namespace: vision, name: resizer-{0}, creationTimestamp: '{2}'}}\n"
+                    "spec: {{nodeName: a10-{1}, containers: [{{name: main, resources: "
+                    "{{requests: {{cpu: 4}}, limits: {{cpu: 96}}}}}}]}}\n"
+                    "status: {{phase: Running, startTime: '{2}', containerStatuses: "
+                    "[{{name: main, ready: true, state: {{running: {{}}}}}}]}}",
+                    number, 1 + number % 2, FormatTime(now - 5 * kHour)));
+  }
+}
+
 }  // namespace
 
 std::string DemoObjects(Time now) {
@@ -279,6 +321,7 @@ std::string DemoObjects(Time now) {
   AddSharing(out);
   AddAscend(out);
   AddNamedCards(out);
+  AddResourceGroups(out, now);
   return std::move(out).Finish();
 }
 

@@ -204,6 +204,7 @@ bool IsAssignmentOf(const Assignment& assignment, const Pod& pod, const Host& ho
 }
 
 void AddHostUsage(Cluster& cluster, const Needs& needs, bool takes_stale) {
+  if (needs.usage_at_hand) return;
   std::vector<const Host*> hosts;
   std::size_t cards = 0;
   bool any_has_cards = false;

@@ -9,6 +9,7 @@
 #include "model/catalog.h"
 #include "model/meta.h"
 #include "model/selector.h"
+#include "state/node_groups.h"
 
 namespace xpuview::state {
 
@@ -18,6 +19,8 @@ inline constexpr Time kUsualWindow = 3600;
 // A source may give more, and views select again.
 struct Needs {
   enum class Subject { kNodes, kPods };
+  // Groups that are only shown are unknown without a warning, if they may not be read.
+  enum class GroupUse { kNone, kShown, kNeeded };
 
   Subject subject = Subject::kNodes;
   std::vector<std::string> names;  // Of the subject; empty for all.
@@ -38,6 +41,11 @@ struct Needs {
   bool images = false;         // The nodes' own lists of them.
   bool follow = false;
   bool serving = false;  // Every change is wanted, and how jobs end; and no refusal is for good.
+  GroupUse group_use = GroupUse::kNone;
+  std::vector<std::string> groups;  // Of the nodes; empty for all.
+  bool idle_timeouts = false;       // With usage, as much history as those of the groups take.
+  // With usage, only whether nodes are measured. No source is looked for, or waited for.
+  bool usage_at_hand = false;
   Catalog catalog;
   // Whether the asker may know the pods of a namespace, or of all for an empty one. Empty admits
   // all.
@@ -47,6 +55,20 @@ struct Needs {
 
   bool AdmitsName(std::string_view name) const {
     return names.empty() || std::find(names.begin(), names.end(), name) != names.end();
+  }
+  // Null for a node that is in none.
+  bool AdmitsGroup(const ResourceGroup* group) const {
+    return groups.empty() || (group != nullptr &&
+                              std::find(groups.begin(), groups.end(), group->name) != groups.end());
+  }
+  bool AdmitsAll() const { return names.empty() && selector.empty() && groups.empty(); }
+  // With the usage and the history that `idle_timeouts` comes to.
+  Needs SettledFor(const NodeGroups& of_cluster) const {
+    Needs settled = *this;
+    if (!idle_timeouts) return settled;
+    settled.history = std::max(history, of_cluster.LongestIdleTimeout());
+    settled.usage &= settled.history > 0;
+    return settled;
   }
   // With pods as the subject.
   bool AdmitsPod(const Meta& pod) const {

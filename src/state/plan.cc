@@ -69,7 +69,8 @@ class Planner {
       Pods(UnfinishedPods(std::nullopt));
       QueuedWork();
     } else if (needs_.subject == Subject::kNodes) {
-      Nodes(needs_.names, needs_.selector.text());
+      // Which groups there are takes all nodes to tell.
+      needs_.groups.empty() ? Nodes(needs_.names, needs_.selector.text()) : Nodes({}, "");
       if (needs_.holders) PodsOfNodes();
     } else {
       Pods({.kind = Kind::kPod,
@@ -80,6 +81,7 @@ class Planner {
       if (ListsAllNodes()) Nodes({}, "");
       if (needs_.queued) QueuedWork();
     }
+    GroupsMap();
     return std::move(requests_);
   }
 
@@ -100,7 +102,8 @@ class Planner {
  private:
   // A watch, or the whole cluster's pods, will come to need most nodes anyway.
   bool ListsAllNodes() const {
-    return needs_.follow || needs_.lone_claims || needs_.namespace_name.empty();
+    return needs_.follow || needs_.lone_claims || needs_.namespace_name.empty() ||
+           !needs_.groups.empty();
   }
 
   bool IsSubject(const Pod& pod) const {
@@ -152,6 +155,22 @@ class Planner {
           {{{.kind = Kind::kEvent, .field_selector = "involvedObject.kind=Node" + subject}},
            "events are unknown"});
     }
+  }
+
+  // A server asks even beside a settings file with groups, which may come to have none.
+  void GroupsMap() {
+    const GroupSettings& groups = needs_.catalog.groups;
+    if (needs_.group_use == Needs::GroupUse::kNone || groups.map_name.empty() ||
+        (!groups.defined.empty() && !needs_.serving)) {
+      return;
+    }
+    requests_.push_back({{{.kind = Kind::kConfigMap,
+                           .namespace_name = groups.map_namespace,
+                           .field_selector = FieldIs("metadata.name", groups.map_name)}},
+                         fmt::format("the groups that ConfigMap {}/{} defines, if any, are unknown",
+                                     groups.map_namespace, groups.map_name),
+                         std::string(kGroupsSource),
+                         Purpose::kGroups});
   }
 
   void PodsOfNodes() {
@@ -375,6 +394,11 @@ bool Novelty::AnyAmong(const std::vector<Change>& changes, const Cluster& cluste
 
 bool Concerns(const Warning& warning, const Needs& needs) {
   if (warning.source == "events") return needs.events;
+  if (warning.source == kGroupsSource) {
+    return needs.group_use == Needs::GroupUse::kNeeded ||
+           (needs.group_use == Needs::GroupUse::kShown &&
+            (warning.code == kBadGroup || needs.catalog.groups.map_is_named));
+  }
   if (warning.source == kOwnersSource) return needs.jobs;
   return warning.source != kQueuesSource || needs.demand || needs.queued;
 }

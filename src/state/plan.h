@@ -16,6 +16,7 @@ enum class Purpose {
   kAnswer,      // Without it, figures are unknown.
   kDetail,      // The answer is a little poorer without it.
   kNeighbours,  // Its pods only bear on the shares of those that were asked for.
+  kGroups,      // The ConfigMap that may define them.
 };
 
 struct Request {

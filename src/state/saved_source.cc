@@ -5,8 +5,10 @@
 #include "kube/file/file_reader.h"
 #include "kube/kinds.h"
 #include "scheme/scheme.h"
+#include "settings/group_readers.h"
 #include "settings/settings.h"
 #include "state/demo.h"
+#include "state/grouper.h"
 #include "state/locate.h"
 #include "state/owners.h"
 #include "state/plan.h"
@@ -94,6 +96,29 @@ Result<Catalog> CatalogOf(const kube::SavedObjects& saved, Catalog catalog) {
   return catalog;
 }
 
+// The user's own definitions, in the settings or among the input, go before a snapshot's.
+Status AddGroups(const std::vector<SnapshotHeader>& snapshots, Needs needs, Cluster& cluster) {
+  GroupSettings& groups = needs.catalog.groups;
+  Provenance& provenance = cluster.mutable_provenance();
+  const auto newest = std::max_element(
+      snapshots.begin(), snapshots.end(),
+      [](const SnapshotHeader& a, const SnapshotHeader& b) { return a.as_of < b.as_of; });
+  if (!groups.defined.empty() || cluster.FindConfigMap(groups.map_namespace, groups.map_name)) {
+    std::erase_if(provenance.warnings,
+                  [](const Warning& warning) { return warning.source == kGroupsSource; });
+  } else if (newest != snapshots.end()) {
+    Result<std::vector<ResourceGroup>> stored =
+        settings::ParseGroups(newest->groups, newest->groups_from == NameOf(GroupOrigin::kConfigMap)
+                                                  ? GroupOrigin::kConfigMap
+                                                  : GroupOrigin::kSettings);
+    if (!stored) return Within("the snapshot's groups", stored.error());
+    groups.defined = std::move(*stored);
+    provenance.groups_unread = newest->groups_from == kGroupsUnknown;
+  }
+  Grouper(std::move(needs)).Apply(cluster);
+  return {};
+}
+
 // Of several snapshots, only one has readings that can be set against each other.
 Usage NewestUsage(kube::SavedObjects saved) {
   Usage usage;
@@ -139,6 +164,7 @@ class FileSource final : public Source {
         });
     Provenance provenance = ProvenanceOf(saved, records, needs_, has_devices);
     Cluster cluster(std::move(records), std::move(provenance), std::move(catalog));
+    RETURN_IF_ERROR(AddGroups(saved.snapshots, needs_, cluster));
     cluster.SetHosts(NewestHosts(std::move(saved.hosts)));
     if (needs_.usage && !saved.snapshots.empty()) cluster.SetUsage(NewestUsage(std::move(saved)));
     return Reading{std::move(cluster)};
@@ -155,7 +181,7 @@ class DemoSource final : public Source {
   explicit DemoSource(Needs needs) : needs_(std::move(needs)) {}
 
   Result<Reading> Read() override {
-    Provenance provenance{.as_of = Now()};
+    Provenance provenance{.as_of = as_of_};
     provenance.coverage.fill(Coverage::kAll);
     provenance.warnings.push_back(
         {"demo", "demo", "", "this is the built-in demo cluster: all of it is made up"});
@@ -169,12 +195,16 @@ class DemoSource final : public Source {
     sink.CommitSync();
     Cluster cluster(store.Take().records, std::move(provenance), needs_.catalog);
     cluster.SetHosts(std::make_shared<const Hosts>(DemoHosts(cluster.provenance().as_of)));
-    if (needs_.usage) RETURN_IF_ERROR(AddDemoUsage(cluster, needs_));
+    Grouper(needs_).Apply(cluster);
+    if (const Needs needs = needs_.SettledFor(cluster.groups()); needs.usage) {
+      RETURN_IF_ERROR(AddDemoUsage(cluster, needs));
+    }
     return Reading{std::move(cluster)};
   }
 
  private:
   Needs needs_;
+  const Time as_of_ = Now();  // Its objects are dated by this, and must be the same each time.
 };
 
 }  // namespace

@@ -50,7 +50,8 @@ Needs SnapshotNeeds() {
           .usage = true,
           .history = kUsualWindow,
           .source_health = true,
-          .faults = true};
+          .faults = true,
+          .group_use = Needs::GroupUse::kNeeded};
 }
 
 Snapshot SnapshotOf(const Cluster& cluster) {
@@ -58,6 +59,11 @@ Snapshot SnapshotOf(const Cluster& cluster) {
   Snapshot snapshot{{.written_by = "xpuview " XPUVIEW_VERSION, .as_of = provenance.as_of},
                     cluster.facts().catalog};
   SnapshotHeader& header = snapshot.header;
+  const std::span<const ResourceGroup> groups = cluster.groups().defined();
+  snapshot.catalog.groups.defined.assign(groups.begin(), groups.end());
+  header.groups_from = !cluster.groups().known() ? kGroupsUnknown
+                       : groups.empty()          ? ""
+                                                 : NameOf(groups.front().origin);
   for (std::size_t kind = 0; kind < kKindCount; ++kind) {
     if (provenance.coverage[kind] == Coverage::kNone) continue;
     (provenance.coverage[kind] == Coverage::kAll ? header.listed : header.partly_listed)
@@ -85,7 +91,11 @@ Snapshot SnapshotOf(const Cluster& cluster) {
     // A server has events that this caller may not see.
     const bool is_withheld =
         std::holds_alternative<Event>(*record) && provenance.Of(Kind::kEvent) == Coverage::kNone;
-    if (!is_other_device && !is_withheld && (workload == nullptr || used.contains(workload))) {
+    // The header has what is in force, which it may not be.
+    const bool defines_groups = std::holds_alternative<ConfigMap>(*record) &&
+                                snapshot.catalog.groups.IsItsMap(MetaOf(*record));
+    if (!is_other_device && !is_withheld && !defines_groups &&
+        (workload == nullptr || used.contains(workload))) {
       snapshot.records.push_back(record);
     }
   }

@@ -10,7 +10,7 @@
 namespace xpuview::state {
 
 struct Snapshot {
-  SnapshotHeader header;  // Less its settings and survey, which are written from the rest.
+  SnapshotHeader header;  // Less its settings, groups and survey, which are written from the rest.
   Catalog catalog;
   std::vector<SharedRecord> records;
   Usage usage;

@@ -35,7 +35,7 @@ class Store::Partition final : public kube::Sink {
 
   void Upsert(Record record) override {
     if (!Wants(record)) return Remove(std::move(record), /*deleted=*/false);
-    if (auto* map = std::get_if<ConfigMap>(&record)) {
+    if (auto* map = std::get_if<ConfigMap>(&record); map != nullptr && !DefinesGroups(*map)) {
       *map = scheme::WithoutUnreadData(std::move(*map));
     }
     std::string key = RecordKey(record);
@@ -73,6 +73,7 @@ class Store::Partition final : public kube::Sink {
     return scheme::ReadsAnnotation(key) || machine_mark::IsOne(key) ||
            (store_.needs_.jobs && key == kJobRequestAnnotation) ||
            (store_.needs_.usage && key == kStandbyMark) ||
+           (store_.needs_.group_use != Needs::GroupUse::kNone && key == kPoolAnnotation) ||
            (store_.needs_.serving && key == kWebhookMark) ||
            ((store_.needs_.jobs || store_.needs_.demand) && IsQueueAnnotation(key));
   }
@@ -86,7 +87,8 @@ class Store::Partition final : public kube::Sink {
   bool Wants(const Record& record) const override {
     if (const auto* pod = std::get_if<Pod>(&record)) return WantsPod(*pod);
     if (const auto* map = std::get_if<ConfigMap>(&record)) {
-      return !scheme::TopologyNodeOf(*map).empty() || !scheme::DeviceInfoNodeOf(*map).empty();
+      return !scheme::TopologyNodeOf(*map).empty() || !scheme::DeviceInfoNodeOf(*map).empty() ||
+             DefinesGroups(*map);
     }
     if (KindOf(record) == Kind::kWorkload) return store_.needs_.jobs || store_.needs_.demand;
     if (const auto* event = std::get_if<Event>(&record)) {
@@ -115,6 +117,11 @@ class Store::Partition final : public kube::Sink {
       resources_.Share(node->allocatable);
     }
     return std::make_shared<const Record>(std::move(record));
+  }
+
+  bool DefinesGroups(const ConfigMap& map) const {
+    const Needs& needs = store_.needs_;
+    return needs.group_use != Needs::GroupUse::kNone && needs.catalog.groups.IsItsMap(map.meta);
   }
 
   bool WantsPod(const Pod& pod) const {

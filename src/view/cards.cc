@@ -170,7 +170,7 @@ CardsAnswer Cards(const state::Cluster& cluster, const state::Needs& needs,
     WarnOfStrays(answer.rows, answer.warnings);
   }
   WarnOfUnknownModels(nodes.rows, filter.hardware, answer.warnings);
-  if (needs.names.empty() && needs.selector.empty()) {
+  if (needs.AdmitsAll()) {
     std::erase_if(answer.warnings,
                   [](const Warning& warning) { return warning.code == "unattached"; });
     NodeRow unattached = RowOfNode(cluster.unattached(), cluster, answer.warnings);

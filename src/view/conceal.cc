@@ -58,7 +58,7 @@ void ConcealHolder(Holder& holder, std::size_t number, NodeRow& row) {
 bool NamesNothingUnseen(const Warning& warning, const state::Needs& needs) {
   if (Contains(" demo anonymized stale not-found unattached unknown-model unknown-health "
                "no-readings no-history no-price unknown-holder missing-card restricted "
-               "withheld-card "
+               "withheld-card undecided "
                "stale-agent silent-agent stray-process ",
                ' ' + warning.code + ' ')) {
     return true;

@@ -91,10 +91,7 @@ std::string MeaningOf(const Fault& fault) { return scheme::DiagnosisOf(fault).me
 Answer<Fault> PresentFaults(const state::Cluster& cluster, const state::Needs& needs) {
   Answer<Fault> answer{.as_of = cluster.provenance().as_of};
   for (const state::SharedNode& index : cluster.nodes()) {
-    const bool is_selected = index->node != nullptr
-                                 ? needs.selector.Matches(index->node->meta.labels)
-                                 : needs.selector.empty();
-    if (!is_selected || !needs.AdmitsName(index->name)) continue;
+    if (!cluster.Selects(needs, *index)) continue;
     ObjectSigns found = SignsInObjects(*index, cluster, answer.as_of);
     for (Fault& sign : SignsInReadings(index->name, cluster, nullptr, answer.as_of)) {
       found.signs.push_back(std::move(sign));
@@ -158,9 +155,7 @@ std::vector<FaultRow> OpenFaultRows(const state::Cluster& cluster, const state::
   } else {
     for (const state::NodeFaults& open : *cluster.faults()) {
       const state::NodeIndex* index = cluster.FindNode(open->front().node);
-      if (index != nullptr && needs.AdmitsName(index->name) &&
-          (index->node != nullptr ? needs.selector.Matches(index->node->meta.labels)
-                                  : needs.selector.empty())) {
+      if (index != nullptr && cluster.Selects(needs, *index)) {
         faults.insert(faults.end(), open->begin(), open->end());
       }
     }

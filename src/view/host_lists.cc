@@ -12,10 +12,7 @@ std::vector<const Node*> SelectedNodes(const state::Cluster& cluster, const stat
   std::vector<const Node*> nodes;
   for (const state::SharedNode& index : cluster.nodes()) {
     const Node* node = index->node;
-    if (node != nullptr && needs.AdmitsName(index->name) &&
-        needs.selector.Matches(node->meta.labels)) {
-      nodes.push_back(node);
-    }
+    if (node != nullptr && cluster.Selects(needs, *index)) nodes.push_back(node);
   }
   return nodes;
 }
@@ -27,7 +24,9 @@ Answer<Row> Gather(const state::Cluster& cluster, const state::Needs& needs,
                    const Add& add) {
   Answer<Row> answer{.as_of = cluster.provenance().as_of};
   for (const Warning& warning : cluster.provenance().warnings) {
-    if (warning.source == "nodes" || warning.code == "demo") answer.warnings.push_back(warning);
+    if (warning.source == "nodes" || warning.source == kGroupsSource || warning.code == "demo") {
+      answer.warnings.push_back(warning);
+    }
   }
   const std::vector<const Node*> nodes = SelectedNodes(cluster, needs);
   std::vector<const Host*> hosts;

@@ -121,20 +121,12 @@ class Judge {
   const History& history_;
 };
 
-IdleRow IdleRowOf(const Holder& holder, const NodeRow& node, const state::Cluster& cluster,
-                  const IdleQuestion& question) {
-  IdleRow row{holder.namespace_name, holder.pod_name, node.name};
+// Adds what it holds, and what that costs.
+void Appraise(const Holder& holder, const NodeRow& node, const state::Cluster& cluster,
+              const IdleQuestion& question, IdleRow& row) {
   row.share = holder.share;
-  if (const Pod* pod = holder.pod) {
-    row.job = JobOf(cluster, *pod);
-    // Only objects written by hand are running without a start.
-    row.since = pod->started || pod->phase != "Running" ? pod->started : pod->meta.created;
-  } else if (holder.pod_name.empty()) {
-    row.job = {{"resource.k8s.io/v1", "ResourceClaim", Join(holder.Claims(), ",")}, "", true};
-    row.pod = "resourceclaim/" + row.job.owner.name;
-  } else {
-    row.job.owner = {"v1", "Pod", holder.pod_name};
-  }
+  row.job = JobOf(cluster, holder);
+  if (holder.pod_name.empty()) row.pod = "resourceclaim/" + row.job.owner.name;
   const double hours = static_cast<double>(question.window) / kHour;
   if (holder.share) row.card_hours = *holder.share * hours;
   if (!holder.holdings.empty()) row.cost = 0;
@@ -150,15 +142,10 @@ IdleRow IdleRowOf(const Holder& holder, const NodeRow& node, const state::Cluste
                                                   : std::nullopt);
     }
   }
-  return row;
 }
 
-bool IsStandby(const Pod* pod) {
-  if (pod == nullptr) return false;
-  const std::optional<std::string_view> label = pod->meta.labels.Find(kStandbyMark);
-  const std::optional<std::string_view> mark =
-      label ? label : pod->meta.annotations.Find(kStandbyMark);
-  return mark && IsStandbyValue(*mark);
+History HistoryIn(const state::Cluster& cluster) {
+  return cluster.usage() != nullptr ? cluster.usage()->survey.history : History();
 }
 
 void WarnOfHistory(const state::Cluster& cluster, const History& history, IdleAnswer& answer) {
@@ -174,15 +161,45 @@ void WarnOfHistory(const state::Cluster& cluster, const History& history, IdleAn
 
 }  // namespace
 
+std::optional<Time> StartOf(const Holder& holder) {
+  const Pod* pod = holder.pod;
+  if (pod == nullptr) return std::nullopt;
+  // Only objects written by hand are running without a start.
+  return pod->started || pod->phase != "Running" ? pod->started : pod->meta.created;
+}
+
+Job JobOf(const state::Cluster& cluster, const Holder& holder) {
+  if (holder.pod != nullptr) return JobOf(cluster, *holder.pod);
+  if (!holder.pod_name.empty()) return {{"v1", "Pod", holder.pod_name}};
+  return {{"resource.k8s.io/v1", "ResourceClaim", Join(holder.Claims(), ",")}, "", true};
+}
+
+bool IsStandby(const Pod* pod) {
+  if (pod == nullptr) return false;
+  const std::optional<std::string_view> label = pod->meta.labels.Find(kStandbyMark);
+  const std::optional<std::string_view> mark =
+      label ? label : pod->meta.annotations.Find(kStandbyMark);
+  return mark && IsStandbyValue(*mark);
+}
+
+std::optional<IdleRow> UnlessBusy(const Holder& holder, const NodeRow& node,
+                                  const state::Cluster& cluster, const IdleQuestion& question) {
+  IdleRow row{holder.namespace_name, holder.pod_name, node.name};
+  row.since = StartOf(holder);
+  const History history = HistoryIn(cluster);
+  if (!Judge(cluster, question, history).Decide(holder, node, row)) return std::nullopt;
+  Appraise(holder, node, cluster, question, row);
+  return row;
+}
+
 IdleAnswer Idle(const state::Cluster& cluster, const state::Needs& needs,
                 const IdleQuestion& question) {
   Answer<NodeRow> nodes = Nodes(cluster, needs);
   IdleAnswer answer{{{}, std::move(nodes.warnings), nodes.as_of}};
-  const History history = cluster.usage() != nullptr ? cluster.usage()->survey.history : History();
-  const Judge judge(cluster, question, history);
+  const History history = HistoryIn(cluster);
   answer.has_readings = std::any_of(nodes.rows.begin(), nodes.rows.end(),
                                     [](const NodeRow& node) { return node.IsMeasured(); });
-  answer.has_history = judge.HasHistory();
+  answer.has_history = Judge(cluster, question, history).HasHistory();
   if (!answer.has_history) WarnOfHistory(cluster, history, answer);
   std::size_t hidden = 0;
   for (const NodeRow& node : nodes.rows) {
@@ -194,12 +211,12 @@ IdleAnswer Idle(const state::Cluster& cluster, const state::Needs& needs,
         ++hidden;
         continue;
       }
-      IdleRow row = IdleRowOf(holder, node, cluster, question);
-      if (!judge.Decide(holder, node, row)) continue;
-      (!row.reason.empty()     ? answer.undecided
+      std::optional<IdleRow> row = UnlessBusy(holder, node, cluster, question);
+      if (!row) continue;
+      (!row->reason.empty()    ? answer.undecided
        : IsStandby(holder.pod) ? answer.standby
                                : answer.rows)
-          .push_back(std::move(row));
+          .push_back(std::move(*row));
     }
     if (!question.namespace_name.empty()) continue;
     for (CardRow& card : CardsOfNode(node)) {

@@ -48,6 +48,17 @@ struct IdleAnswer : Answer<IdleRow> {
   Sum cost;
 };
 
+// When it began to hold.
+std::optional<Time> StartOf(const Holder& holder);
+// A claim without a pod is a job of its own.
+Job JobOf(const state::Cluster& cluster, const Holder& holder);
+// Whether it is meant to wait with its cards. Null is not.
+bool IsStandby(const Pod* pod);
+
+// Absent for a holder that was busy, or that began within the window. `node` has had usage joined.
+std::optional<IdleRow> UnlessBusy(const Holder& holder, const NodeRow& node,
+                                  const state::Cluster& cluster, const IdleQuestion& question);
+
 // Over the nodes that `needs` selects. A holder that was busy, or that began within the window, is
 // in no list.
 IdleAnswer Idle(const state::Cluster& cluster, const state::Needs& needs,

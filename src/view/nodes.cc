@@ -108,11 +108,6 @@ CardCounts CountCards(const NodeRow& row) {
   return cards;
 }
 
-bool Selects(const state::Needs& needs, std::string_view name, const Node* node) {
-  return needs.AdmitsName(name) &&
-         (node != nullptr ? needs.selector.Matches(node->meta.labels) : needs.selector.empty());
-}
-
 void WarnOfAbsentees(const state::Needs& needs, bool listed, const std::vector<std::string>& strays,
                      Answer<NodeRow>& answer) {
   for (const std::string& name : needs.names) {
@@ -222,7 +217,10 @@ Resources AcceleratorRequests(const Pod& pod, const scheme::ClusterFacts& facts)
 NodeRow RowOfNode(const state::NodeIndex& index, const state::Cluster& cluster,
                   std::vector<Warning>& warnings, bool with_usage) {
   const Provenance& provenance = cluster.provenance();
-  NodeRow row{.name = std::string(index.name), .node = index.node};
+  NodeRow row{.name = std::string(index.name),
+              .node = index.node,
+              .cluster = &cluster,
+              .group = cluster.GroupOfNode(index.name)};
   bool pods_readable = true;
   for (const Pod* pod : index.pods) {
     if (pod->Finished()) continue;
@@ -271,11 +269,11 @@ Answer<NodeRow> Nodes(const state::Cluster& cluster, const state::Needs& needs) 
   const Provenance& provenance = cluster.provenance();
   Answer<NodeRow> answer{.warnings = provenance.warnings, .as_of = provenance.as_of};
   std::vector<std::string> strays;
-  if (needs.names.empty() && needs.selector.empty()) answer.rows.reserve(cluster.nodes().size());
+  if (needs.AdmitsAll()) answer.rows.reserve(cluster.nodes().size());
   for (const state::SharedNode& shared : cluster.nodes()) {
     const state::NodeIndex& index = *shared;
     const std::string_view name = index.name;
-    if (!Selects(needs, name, index.node)) continue;
+    if (!cluster.Selects(needs, index)) continue;
     if (index.node == nullptr && index.devices.empty() && index.claimed.empty() &&
         std::none_of(index.pods.begin(), index.pods.end(),
                      [&](const Pod* pod) { return HoldsSomething(*pod, cluster); })) {

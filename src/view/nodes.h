@@ -59,6 +59,8 @@ struct NodeRow {
   std::vector<Holder> holders;  // By namespace and name.
   bool holders_known = false;   // All were read, and all could be understood.
   std::span<const state::MissingCards> missing;
+  const state::Cluster* cluster = nullptr;
+  const ResourceGroup* group = nullptr;        // Null while it is unknown.
   const Host* host = nullptr;                  // Null without an agent.
   bool is_concealed = false;                   // From an asker who does not see all.
   std::vector<state::SharedRecord> stand_ins;  // For holders that the asker may not see.
