@@ -51,9 +51,13 @@ std::optional<Warning> RestrictionOf(Call& call) {
 
 }  // namespace
 
-void Complete(state::Cluster& cluster, const state::Needs& needs, Call& call, Services& services) {
+void Complete(state::Cluster& cluster, const state::Needs& asked, Call& call, Services& services) {
+  const state::Needs needs = asked.SettledFor(cluster.groups());
   NarrowTo(needs, cluster);
-  if (needs.usage && services.usage) services.usage->AddTo(cluster, needs);
+  if (needs.usage && services.usage) {
+    needs.usage_at_hand ? services.usage->AddLatestTo(cluster)
+                        : services.usage->AddTo(cluster, needs);
+  }
   if (needs.usage) state::AddHostUsage(cluster, needs, /*takes_stale=*/true);
   if (needs.usage && needs.history > 0) {
     state::AddHostHistory(cluster, needs.history, *services.fleet);
@@ -84,6 +88,7 @@ Result<state::Cluster> ClusterFor(const state::Needs& needs, Call& call, Service
     state::Progress progress;
     ASSIGN_OR_RETURN(state::Reading listed,
                      state::OpenApi({services.api}, needs, progress)->Read());
+    listed.cluster.TakeGroupsOf(cluster);
     cluster = std::move(listed.cluster);
     cluster.SetHosts(services.fleet->Current());
   }

@@ -10,7 +10,7 @@ namespace xpuview::server {
 // The cluster as that call may see it: with usage if it needs any, and the ledger's trouble.
 Result<state::Cluster> ClusterFor(const state::Needs& needs, Call& call, Services& services);
 // The same for one that a subscription has given.
-void Complete(state::Cluster& cluster, const state::Needs& needs, Call& call, Services& services);
+void Complete(state::Cluster& cluster, const state::Needs& asked, Call& call, Services& services);
 
 // For a command that follows. A reading fails with kStopped once the client has gone.
 std::unique_ptr<state::Source> FollowFor(state::Needs needs, Call& call, Services& services);

@@ -92,18 +92,22 @@ bool LiveUsage::PollOnce() {
 }
 
 std::optional<Cluster> LiveUsage::HistoryOf(Time window) {
+  constexpr std::size_t kMostKept = 3;
   const std::lock_guard turn(history_mutex_);
-  if (window == history_window_ && Uptime() < history_until_) return history_;
+  std::erase_if(histories_, [](const Past& past) { return past.until <= Uptime(); });
+  for (const Past& past : histories_) {
+    if (past.window == window) return past.usage;
+  }
+  if (histories_.size() == kMostKept) histories_.erase(histories_.begin());
   const std::shared_ptr<Source> source = OpenFor(window);
   {
     const std::lock_guard lock(mutex_);
     if (stop_.requested()) return std::nullopt;
     reading_history_ = source;
   }
-  history_ = UsageAlone(source->Read());
-  history_window_ = window;
-  history_until_ = Uptime() + options_.interval * 1000;
-  return history_;
+  Cluster usage = UsageAlone(source->Read());
+  histories_.push_back({usage, window, Uptime() + options_.interval * 1000});
+  return usage;
 }
 
 void LiveUsage::AddTo(Cluster& cluster, const Needs& needs) {

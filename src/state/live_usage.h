@@ -4,7 +4,9 @@
 #include <condition_variable>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <thread>
+#include <vector>
 
 #include "state/live.h"
 #include "state/usage_source.h"
@@ -47,10 +49,13 @@ class LiveUsage {
   const std::unique_ptr<Source> present_;
   Stop stop_;
 
-  std::mutex history_mutex_;  // One history is read at a time, and the last serves for a while.
-  std::optional<Cluster> history_;
-  Time history_window_ = 0;
-  Milliseconds history_until_ = 0;
+  struct Past {
+    Cluster usage;
+    Time window = 0;
+    Milliseconds until = 0;
+  };
+  std::mutex history_mutex_;  // One history is read at a time, and the last few serve for a while.
+  std::vector<Past> histories_;
 
   mutable std::mutex mutex_;  // Guards the rest.
   std::condition_variable polled_;
