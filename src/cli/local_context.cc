@@ -134,8 +134,9 @@ Result<std::unique_ptr<state::Source>> LocalContext::OpenSource(const Options& o
     needs.usage = !options.no_metrics;
   }
   ASSIGN_OR_RETURN(std::unique_ptr<state::Source> source, OpenObjects(options, needs));
-  const bool is_named =
-      !usage.prometheus.url.empty() || !usage.exporters.empty() || !usage.files.empty();
+  // A Prometheus of the settings is not waited for by a command that can do without.
+  const bool is_named = (!usage.prometheus.url.empty() && !usage.prometheus_is_default) ||
+                        !usage.exporters.empty() || !usage.files.empty();
   if (needs.usage && needs.idle_timeouts) {
     source = std::make_unique<WithUsageOfGroups>(std::move(source), std::move(usage), needs,
                                                  credentials_);

@@ -72,6 +72,25 @@ Result<Words> ObjectNames(Options options, state::Needs::Subject subject) {
   return names;
 }
 
+Result<Words> GroupNames(Options options) {
+  Words names;
+  if (std::count(options.files.begin(), options.files.end(), "-") > 0) return names;
+  options.names.clear();
+  options.groups.clear();
+  options.selector.clear();
+  options.follow = false;
+  options.request_timeout = "3s";
+  if (!EndpointOf(options).empty()) return NamesAtEndpoint(command::GroupsCommand(), options);
+  LocalContext context(options);
+  ASSIGN_OR_RETURN(
+      const auto inquiry,
+      command::Inquiry::Open(options, context,
+                             {.holders = false, .group_use = state::Needs::GroupUse::kShown}));
+  ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
+  for (const ResourceGroup& group : reading.cluster.groups().all()) names.push_back(group.name);
+  return names;
+}
+
 Words OffersOf(Offer offer, const Invocation& call) {
   switch (offer) {
     case Offer::kFormats:
@@ -83,7 +102,7 @@ Words OffersOf(Offer offer, const Invocation& call) {
       return render::SortNames(call.command->headings());
     case Offer::kGroupings:
       if (call.command == nullptr || call.command->name != "report") return view::kGroupingNames;
-      return {"namespace", "job", "queue", "model", "node", "label:"};
+      return {"namespace", "job", "queue", "model", "node", "group", "label:"};
     case Offer::kStates:
       return {"in_queue", "in_progress", "completed", "failed", "cancelled", "timed_out"};
     case Offer::kLevels:
@@ -92,6 +111,8 @@ Words OffersOf(Offer offer, const Invocation& call) {
       return scheme::VendorNames();
     case Offer::kContexts:
       return kube::ContextNames(call.options.connection).value_or(Words());
+    case Offer::kGroups:
+      return GroupNames(call.options).value_or(Words());
     case Offer::kNodes:
       return ObjectNames(call.options, state::Needs::Subject::kNodes).value_or(Words());
     case Offer::kPods:

@@ -58,8 +58,8 @@ Command CardsCommand() {
               "  xpuview cards --model h100 --sort-by held\n"
               "  xpuview cards -n vision           # the cards that a namespace holds\n"
               "  xpuview cards --uuid GPU-8f1c     # where a card is, and who has it\n",
-          .groups = kInquiryGroups | kListGroup | kHardwareGroup | kNodeGroup | kCardsGroup |
-                    kMetricsGroup,
+          .groups = kInquiryGroups | kInGroupGroup | kListGroup | kHardwareGroup | kNodeGroup |
+                    kCardsGroup | kMetricsGroup,
           .offer = Offer::kNodes,
           .route = "/v1/cards",
           .run = RunCards,

@@ -4,13 +4,13 @@ namespace xpuview::command {
 
 const std::vector<Command>& ServedCommands() {
   static const std::vector<Command> kCommands = {
-      SummaryCommand(),      TopNodeCommand(), TopJobCommand(),      NodesCommand(),
-      CardsCommand(),        FreeCommand(),    PodsCommand(),        IdleCommand(),
-      DescribeNodeCommand(), SourcesCommand(), SnapshotCommand(),    StatusCommand(),
-      JobsCommand(),         ReportCommand(),  InventoryCommand(),   RetireCommand(),
-      FaultsCommand(),       ClearCommand(),   ProcessesCommand(),   ImagesCommand(),
-      DataCommand(),         MountsCommand(),  DeleteImageCommand(), DeleteDataCommand(),
-      AuditCommand()};
+      SummaryCommand(),     TopNodeCommand(),    TopJobCommand(),       NodesCommand(),
+      CardsCommand(),       FreeCommand(),       PodsCommand(),         IdleCommand(),
+      GroupsCommand(),      ViolationsCommand(), DescribeNodeCommand(), SourcesCommand(),
+      SnapshotCommand(),    StatusCommand(),     JobsCommand(),         ReportCommand(),
+      InventoryCommand(),   RetireCommand(),     FaultsCommand(),       ClearCommand(),
+      ProcessesCommand(),   ImagesCommand(),     DataCommand(),         MountsCommand(),
+      DeleteImageCommand(), DeleteDataCommand(), AuditCommand()};
   return kCommands;
 }
 

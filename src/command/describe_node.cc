@@ -9,10 +9,12 @@ Status RunDescribeNode(const Options& options, Context& context) {
   if (style.format == render::Format::kCsv) {
     return FailAs(ErrorKind::kUsage, "`describe node` has no CSV form; `nodes` has");
   }
-  ASSIGN_OR_RETURN(const auto inquiry,
-                   Inquiry::Open(options, context, {.every_pod = true, .events = true}));
-  ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
-  view::Answer<view::NodeDetail> answer = view::NodeDetails(reading.cluster, inquiry->needs());
+  ASSIGN_OR_RETURN(
+      const auto inquiry,
+      Inquiry::Open(options, context, WithNodeFacts({.every_pod = true, .events = true})));
+  ASSIGN_OR_RETURN(state::Reading reading, inquiry->Read());
+  view::Answer<view::NodeDetail> answer =
+      view::NodeDetails(reading.cluster, ApartFromUsage(inquiry->needs(), reading.cluster));
   if (answer.rows.empty()) RETURN_IF_ERROR(RequireNodes(reading.cluster));
   if (!render::IsDocument(style.format) || answer.rows.empty()) context.Warn(answer.warnings);
   if (answer.rows.empty() && !context.TakesEmptyLists()) {
@@ -33,7 +35,7 @@ Command DescribeNodeCommand() {
           .examples =
               "  xpuview describe node gpu-1\n"
               "  xpuview describe node -l pool=train -o json\n",
-          .groups = kInquiryGroups,
+          .groups = kInquiryGroups | kInGroupGroup | kMetricsGroup,
           .offer = Offer::kNodes,
           .route = "/v1/node-details",
           .unpublished = kNamespaceGroup,

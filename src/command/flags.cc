@@ -145,7 +145,7 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"node", 0, "NAME", kNodeGroup, "This node; a command that lists takes several",
      Own<&Options::nodes>, Offer::kNodes},
     {"group", 0, "NAME", kInGroupGroup, "Only this resource group; repeatable",
-     Own<&Options::groups>},
+     Own<&Options::groups>, Offer::kGroups},
     {"uuid", 0, "UUID", kCardsGroup, "Only the card whose UUID starts so; repeatable",
      Own<&Options::uuids>},
     {"model", 0, "WORDS", kHardwareGroup,

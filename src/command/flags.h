@@ -71,6 +71,7 @@ enum class Offer : std::uint8_t {
   kStates,
   kLevels,
   kContexts,
+  kGroups,
   kNodes,
   kPods,
   kShells,

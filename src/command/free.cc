@@ -43,7 +43,7 @@ Command FreeCommand() {
               "  xpuview free\n"
               "  xpuview free --model h100 -o wide # with the node that has the most\n"
               "  xpuview free -l pool=train -o json\n",
-          .groups = kInquiryGroups | kListGroup | kHardwareGroup,
+          .groups = kInquiryGroups | kInGroupGroup | kListGroup | kHardwareGroup,
           .offer = Offer::kNodes,
           .route = "/v1/free",
           .unpublished = kNamespaceGroup,

@@ -8,7 +8,7 @@
 namespace xpuview::command {
 namespace {
 
-constexpr Groups kHostListGroups = kInquiryGroups | kListGroup | kNodeGroup;
+constexpr Groups kHostListGroups = kInquiryGroups | kListGroup | kNodeGroup | kInGroupGroup;
 
 template <typename Row, typename View>
 Status RunHostList(const Options& given, Context& context, std::string_view what,

@@ -45,7 +45,8 @@ Command IdleCommand() {
           "  xpuview idle                      # under 5% for the last hour\n"
           "  xpuview idle --for 1d --below 10% -n vision\n"
           "  xpuview idle --prometheus https://thanos.example --prometheus-filter cluster=prod\n",
-      .groups = kInquiryGroups | kListGroup | kWindowGroup | kIdleGroup | kMetricsGroup,
+      .groups =
+          kInquiryGroups | kInGroupGroup | kListGroup | kWindowGroup | kIdleGroup | kMetricsGroup,
       .offer = Offer::kNodes,
       .route = "/v1/idle",
       .run = RunIdle,

@@ -33,30 +33,6 @@ Result<std::vector<std::string>> NamesOf(const Options& options, Subject subject
   return names;
 }
 
-Status RequireGroups(const std::vector<std::string>& names, const state::Cluster& cluster) {
-  constexpr std::size_t kMostNamed = 30;
-  const state::NodeGroups& groups = cluster.groups();
-  if (!names.empty()) RETURN_IF_ERROR(RequireNodes(cluster));
-  for (const std::string& name : names) {
-    if (groups.Find(name) != nullptr) continue;
-    if (!groups.known()) {
-      return FailAs(ErrorKind::kNotFound,
-                    "cannot tell whether there is a group '{}', as the definitions cannot be read. "
-                    "`xpuview groups` says why",
-                    Excerpt(name));
-    }
-    std::vector<std::string> known;
-    for (const ResourceGroup& group : groups.all()) known.push_back(group.name);
-    if (known.size() > kMostNamed) {
-      known[kMostNamed - 1] = fmt::format("and {} more", known.size() - kMostNamed + 1);
-      known.resize(kMostNamed);
-    }
-    return FailAs(ErrorKind::kNotFound, "there is no group '{}'. {}", Excerpt(name),
-                  known.empty() ? "There are none" : "The groups are: " + Join(known, ", "));
-  }
-  return {};
-}
-
 }  // namespace
 
 Result<std::unique_ptr<Inquiry>> Inquiry::Open(const Options& options, Context& context,
@@ -132,6 +108,30 @@ Status RequireNodes(const state::Cluster& cluster) {
   return FailAs(ErrorKind::kNotReady, "cannot tell without the nodes");
 }
 
+Status RequireGroups(const std::vector<std::string>& names, const state::Cluster& cluster) {
+  constexpr std::size_t kMostNamed = 30;
+  const state::NodeGroups& groups = cluster.groups();
+  if (!names.empty()) RETURN_IF_ERROR(RequireNodes(cluster));
+  for (const std::string& name : names) {
+    if (groups.Find(name) != nullptr) continue;
+    if (!groups.known()) {
+      return FailAs(ErrorKind::kNotFound,
+                    "cannot tell whether there is a group '{}', as the definitions cannot be read. "
+                    "`xpuview groups` says why",
+                    Excerpt(name));
+    }
+    std::vector<std::string> known;
+    for (const ResourceGroup& group : groups.all()) known.push_back(group.name);
+    if (known.size() > kMostNamed) {
+      known[kMostNamed - 1] = fmt::format("and {} more", known.size() - kMostNamed + 1);
+      known.resize(kMostNamed);
+    }
+    return FailAs(ErrorKind::kNotFound, "there is no group '{}'. {}", Excerpt(name),
+                  known.empty() ? "There are none" : "The groups are: " + Join(known, ", "));
+  }
+  return {};
+}
+
 Status RequireNamed(const std::vector<Warning>& warnings, const state::Needs& needs) {
   std::vector<std::string> missing;
   for (const Warning& warning : warnings) {
@@ -155,6 +155,19 @@ Result<std::vector<std::string>> ListOf(const std::vector<std::string>& values,
     }
   }
   return list;
+}
+
+state::Needs WithNodeFacts(state::Needs needs) {
+  needs.group_use = state::Needs::GroupUse::kShown;
+  needs.usage = needs.usage_at_hand = true;
+  return needs;
+}
+
+state::Needs ApartFromUsage(state::Needs needs, state::Cluster& cluster) {
+  std::erase_if(cluster.mutable_provenance().warnings,
+                [](const Warning& warning) { return warning.source == kMetricsSource; });
+  needs.usage = false;
+  return needs;
 }
 
 Result<Options> WithNodesAsNames(Options options) {

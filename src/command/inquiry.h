@@ -72,6 +72,11 @@ Result<view::HardwareFilter> HardwareOf(const Options& options);
 Result<std::vector<std::string>> ListOf(const std::vector<std::string>& values,
                                         std::string_view flag);
 
+// `needs`, with what the facts of a node take beyond its cards.
+state::Needs WithNodeFacts(state::Needs needs);
+// To count by. Those facts say what is unknown of usage, so `cluster` loses its warnings of that.
+state::Needs ApartFromUsage(state::Needs needs, state::Cluster& cluster);
+
 // With the nodes of --node among its names.
 Result<Options> WithNodesAsNames(Options options);
 
@@ -80,6 +85,9 @@ bool ShowsUsage(const state::Cluster& cluster);
 
 // For an answer with no nodes in it: fails if that is because none could be read.
 Status RequireNodes(const state::Cluster& cluster);
+
+// Fails unless each is a group, and names those that are.
+Status RequireGroups(const std::vector<std::string>& names, const state::Cluster& cluster);
 
 // Whether it is a running server's, which alone keeps holds and hears agents.
 bool IsServed(const state::Cluster& cluster);

@@ -11,9 +11,12 @@ Status RunNodes(const Options& options, Context& context) {
   ASSIGN_OR_RETURN(
       const render::Order order,
       render::Order::Parse(options.sort_by, render::HeadingsOf(render::NodeColumns())));
-  ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, context, {}));
-  ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
-  view::Answer<view::NodeRow> answer = view::Nodes(reading.cluster, inquiry->needs());
+  const bool is_brief = style.format == render::Format::kTable && options.sort_by.empty();
+  ASSIGN_OR_RETURN(const auto inquiry,
+                   Inquiry::Open(options, context, is_brief ? state::Needs() : WithNodeFacts({})));
+  ASSIGN_OR_RETURN(state::Reading reading, inquiry->Read());
+  view::Answer<view::NodeRow> answer =
+      view::Nodes(reading.cluster, ApartFromUsage(inquiry->needs(), reading.cluster));
   if (answer.rows.empty()) RETURN_IF_ERROR(RequireNodes(reading.cluster));
   render::Sheet sheet = render::SheetOf(render::NodeColumns(), answer.rows, Now());
   RETURN_IF_ERROR(Arrange(answer.rows, sheet, order, style, context));
@@ -37,7 +40,7 @@ Command NodesCommand() {
               "  xpuview nodes --sort-by -free     # most free cards first\n"
               "  xpuview nodes -l pool=train -o wide\n"
               "  xpuview nodes -o json | jq '.items[].cards.free'\n",
-          .groups = kInquiryGroups | kListGroup,
+          .groups = kInquiryGroups | kInGroupGroup | kListGroup | kMetricsGroup,
           .offer = Offer::kNodes,
           .route = "/v1/nodes",
           .unpublished = kNamespaceGroup,

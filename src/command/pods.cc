@@ -139,20 +139,21 @@ Status RunPods(const Options& given, Context& context) {
 }  // namespace
 
 Command PodsCommand() {
-  return {.name = "pods",
-          .aliases = {"pod", "po"},
-          .arguments = "[NAME...]",
-          .summary = "List the pods that hold or wait for accelerators, with their usage",
-          .examples =
-              "  xpuview pods -A --sort-by -share  # the largest holders of all namespaces\n"
-              "  xpuview pods -A --by job          # added up by job, with its queue\n"
-              "  xpuview pods -l job-name=train -w # follow a job's progress\n"
-              "  xpuview pods --all -n vision      # pods without accelerators too\n",
-          .groups = kInquiryGroups | kListGroup | kPodsGroup | kByGroup | kMetricsGroup,
-          .offer = Offer::kPods,
-          .route = "/v1/pods",
-          .run = RunPods,
-          .headings = render::HeadingsFrom<render::PodColumns>};
+  return {
+      .name = "pods",
+      .aliases = {"pod", "po"},
+      .arguments = "[NAME...]",
+      .summary = "List the pods that hold or wait for accelerators, with their usage",
+      .examples =
+          "  xpuview pods -A --sort-by -share  # the largest holders of all namespaces\n"
+          "  xpuview pods -A --by job          # added up by job, with its queue\n"
+          "  xpuview pods -l job-name=train -w # follow a job's progress\n"
+          "  xpuview pods --all -n vision      # pods without accelerators too\n",
+      .groups = kInquiryGroups | kInGroupGroup | kListGroup | kPodsGroup | kByGroup | kMetricsGroup,
+      .offer = Offer::kPods,
+      .route = "/v1/pods",
+      .run = RunPods,
+      .headings = render::HeadingsFrom<render::PodColumns>};
 }
 
 }  // namespace xpuview::command

@@ -57,7 +57,7 @@ Command ProcessesCommand() {
           .examples =
               "  xpuview processes gpu-1\n"
               "  xpuview processes --sort-by holds # those that hold nothing first\n",
-          .groups = kInquiryGroups | kListGroup | kNodeGroup | kCardsGroup,
+          .groups = kInquiryGroups | kInGroupGroup | kListGroup | kNodeGroup | kCardsGroup,
           .offer = Offer::kNodes,
           .route = "/v1/processes",
           .run = RunProcesses,

@@ -24,6 +24,9 @@ Status RunSources(const Options& options, Context& context) {
   ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, context, view::SourcesNeeds()));
   const Result<state::Reading> reading = inquiry->Read();
   if (!reading) {
+    if (!options.groups.empty() && reading.error().kind == ErrorKind::kNotFound) {
+      return Failure(reading.error());
+    }
     RETURN_IF_ERROR(ShowSources({{view::ReportOfUnread(reading.error())}, {}, Now()}, Now(), order,
                                 style, context));
     return FailAs(ErrorKind::kNotReady,
@@ -45,7 +48,7 @@ Command SourcesCommand() {
           .examples =
               "  xpuview sources\n"
               "  xpuview sources -o wide           # with each exporter that is well too\n",
-          .groups = kInquiryGroups | kListGroup | kMetricsGroup,
+          .groups = kInquiryGroups | kInGroupGroup | kListGroup | kMetricsGroup,
           .route = "/v1/sources",
           .unpublished = kNamespaceGroup,
           .run = RunSources,

@@ -23,7 +23,9 @@ Status RunSummary(const Options& options, Context& context) {
                                                       .usage = true,
                                                       .history = question.window,
                                                       .source_health = true,
-                                                      .faults = true}));
+                                                      .faults = true,
+                                                      .group_use = state::Needs::GroupUse::kShown,
+                                                      .idle_timeouts = true}));
   ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
   const view::Summary summary =
       view::Summarize(reading.cluster, inquiry->needs(), question, long_wait);
@@ -39,7 +41,8 @@ Command SummaryCommand() {
           .examples =
               "  xpuview summary\n"
               "  xpuview summary --for 12h --waiting 1h\n",
-          .groups = kInquiryGroups | kWindowGroup | kIdleGroup | kSummaryGroup | kMetricsGroup,
+          .groups = kInquiryGroups | kInGroupGroup | kWindowGroup | kIdleGroup | kSummaryGroup |
+                    kMetricsGroup,
           .route = "/v1/summary",
           .unpublished = kNamespaceGroup,
           .run = RunSummary};

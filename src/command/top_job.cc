@@ -105,7 +105,8 @@ Command TopJobCommand() {
               "  xpuview top job -A                # what each job asks for and has\n"
               "  xpuview top job bert -r           # each of its cards, every 2 seconds\n"
               "  xpuview top job deployment/chat -n speech\n",
-          .groups = kInquiryGroups | kListGroup | kTopJobGroup | kRefreshGroup | kMetricsGroup,
+          .groups = kInquiryGroups | kInGroupGroup | kListGroup | kTopJobGroup | kRefreshGroup |
+                    kMetricsGroup,
           .route = "/v1/top/jobs",
           .unpublished = kRefreshGroup,
           .run = RunTopJob,

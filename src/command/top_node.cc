@@ -65,7 +65,8 @@ Command TopNodeCommand() {
               "  xpuview top node -d --metric      # with each card's memory and duty cycle\n"
               "  xpuview top node -m s -r          # the share nodes, every 2 seconds\n"
               "  xpuview top node -f cluster.json  # from saved objects\n",
-          .groups = kInquiryGroups | kListGroup | kTopGroup | kRefreshGroup | kMetricsGroup,
+          .groups = kInquiryGroups | kInGroupGroup | kListGroup | kTopGroup | kRefreshGroup |
+                    kMetricsGroup,
           .offer = Offer::kNodes,
           .route = "/v1/top/nodes",
           .unpublished = kNamespaceGroup | kRefreshGroup,

@@ -49,6 +49,7 @@ struct ResourceGroup {
   std::optional<Time> idle_timeout;
 
   bool HasRules() const { return !namespaces.empty() || cpu_limit || run_timeout || idle_timeout; }
+  bool operator==(const ResourceGroup&) const = default;
 };
 
 // Where groups are defined.

@@ -48,6 +48,7 @@ class Selector {
   const std::vector<LabelRule>& rules() const { return terms_; }
   // As it was given, for passing on to the API server.
   const std::string& text() const { return text_; }
+  bool operator==(const Selector&) const = default;
 
  private:
   static Result<LabelRule> ParseTerm(std::string_view text);

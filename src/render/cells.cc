@@ -11,6 +11,12 @@ Cell Marked(Cell cell, bool known, std::string_view mark) {
   return cell;
 }
 
+Datum MarkOf(const Cell& cell) {
+  if (cell.text.starts_with("~")) return "estimate";
+  if (cell.text.starts_with(">=")) return "at-least";
+  return cell.text.starts_with("<=") ? Datum("at-most") : Datum();
+}
+
 }  // namespace
 
 Cell ShareCell(std::optional<double> share) {
@@ -50,6 +56,10 @@ Cell SumCell(const view::Sum& sum, bool is_estimate) {
     cell.text.insert(0, ">=");
   }
   return cell;
+}
+
+Datum MarksDatum(const Cell& total, const Cell& held, const Cell& free) {
+  return Datum::Object{{"total", MarkOf(total)}, {"held", MarkOf(held)}, {"free", MarkOf(free)}};
 }
 
 Cell NodeStatusCell(const view::NodeRow& row) {

@@ -23,6 +23,9 @@ Cell UnhealthyCell(const view::CardCounts& cards);
 // `<=4` is a bound too.
 Cell SumCell(const view::Sum& sum, bool is_estimate = false);
 
+// What those cells have before their figures, in words: estimate, at-least, at-most or null.
+Datum MarksDatum(const Cell& total, const Cell& held, const Cell& free);
+
 Cell NodeStatusCell(const view::NodeRow& row);
 Cell PodStatusCell(const Pod& pod);
 // For a claim without a pod, `resourceclaim/NAME` and `Allocated`.

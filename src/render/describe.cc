@@ -5,6 +5,7 @@
 #include "render/cells.h"
 #include "render/machine_columns.h"
 #include "render/node_columns.h"
+#include "render/node_fact_columns.h"
 
 namespace xpuview::render {
 namespace {
@@ -36,6 +37,7 @@ std::string Facts(const view::NodeRow& row, bool colour, Time now) {
   table.AddRow({"Cards:", fmt::format("{} total, {} held, {} free, {} unhealthy",
                                       TotalCell(row.cards).text, HeldCell(row.cards).text,
                                       FreeCell(row.cards).text, UnhealthyCell(row.cards).text)});
+  AddGroupFacts(row, table);
   AddMachineFacts(row, table);
   return table.Take();
 }

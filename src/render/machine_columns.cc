@@ -6,6 +6,7 @@
 #include "render/cells.h"
 #include "view/agents.h"
 #include "view/machine.h"
+#include "view/node_facts.h"
 
 namespace xpuview::render {
 namespace {
@@ -55,12 +56,7 @@ Column<NodeRow> StorageColumn(Heading heading) {
           [](const NodeRow& node, Time) { return SizeCell(StorageOf<Amount>(node)); }};
 }
 
-Datum CacheRootsDatum(const NodeRow& node) {
-  const Host* host = node.host;
-  if (host == nullptr || host->age == Host::Age::kLost) return {};
-  if (host->datasets) return host->datasets->roots;
-  return NamesDatum({}, host->StateOf(collector::kData) != source_state::kAbsent);
-}
+Datum CacheRootsDatum(const NodeRow& node) { return view::CacheRootsOf(node); }
 
 const std::vector<Column<NodeRow>>& MachineColumns() {
   static const std::vector<Column<NodeRow>> kColumns = {

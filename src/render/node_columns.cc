@@ -4,7 +4,9 @@
 
 #include "render/cells.h"
 #include "render/machine_columns.h"
+#include "render/node_fact_columns.h"
 #include "view/holds.h"
+#include "view/node_facts.h"
 
 namespace xpuview::render {
 namespace {
@@ -20,9 +22,7 @@ Datum TextOf(const NodeRow& row, std::string Node::*field) {
 }
 
 Datum Allocatable(const NodeRow& row, std::string_view resource) {
-  const Quantity* amount = row.node != nullptr ? row.node->allocatable.Find(resource) : nullptr;
-  const std::optional<double> millis = amount != nullptr ? amount->Millis() : std::nullopt;
-  return millis ? Datum(*millis / 1000) : Datum();
+  return view::AllocatableOf(row, resource);
 }
 
 Datum Labels(const NodeRow& row) {
@@ -34,7 +34,7 @@ bool MayHaveCards(const NodeRow& row) { return row.cards.total != 0; }
 }  // namespace
 
 const std::vector<Column<NodeRow>>& NodeColumns() {
-  static const std::vector<Column<NodeRow>> kColumns = WithMachineColumns({
+  static const std::vector<Column<NodeRow>> kColumns = WithFactColumns(WithMachineColumns({
       {{"NAME", "name", Shown::kAlways, "metadata.name"},
        [](const NodeRow& row) { return Datum(row.name); }},
       {{"STATUS", "status"},
@@ -87,7 +87,7 @@ const std::vector<Column<NodeRow>>& NodeColumns() {
       {{"VERSION", "kubeletVersion", Shown::kWide, "status.nodeInfo.kubeletVersion"},
        [](const NodeRow& row) { return TextOf(row, &Node::kubelet_version); }},
       {{"", "labels", Shown::kNever}, Labels},
-  });
+  }));
   return kColumns;
 }
 

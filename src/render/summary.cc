@@ -6,6 +6,7 @@
 #include "render/cells.h"
 #include "render/fault_columns.h"
 #include "render/free_columns.h"
+#include "render/group_columns.h"
 #include "render/idle.h"
 #include "render/source_columns.h"
 
@@ -83,6 +84,18 @@ Sheet Without(Sheet sheet, std::initializer_list<std::string_view> titles) {
   return sheet;
 }
 
+Section ViolationsSection(const view::ViolationsAnswer& found, Time now) {
+  Section section{"violations", "Violations of groups' settings", {}, 3, "violations"};
+  if (found.is_whole || !found.rows.empty()) {
+    section.sheet = Without(SheetOf(ViolationColumns(), found.rows, now), {"POD", "AGE"});
+  }
+  if (!found.undecided.empty()) {
+    section.remark = fmt::format("{}cannot tell for {}", found.rows.empty() ? "none known; " : "",
+                                 found.undecided.size());
+  }
+  return section;
+}
+
 std::vector<Section> SectionsOf(const view::Summary& summary, const view::IdleQuestion& question,
                                 Time long_wait) {
   constexpr std::size_t kMostModels = 12;
@@ -128,6 +141,9 @@ std::vector<Section> SectionsOf(const view::Summary& summary, const view::IdleQu
     sections.insert(sections.end() - 1,
                     {"faults", "Open faults", SheetOf(BriefFaultColumns(), summary.faults, now), 3,
                      "faults --open"});
+  }
+  if (summary.violations) {
+    sections.insert(sections.end() - 1, ViolationsSection(*summary.violations, now));
   }
   return sections;
 }

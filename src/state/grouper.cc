@@ -16,10 +16,6 @@ namespace {
 
 constexpr std::string_view kLastGoodStays = "the last good definitions stay in force";
 
-GroupDefinitions Kept(std::vector<ResourceGroup> groups) {
-  return std::make_shared<const std::vector<ResourceGroup>>(std::move(groups));
-}
-
 Warning GroupWarning(std::string object, std::string message) {
   return {std::string(kBadGroup), std::string(kGroupsSource), std::move(object),
           std::move(message)};
@@ -47,8 +43,15 @@ bool CanBeReadAgain(const std::string& path) {
 
 }  // namespace
 
-Grouper::Grouper(Needs needs)
-    : needs_(std::move(needs)), of_file_{Kept(needs_.catalog.groups.defined)} {}
+void Grouper::Offer::Take(std::vector<ResourceGroup> groups) {
+  mistake.reset();
+  if (definitions && *definitions == groups) return;
+  definitions = std::make_shared<const std::vector<ResourceGroup>>(std::move(groups));
+}
+
+Grouper::Grouper(Needs needs) : needs_(std::move(needs)) {
+  of_file_.Take(needs_.catalog.groups.defined);
+}
 
 void Grouper::FollowFile() {
   constexpr Milliseconds kInterval = 1000;
@@ -62,7 +65,7 @@ void Grouper::FollowFile() {
   file_text_ = std::move(*text);
   Result<settings::Settings> settings = settings::ParseSettings(file_text_);
   if (settings) {
-    of_file_ = {Kept(std::move(settings->catalog.groups.defined))};
+    of_file_.Take(std::move(settings->catalog.groups.defined));
   } else {
     of_file_.mistake = GroupWarning(path, fmt::format("{}: {}", path, settings.error().message));
   }
@@ -72,11 +75,11 @@ void Grouper::FollowMap(const Cluster& cluster) {
   const GroupSettings& settings = needs_.catalog.groups;
   const SharedRecord map = cluster.FindConfigMap(settings.map_namespace, settings.map_name);
   if (!map) {
-    if (!cluster.provenance().groups_unread && (map_ || !of_map_.definitions)) of_map_ = {Kept({})};
+    if (!cluster.provenance().groups_unread) of_map_.Take({});
   } else if (map != map_) {
     Result<std::vector<ResourceGroup>> groups = settings::GroupsIn(std::get<ConfigMap>(*map));
     if (groups) {
-      of_map_ = {Kept(std::move(*groups))};
+      of_map_.Take(std::move(*groups));
     } else {
       const std::string key = MetaOf(*map).Key();
       of_map_.mistake =

@@ -26,6 +26,9 @@ class Grouper {
   struct Offer {
     GroupDefinitions definitions;  // Null if it has never had any that could be read.
     std::optional<Warning> mistake;
+
+    // Definitions that say the same stay the very same.
+    void Take(std::vector<ResourceGroup> groups);
   };
 
   void FollowMap(const Cluster& cluster);

@@ -86,6 +86,11 @@ const ResourceGroup* NodeGroups::Of(std::string_view node) const {
   return found != members_.end() && found->node == node ? &groups_[found->group] : nullptr;
 }
 
+bool NodeGroups::HasRules() const {
+  return std::any_of(groups_.begin(), groups_.end(),
+                     [](const ResourceGroup& group) { return group.HasRules(); });
+}
+
 Time NodeGroups::LongestIdleTimeout() const {
   Time longest = 0;
   for (const ResourceGroup& group : defined()) {

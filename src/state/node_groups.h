@@ -33,6 +33,7 @@ class NodeGroups {
   const ResourceGroup* Find(std::string_view name) const;
   const ResourceGroup* Of(std::string_view node) const;
 
+  bool HasRules() const;
   // In seconds, and 0 if no group has one.
   Time LongestIdleTimeout() const;
 

@@ -7,6 +7,7 @@ xpuview_layer(view SMALL
           rollup.cc sources.cc
           summary.cc top_job.cc top_metrics.cc top_node.cc totals.cc use.cc waiting.cc
           assignments.cc join_host.cc kubelet_units.cc
-          agents.cc host_lists.cc machine.cc processes.cc violations.cc
+          agents.cc host_lists.cc machine.cc processes.cc
+          group_filter.cc groups.cc node_facts.cc violations.cc
   USES ledger state
   TESTS holds_test.cc)

@@ -52,6 +52,14 @@ std::string_view StateOf(const Host& host) {
   return host.age == Host::Age::kFresh ? "ok" : host.age == Host::Age::kStale ? "stale" : "silent";
 }
 
+std::string_view HealthOf(const Host& host) {
+  if (host.age == Host::Age::kLost) return source_state::kFailed;
+  if (host.age == Host::Age::kStale) return source_state::kStale;
+  const bool is_well = ReportOnAgent(host).state == source_state::kOk &&
+                       std::none_of(host.collectors.begin(), host.collectors.end(), IsAmiss);
+  return is_well ? source_state::kOk : source_state::kPartial;
+}
+
 void WarnOfNodes(std::string_view code, std::string_view lead,
                  const std::vector<std::string>& nodes, std::vector<Warning>& warnings) {
   if (nodes.empty()) return;

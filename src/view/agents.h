@@ -24,6 +24,9 @@ void WarnOfAgents(const std::vector<const Host*>& hosts,
 // Rows of `sources`. None while no node has an agent.
 void AddAgents(const std::vector<NodeRow>& nodes, std::vector<SourceReport>& reports);
 
+// ok, partial, stale or failed: the worst that `sources` has of it and its collectors.
+std::string_view HealthOf(const Host& host);
+
 // ok, stale or silent.
 std::string_view StateOf(const Host& host);
 

@@ -259,13 +259,14 @@ std::optional<double> Sizer::CardsOf(const Waiter& waiter) {
 
 std::vector<DemandRow> DemandOn(const std::vector<NodeRow>& nodes,
                                 const std::vector<NodeRow>& others, const state::Cluster& cluster,
-                                std::vector<Warning>& warnings) {
+                                GroupFilter groups, std::vector<Warning>& warnings) {
   Estimator estimator(nodes, others, cluster);
   const bool has_dra = estimator.HasDra();
   DemandRows rows;
   std::map<const ResourceClaim*, const Waiter*> first_users;
   const std::vector<Waiter> waiters = Waiters(cluster, warnings);
   for (const Waiter& waiter : waiters) {
+    if (!groups.Admits(waiter.pod)) continue;
     if (waiter.unknown) {
       rows.Add(waiter, {}, {}, /*knows_models=*/false);
       continue;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "view/group_filter.h"
 #include "view/nodes.h"
 #include "view/waiting.h"
 
@@ -53,6 +54,6 @@ class Sizer {
 // Pods first, then queued work. `nodes` are those that were asked about, and `others` the rest.
 std::vector<DemandRow> DemandOn(const std::vector<NodeRow>& nodes,
                                 const std::vector<NodeRow>& others, const state::Cluster& cluster,
-                                std::vector<Warning>& warnings);
+                                GroupFilter groups, std::vector<Warning>& warnings);
 
 }  // namespace xpuview::view

@@ -297,7 +297,8 @@ FreeAnswer Free(const state::Cluster& cluster, const state::Needs& needs,
   }
 
   WarnOfUnknownModels(nodes.rows, filter, answer.warnings);
-  answer.demand = DemandOn(nodes.rows, OtherNodes(nodes.rows, cluster), cluster, answer.warnings);
+  answer.demand = DemandOn(nodes.rows, OtherNodes(nodes.rows, cluster), cluster,
+                           GroupFilter(cluster, needs), answer.warnings);
   if (!filter.empty() || !needs.AdmitsAll()) {
     std::erase_if(answer.demand, [&](const DemandRow& entry) {
       return entry.models && std::none_of(entry.models->begin(), entry.models->end(),

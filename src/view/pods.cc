@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "scheme/scheme.h"
 #include "view/conceal.h"
+#include "view/group_filter.h"
 
 namespace xpuview::view {
 namespace {
@@ -145,8 +146,9 @@ Answer<PodRow> Pods(const state::Cluster& cluster, const state::Needs& needs,
   const Provenance& provenance = cluster.provenance();
   Answer<PodRow> answer{.warnings = provenance.warnings, .as_of = provenance.as_of};
   Accounts accounts(cluster, answer.warnings, needs.usage);
+  GroupFilter groups(cluster, needs);
   for (const Pod* pod : cluster.pods()) {
-    if (!Selects(needs, *pod, cluster) || !test(*pod)) continue;
+    if (!Selects(needs, *pod, cluster) || !groups.Admits(*pod) || !test(*pod)) continue;
     PodRow& row = answer.rows.emplace_back(StartRow(*pod, cluster, answer.warnings));
     accounts.AddTo(row, cluster.FindNode(row.node));
     accounts.AddUnattachedTo(row);
@@ -167,12 +169,15 @@ Answer<PodRow> ChangedPods(const state::Cluster& cluster, const state::Needs& ne
   const Provenance& provenance = cluster.provenance();
   Answer<PodRow> answer{.warnings = provenance.warnings, .as_of = provenance.as_of};
   Accounts accounts(cluster, answer.warnings);
+  GroupFilter groups(cluster, needs);
   for (const state::Change& change : changes) {
     if (KindOf(*change.record) != Kind::kPod) continue;
     // A server's watch is of all pods, so it is for us to see that one has lost its label.
-    const bool has_left = change.before && !needs.selector.Matches(change.pod().meta.labels);
+    // One that waited leaves a group by being bound in another.
+    const bool has_left = change.before && (!needs.selector.Matches(change.pod().meta.labels) ||
+                                            !groups.Admits(change.pod()));
     const Pod& pod = has_left ? std::get<Pod>(*change.before) : change.pod();
-    if (!Selects(needs, pod, cluster)) continue;
+    if (!Selects(needs, pod, cluster) || !groups.Admits(pod)) continue;
     PodRow& row = answer.rows.emplace_back(StartRow(pod, cluster, answer.warnings));
     // A pod that loses its label arrives as deleted too, but was never marked for deletion.
     row.unselected = has_left || (change.deleted && !needs.selector.empty() && !pod.meta.deleting);

@@ -110,8 +110,10 @@ Answer<RollupRow> Rollup(const state::Cluster& cluster, const state::Needs& need
   RollupRows rows(grouping);
   for (const PodRow& pod : pods.rows) AddPod(rows, pod);
   if (needs.names.empty() && needs.selector.empty()) {
-    for (const auto& entry : cluster.nodes()) AddLoneClaims(rows, *entry, cluster, needs);
-    AddLoneClaims(rows, cluster.unattached(), cluster, needs);
+    for (const auto& entry : cluster.nodes()) {
+      if (cluster.Selects(needs, *entry)) AddLoneClaims(rows, *entry, cluster, needs);
+    }
+    if (needs.groups.empty()) AddLoneClaims(rows, cluster.unattached(), cluster, needs);
   }
   return {std::move(rows).Take(), std::move(pods.warnings), pods.as_of};
 }

@@ -79,12 +79,7 @@ void AddPlugins(const std::vector<NodeRow>& nodes, Reports& reports) {
   for (const NodeRow& node : nodes) {
     for (const Pool& pool : node.pools) {
       const std::string name = fmt::format("{}/{}", pool.vendor, pool.scheme);
-      const bool offers_nothing = node.node != nullptr && pool.scheme != scheme::kDra &&
-                                  std::none_of(pool.resources.begin(), pool.resources.end(),
-                                               [&](const std::string& resource) {
-                                                 return node.node->allocatable.Has(resource);
-                                               });
-      if (offers_nothing && (!pool.resources.empty() || node.pools.size() == 1)) {
+      if (HasFailedPlugin(pool, node)) {
         SourceReport& report = silent.emplace_back(
             MakeReport("plugin", name, kFailed, "the node has cards, but offers none",
                        "Check that its device plugin's pod is running, and see that pod's log"));
@@ -136,12 +131,7 @@ void AddUnmeasured(const Answer<NodeRow>& nodes, const state::Cluster& cluster, 
     }
   }
   for (const NodeRow& node : nodes.rows) {
-    std::int64_t measured = 0;
-    for (const Pool& pool : node.pools) {
-      measured += std::count_if(pool.cards.begin(), pool.cards.end(), [](const Card& card) {
-        return card.reading != nullptr && GaugesOfCard(*card.reading).busy;
-      });
-    }
+    const std::int64_t measured = MeasuredCardsOn(node);
     if (node.pools.empty() ||
         !(measured < node.cards.total || (measured == 0 && !node.cards.total))) {
       continue;
@@ -187,6 +177,25 @@ void AddMetricsSources(const Answer<NodeRow>& nodes, const state::Cluster& clust
 }
 
 }  // namespace
+
+bool HasFailedPlugin(const Pool& pool, const NodeRow& node) {
+  const bool offers_nothing =
+      node.node != nullptr && pool.scheme != scheme::kDra &&
+      std::none_of(pool.resources.begin(), pool.resources.end(), [&](const std::string& resource) {
+        return node.node->allocatable.Has(resource);
+      });
+  return offers_nothing && (!pool.resources.empty() || node.pools.size() == 1);
+}
+
+std::int64_t MeasuredCardsOn(const NodeRow& node) {
+  std::int64_t measured = 0;
+  for (const Pool& pool : node.pools) {
+    measured += std::count_if(pool.cards.begin(), pool.cards.end(), [](const Card& card) {
+      return card.reading != nullptr && GaugesOfCard(*card.reading).busy;
+    });
+  }
+  return measured;
+}
 
 state::Needs SourcesNeeds() {
   return {.events = true, .jobs = true, .demand = true, .usage = true, .source_health = true};

@@ -12,6 +12,11 @@ state::Needs SourcesNeeds();
 // The API's lists, the device plugins, the metrics sources, and the nodes without readings.
 Answer<SourceReport> Sources(const state::Cluster& cluster, const state::Needs& needs);
 
+// The node has the pool's cards, but offers none of them.
+bool HasFailedPlugin(const Pool& pool, const NodeRow& node);
+// How many have a utilisation. `node` has had usage joined.
+std::int64_t MeasuredCardsOn(const NodeRow& node);
+
 // Those that no row of Sources stands for.
 std::vector<Warning> BeyondSources(std::vector<Warning> warnings);
 

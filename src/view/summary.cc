@@ -5,40 +5,12 @@
 #include <set>
 
 #include "base/text.h"
+#include "view/group_filter.h"
 #include "view/sources.h"
 #include "view/waiting.h"
 
 namespace xpuview::view {
 namespace {
-
-std::vector<LongWait> LongWaits(const state::Cluster& cluster, const state::Needs& needs,
-                                Time long_wait) {
-  std::map<std::pair<std::string, bool>, LongWait> by_job;
-  Sizer sizer(cluster);
-  std::vector<Warning> told_by_free;
-  for (const Waiter& waiter : Waiters(cluster, told_by_free)) {
-    const Meta& meta = waiter.pod.meta;
-    if (!meta.created || *meta.created > cluster.provenance().as_of - long_wait) continue;
-    if (!needs.Sees(meta.namespace_name)) continue;
-    const Owner job = JobOf(cluster, waiter);
-    LongWait& wait =
-        by_job
-            .try_emplace(
-                {state::WorkloadKey(job.api_version, job.kind, meta.namespace_name, job.name),
-                 waiter.queued},
-                LongWait{meta.namespace_name, job, waiter.queued, 0, 0, *meta.created})
-            .first->second;
-    wait.pods += waiter.count;
-    wait.since = std::min(wait.since, *meta.created);
-    Accumulate(wait.cards, sizer.CardsOf(waiter));
-  }
-  std::vector<LongWait> waits;
-  waits.reserve(by_job.size());
-  for (auto& entry : by_job) waits.push_back(std::move(entry.second));
-  std::stable_sort(waits.begin(), waits.end(),
-                   [](const LongWait& a, const LongWait& b) { return a.since < b.since; });
-  return waits;
-}
 
 std::vector<UnhealthyNode> UnhealthyNodes(const std::vector<NodeRow>& nodes) {
   std::vector<UnhealthyNode> rows;
@@ -61,6 +33,36 @@ std::vector<UnhealthyNode> UnhealthyNodes(const std::vector<NodeRow>& nodes) {
 }
 
 }  // namespace
+
+std::vector<LongWait> LongWaits(const state::Cluster& cluster, const state::Needs& needs,
+                                Time long_wait) {
+  std::map<std::pair<std::string, bool>, LongWait> by_job;
+  Sizer sizer(cluster);
+  GroupFilter groups(cluster, needs);
+  std::vector<Warning> told_by_free;
+  for (const Waiter& waiter : Waiters(cluster, told_by_free)) {
+    const Meta& meta = waiter.pod.meta;
+    if (!meta.created || *meta.created > cluster.provenance().as_of - long_wait) continue;
+    if (!needs.Sees(meta.namespace_name) || !groups.Admits(waiter.pod)) continue;
+    const Owner job = JobOf(cluster, waiter);
+    LongWait& wait =
+        by_job
+            .try_emplace(
+                {state::WorkloadKey(job.api_version, job.kind, meta.namespace_name, job.name),
+                 waiter.queued},
+                LongWait{meta.namespace_name, job, waiter.queued, 0, 0, *meta.created})
+            .first->second;
+    wait.pods += waiter.count;
+    wait.since = std::min(wait.since, *meta.created);
+    Accumulate(wait.cards, sizer.CardsOf(waiter));
+  }
+  std::vector<LongWait> waits;
+  waits.reserve(by_job.size());
+  for (auto& entry : by_job) waits.push_back(std::move(entry.second));
+  std::stable_sort(waits.begin(), waits.end(),
+                   [](const LongWait& a, const LongWait& b) { return a.since < b.since; });
+  return waits;
+}
 
 Summary Summarize(const state::Cluster& cluster, const state::Needs& needs,
                   const IdleQuestion& question, Time long_wait) {
@@ -86,6 +88,7 @@ Summary Summarize(const state::Cluster& cluster, const state::Needs& needs,
     }
   }
   summary.faults = OpenFaultRows(cluster, needs);
+  if (cluster.groups().HasRules()) summary.violations = Violations(cluster, needs);
   for (SourceReport& report : Sources(cluster, needs).rows) {
     if (IsBroken(report, cluster)) summary.broken.push_back(std::move(report));
   }

@@ -8,6 +8,7 @@
 #include "view/faults.h"
 #include "view/free.h"
 #include "view/idle.h"
+#include "view/violations.h"
 
 namespace xpuview::view {
 
@@ -42,12 +43,16 @@ struct Summary {
   std::optional<std::vector<UnhealthyNode>> unhealthy;
   std::vector<MissingRow> missing;  // Only a server knows of any.
   std::vector<FaultRow> faults;
+  std::optional<ViolationsAnswer> violations;  // Absent too when no group has a rule.
   std::vector<SourceReport> broken;
   std::vector<Warning> warnings;
   Time as_of = 0;
 };
 
-// A wait is long once it has lasted `long_wait` seconds.
+// A wait is long once it has lasted `long_wait` seconds. The oldest come first.
+std::vector<LongWait> LongWaits(const state::Cluster& cluster, const state::Needs& needs,
+                                Time long_wait);
+
 Summary Summarize(const state::Cluster& cluster, const state::Needs& needs,
                   const IdleQuestion& question, Time long_wait);
 

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "scheme/scheme.h"
+#include "view/group_filter.h"
 #include "view/waiting.h"
 
 namespace xpuview::view {
@@ -208,8 +209,9 @@ TopJobsAnswer TopJobs(const state::Cluster& cluster, const state::Needs& needs,
                       const JobChoice& choice) {
   std::vector<Warning> told_of_pods;
   std::vector<Waiter> queued = Waiters(cluster, told_of_pods);
+  GroupFilter groups(cluster, needs);
   std::erase_if(queued, [&](const Waiter& waiter) {
-    return !waiter.queued || !needs.AdmitsPod(waiter.workload->meta);
+    return !waiter.queued || !needs.AdmitsPod(waiter.workload->meta) || !groups.Admits(waiter.pod);
   });
   // Most pods are of no job that is shown, and their rows would take more room than all else.
   const auto is_shown_alone = [&](const Pod& pod) {

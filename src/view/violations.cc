@@ -179,6 +179,12 @@ std::vector<CpuLoad> CpuLoadsOf(const state::Cluster& cluster) {
   return loads;
 }
 
+Answer<NodeRow> NodesToInspect(const state::Cluster& cluster, state::Needs needs) {
+  needs.sight = nullptr;
+  needs.usage = false;
+  return Nodes(cluster, needs);
+}
+
 ViolationsAnswer ViolationsOn(const std::vector<NodeRow>& nodes, const state::Cluster& cluster) {
   const std::vector<ResourceGroup>& groups = cluster.groups().all();
   Inspector inspector(cluster);
@@ -211,10 +217,7 @@ void WarnOfUndecided(const ViolationsAnswer& answer, std::vector<Warning>& warni
 }
 
 ViolationsAnswer Violations(const state::Cluster& cluster, const state::Needs& needs) {
-  state::Needs of_all = needs;
-  of_all.sight = nullptr;
-  of_all.usage = false;
-  Answer<NodeRow> nodes = Nodes(cluster, of_all);
+  Answer<NodeRow> nodes = NodesToInspect(cluster, needs);
   ViolationsAnswer answer = ViolationsOn(nodes.rows, cluster);
   answer.warnings = std::move(nodes.warnings);
   const auto is_unseen = [&](const Violation& row) {
@@ -222,6 +225,7 @@ ViolationsAnswer Violations(const state::Cluster& cluster, const state::Needs& n
   };
   std::erase_if(answer.undecided, is_unseen);
   if (const std::size_t unseen = std::erase_if(answer.rows, is_unseen); unseen > 0) {
+    answer.is_whole = false;
     answer.warnings.push_back(
         {"restricted", "access", "",
          fmt::format("this leaves out {} of other tenants", Plural(unseen, "violation"))});

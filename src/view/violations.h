@@ -40,7 +40,7 @@ struct Violation {
 struct ViolationsAnswer : Answer<Violation> {
   // Those that may be violations, each with the reason for its message.
   std::vector<Violation> undecided;
-  // The definitions, the nodes and all pods were read, so there is no other.
+  // The definitions, the nodes and all pods were read and may be seen, so there is no other.
   bool is_whole = false;
 };
 
@@ -50,7 +50,9 @@ state::Needs ViolationNeeds();
 // On the nodes that `needs` selects, less those of namespaces that the asker may not see.
 ViolationsAnswer Violations(const state::Cluster& cluster, const state::Needs& needs);
 
-// Those of all namespaces, without warnings. `nodes` have no holder concealed.
+// As Nodes, but without readings, and with no holder or warning concealed.
+Answer<NodeRow> NodesToInspect(const state::Cluster& cluster, state::Needs needs);
+// On those, of all namespaces and without warnings.
 ViolationsAnswer ViolationsOn(const std::vector<NodeRow>& nodes, const state::Cluster& cluster);
 // Adds the warnings that say why there may be more.
 void WarnOfUndecided(const ViolationsAnswer& answer, std::vector<Warning>& warnings);

@@ -13,6 +13,7 @@
 #include "render/pod_columns.h"
 #include "render/snapshot.h"
 #include "render/top.h"
+#include "settings/group_readers.h"
 #include "settings/settings.h"
 #include "state/host_usage.h"
 #include "state/store.h"
@@ -179,14 +180,25 @@ void FuzzAnnotations(std::string_view input) {
 
 // What is accepted goes into a snapshot, and must be accepted from there.
 void FuzzSettings(std::string_view input) {
+  // As a ConfigMap's text.
+  if (const auto groups = settings::ParseGroups(input, GroupOrigin::kConfigMap)) {
+    for (const ResourceGroup& group : *groups) {
+      Require(group.nodes.empty() == (group.name == kDefaultGroup), "a group has a selector");
+    }
+  }
   const Result<settings::Settings> parsed = settings::ParseSettings(input);
   if (!parsed) return;
   JsonParser parser;
   const std::string text = TextOf({.catalog = parsed->catalog});
   std::string stored;
-  parser.Parse(text).value_or(Json())["items"].ForEachElement(
-      [&](Json header) { stored = header["settings"].StringOrEmpty(); });
-  const Result<settings::Settings> again = settings::ParseSettings(stored);
+  std::string stored_groups;
+  parser.Parse(text).value_or(Json())["items"].ForEachElement([&](Json header) {
+    stored = header["settings"].StringOrEmpty();
+    stored_groups = header["groups"].StringOrEmpty();
+  });
+  Result<settings::Settings> again = settings::ParseSettings(stored);
+  const auto groups = settings::ParseGroups(stored_groups, GroupOrigin::kSettings);
+  if (again && groups) again->catalog.groups.defined = *groups;
   Require(again && TextOf({.catalog = again->catalog}) == text, "settings survive a snapshot");
 }
 
