@@ -98,12 +98,15 @@ Status RunAudit(const Options& given, Context& context) {
       render::Order::Parse(options.sort_by, render::HeadingsOf(render::AuditColumns())));
   ASSIGN_OR_RETURN(const settings::Settings settings, context.Settings());
   ASSIGN_OR_RETURN(const Period period, PeriodOf(options, settings, Now()));
+  ASSIGN_OR_RETURN(const std::vector<std::string> groups, ListOf(options.groups, "--group"));
   ASSIGN_OR_RETURN(History history, context.OpenHistory());
+  RETURN_IF_ERROR(WarnOfGroups(groups, period.since, period.zone, history));
   ASSIGN_OR_RETURN(std::vector<ledger::DeletionRecord> records,
                    history.ledger->Deletions({.nodes = options.names,
                                               .since = period.since,
                                               .until = period.until,
-                                              .limit = kMostRows + 1}));
+                                              .limit = kMostRows + 1,
+                                              .groups = groups}));
   if (records.size() > kMostRows) {
     records.pop_back();
     history.warnings.push_back(
@@ -156,7 +159,7 @@ Command AuditCommand() {
           .arguments = "[NODE...]",
           .summary = "Who has deleted which images and datasets, and which were refused",
           .examples = "  xpuview audit gpu-1 --since 7d\n",
-          .groups = kHistoryGroups | kListGroup | kNodeGroup | kSpanGroup,
+          .groups = kHistoryGroups | kListGroup | kNodeGroup | kSpanGroup | kInGroupGroup,
           .offer = Offer::kNodes,
           .route = "/v1/audit",
           .run = RunAudit,

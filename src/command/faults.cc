@@ -86,6 +86,7 @@ class FaultList {
     ASSIGN_OR_RETURN(search_, FaultSearchOf(options_));
     ASSIGN_OR_RETURN(search_.nodes, ListOf(options_.nodes, "--node"));
     search_.nodes.insert(search_.nodes.end(), options_.names.begin(), options_.names.end());
+    ASSIGN_OR_RETURN(search_.groups, ListOf(options_.groups, "--group"));
     if (options_.all && options_.only_open) {
       return FailAs(ErrorKind::kUsage, "give --all or --open, not both");
     }
@@ -100,7 +101,11 @@ class FaultList {
   Status ReadCluster() {
     Options of_nodes = options_;
     of_nodes.names = search_.nodes;
-    ASSIGN_OR_RETURN(inquiry_, Inquiry::Open(of_nodes, context_, {.usage = true, .faults = true}));
+    // A ledger also knows groups that are no more.
+    of_nodes.groups.clear();
+    state::Needs needs{.usage = true, .faults = true};
+    if (!search_.groups.empty()) needs.group_use = state::Needs::GroupUse::kNeeded;
+    ASSIGN_OR_RETURN(inquiry_, Inquiry::Open(of_nodes, context_, std::move(needs)));
     ASSIGN_OR_RETURN(state::Reading reading, inquiry_->Read());
     cluster_ = std::move(reading.cluster);
     needs_ = inquiry_->needs();
@@ -110,7 +115,8 @@ class FaultList {
   }
 
   Status ReadLedger() {
-    ASSIGN_OR_RETURN(const History history, context_.OpenHistory());
+    ASSIGN_OR_RETURN(History history, context_.OpenHistory());
+    RETURN_IF_ERROR(WarnOfGroups(search_.groups, search_.since, period_.zone, history));
     ledger_ = history.ledger;
     for (const Warning& warning : history.warnings) {
       if (std::count(warnings_.begin(), warnings_.end(), warning) == 0) {
@@ -132,6 +138,7 @@ class FaultList {
     if (!search_.ids.empty()) {
       return FailAs(ErrorKind::kUsage, "only faults on record have IDs. Give --endpoint or --db");
     }
+    needs_.groups = search_.groups;
     view::Answer<Fault> answer = view::PresentFaults(*cluster_, needs_);
     if (cluster_->nodes().empty()) RETURN_IF_ERROR(RequireNodes(*cluster_));
     now_ = answer.as_of;
@@ -245,7 +252,7 @@ Command FaultsCommand() {
           "  xpuview faults gpu-1 --open -o wide\n"
           "  xpuview faults --level critical,fatal --since 30d --endpoint http://127.0.0.1:8750\n",
       .groups = kInquiryGroups | kHistoryGroups | kMetricsGroup | kListGroup | kNodeGroup |
-                kCardsGroup | kSpanGroup | kFaultsGroup | kFaultIdGroup,
+                kCardsGroup | kSpanGroup | kFaultsGroup | kFaultIdGroup | kInGroupGroup,
       .offer = Offer::kNodes,
       .route = "/v1/faults",
       .unpublished = kNamespaceGroup,

@@ -22,7 +22,11 @@ Status RunInventory(const Options& options, Context& context) {
   ASSIGN_OR_RETURN(search.uuids, ListOf(options.uuids, "--uuid"));
   ASSIGN_OR_RETURN(view::HardwareFilter hardware, HardwareOf(options));
   search.model = view::TestOf(std::move(hardware));
-  ASSIGN_OR_RETURN(const History history, context.OpenHistory());
+  ASSIGN_OR_RETURN(search.groups, ListOf(options.groups, "--group"));
+  ASSIGN_OR_RETURN(History history, context.OpenHistory());
+  RETURN_IF_ERROR(WarnOfGroups(search.groups,
+                               period.since || period.until ? period.since : history.as_of,
+                               period.zone, history));
   ASSIGN_OR_RETURN(std::vector<ledger::CardSpan> spans, history.ledger->Inventory(search));
   render::Sheet sheet = render::SheetOf(render::InventoryColumns(), spans, history.as_of);
   RETURN_IF_ERROR(Arrange(spans, sheet, order, style, context));
@@ -57,8 +61,8 @@ Command InventoryCommand() {
           .examples =
               "  xpuview inventory gpu-1\n"
               "  xpuview inventory --uuid GPU-8f1c --since 400d  # where a card has been\n",
-          .groups =
-              kHistoryGroups | kListGroup | kHardwareGroup | kNodeGroup | kCardsGroup | kSpanGroup,
+          .groups = kHistoryGroups | kListGroup | kHardwareGroup | kNodeGroup | kCardsGroup |
+                    kSpanGroup | kInGroupGroup,
           .offer = Offer::kNodes,
           .route = "/v1/inventory",
           .run = RunInventory,

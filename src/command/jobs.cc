@@ -52,6 +52,7 @@ Result<ledger::JobSearch> SearchOf(const Options& options, const Period& period,
   ASSIGN_OR_RETURN(view::HardwareFilter hardware, HardwareOf(options));
   search.model = view::TestOf(std::move(hardware));
   ASSIGN_OR_RETURN(search.nodes, ListOf(options.nodes, "--node"));
+  ASSIGN_OR_RETURN(search.groups, ListOf(options.groups, "--group"));
   RETURN_IF_ERROR(AddCards(options, search));
   ASSIGN_OR_RETURN(const Selector selector, Selector::Parse(options.selector));
   if (!selector.empty()) {
@@ -66,8 +67,13 @@ Status RunJobs(const Options& options, Context& context) {
                    render::Order::Parse(options.sort_by, render::JobHeadings()));
   ASSIGN_OR_RETURN(const settings::Settings settings, context.Settings());
   ASSIGN_OR_RETURN(const Period period, PeriodOf(options, settings, Now()));
-  ASSIGN_OR_RETURN(const ledger::JobSearch search, SearchOf(options, period, context));
+  ASSIGN_OR_RETURN(ledger::JobSearch search, SearchOf(options, period, context));
+  search.match = style.match;
+  search.omissions = render::OmissionsOf(style);
+  // Some columns are made of the attempts.
+  if (!options.sort_by.empty()) search.omissions.attempts = false;
   ASSIGN_OR_RETURN(History history, context.OpenHistory());
+  RETURN_IF_ERROR(WarnOfGroups(search.groups, search.since, period.zone, history));
   ASSIGN_OR_RETURN(ledger::JobPage page, history.ledger->Search(search));
   order.Sort(render::JobsSheet(page.jobs, history.as_of), page.jobs);
   style.next = page.next;
@@ -104,7 +110,7 @@ Command JobsCommand() {
               "  xpuview jobs --db ledger.db --model h100 -o csv            # without the server\n",
           .groups = kHistoryGroups | kNamespaceGroup | kSelectorGroup | kListGroup |
                     kHardwareGroup | kNodeGroup | kCardsGroup | kSpanGroup | kJobsGroup |
-                    kPagingGroup,
+                    kPagingGroup | kInGroupGroup,
           .route = "/v1/jobs",
           .run = RunJobs,
           .headings = render::JobHeadings};

@@ -88,4 +88,21 @@ Result<Period> PeriodOf(const Options& options, const settings::Settings& settin
   return period;
 }
 
+Status WarnOfGroups(const std::vector<std::string>& groups, std::optional<Time> since,
+                    const Zone& zone, History& history) {
+  if (groups.empty()) return {};
+  ASSIGN_OR_RETURN(const ledger::GroupGaps gaps, history.ledger->GapsOfGroups(groups));
+  for (const std::string& group : gaps.unknown) {
+    history.warnings.push_back(
+        {"not-found", "ledger", "", fmt::format("there is no group {} on record", Excerpt(group))});
+  }
+  if (gaps.ungrouped_until && gaps.ungrouped_until >= since) {
+    history.warnings.push_back(
+        {"partial", "ledger", "",
+         fmt::format("this leaves out the times before {} in which a node's group is not on record",
+                     zone.Format(*gaps.ungrouped_until))});
+  }
+  return {};
+}
+
 }  // namespace xpuview::command

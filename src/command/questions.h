@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/moment.h"
+#include "command/context.h"
 #include "command/options.h"
 #include "settings/settings.h"
 #include "view/idle.h"
@@ -24,5 +25,10 @@ struct Period {
   std::optional<Time> until;
 };
 Result<Period> PeriodOf(const Options& options, const settings::Settings& settings, Time now);
+
+// Warns of those groups that a ledger does not know, and if it lacks some node's group after
+// `since`.
+Status WarnOfGroups(const std::vector<std::string>& groups, std::optional<Time> since,
+                    const Zone& zone, History& history);
 
 }  // namespace xpuview::command

@@ -15,9 +15,10 @@ namespace {
 Status AddKeys(const Options& options, ledger::ReportQuestion& question,
                render::ReportTerms& terms) {
   // In the order of ReportKey::By.
-  constexpr std::array<std::string_view, 5> kNames = {"namespace", "job", "queue", "model", "node"};
-  constexpr std::array<std::string_view, 5> kTitles = {"NAMESPACE", "JOB", "QUEUE", "MODEL",
-                                                       "NODE"};
+  constexpr std::array<std::string_view, 6> kNames = {"namespace", "job",  "queue",
+                                                      "model",     "node", "group"};
+  constexpr std::array<std::string_view, 6> kTitles = {"NAMESPACE", "JOB",  "QUEUE",
+                                                       "MODEL",     "NODE", "GROUP"};
   constexpr std::size_t kMostKeys = 8;
   ASSIGN_OR_RETURN(std::vector<std::string> given, ListOf(options.by, "--by"));
   if (given.empty()) given.emplace_back("namespace");
@@ -31,7 +32,7 @@ Status AddKeys(const Options& options, ledger::ReportQuestion& question,
     const std::string label = lower.starts_with("label:") ? word.substr(word.find(':') + 1) : "";
     if (is_label && label.empty()) {
       return FailAs(ErrorKind::kUsage,
-                    "--by is namespace, job, queue, model, node or label:KEY, not '{}'",
+                    "--by is namespace, job, queue, model, node, group or label:KEY, not '{}'",
                     Excerpt(word));
     }
     const std::string name = is_label ? "label:" + label : lower;
@@ -62,6 +63,14 @@ void WarnOfGaps(const ledger::Report& report, const render::ReportTerms& terms,
          fmt::format(
              "{} card-hours passed unobserved, and pods that came and went then are not counted",
              hours(report.capacity.unobserved)));
+  }
+  // A node that joins is seen a moment after it is made.
+  constexpr double kFewestHours = 0.01;
+  if (report.presumed_hours >= kFewestHours) {
+    warn("presumed-group",
+         fmt::format("{} card-hours are from before their node was first seen, and count for the "
+                     "group that it was in then",
+                     hours(report.presumed_hours)));
   }
   if (total.uncounted_pod_hours > 0) {
     warn("uncounted", fmt::format("for {} hours, pods held a number of cards that is unknown",
@@ -103,6 +112,7 @@ Status RunReport(const Options& options, Context& context) {
     RETURN_IF_ERROR(RequireSight(name, context.Sight()));
   }
   ASSIGN_OR_RETURN(question.nodes, ListOf(options.nodes, "--node"));
+  ASSIGN_OR_RETURN(question.groups, ListOf(options.groups, "--group"));
   ASSIGN_OR_RETURN(view::HardwareFilter hardware, HardwareOf(options));
   question.model = view::TestOf(std::move(hardware));
   question.rates = [&](std::string_view /*vendor*/, std::string_view model) {
@@ -118,6 +128,7 @@ Status RunReport(const Options& options, Context& context) {
   if (history.restriction && question.namespaces.empty()) {
     history.warnings.push_back(*history.restriction);
   }
+  RETURN_IF_ERROR(WarnOfGroups(question.groups, question.since, period.zone, history));
   WarnOfGaps(report, terms, history.warnings);
   if (!render::IsDocument(style.format)) context.Warn(history.warnings);
   return context.Print(render::RenderReport(report, terms, history.warnings, style, history.as_of));
@@ -133,7 +144,7 @@ Command ReportCommand() {
               "  xpuview report --by label:team,model --since 7d\n"
               "  xpuview report --since 2026-03-01 --until 2026-04-01 --tz Europe/Berlin -o csv\n",
           .groups = kHistoryGroups | kNamespaceGroup | kListGroup | kHardwareGroup | kNodeGroup |
-                    kSpanGroup | kByGroup,
+                    kSpanGroup | kByGroup | kInGroupGroup,
           .route = "/v1/report",
           .run = RunReport,
           .headings = ReportHeadings};

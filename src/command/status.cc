@@ -23,7 +23,7 @@ Status RunStatus(const Options& options, Context& context) {
   const std::string& id = options.names[0];
   ASSIGN_OR_RETURN(const std::vector<ledger::JobStatus> found,
                    history.ledger->Find(id, options.all_namespaces ? "" : options.namespace_name,
-                                        context.Sight()));
+                                        context.Sight(), render::OmissionsOf(style)));
   context.Warn(history.warnings);
   if (found.size() > 1 && !options.model_only) context.SetCandidates(found);
   if (found.size() != 1) return Failure(WhyNoStatus(id, found, history, options.model_only));

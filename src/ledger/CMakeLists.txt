@@ -1,9 +1,9 @@
 xpuview_layer(ledger
   SOURCES capacity.cc catalog.cc deletions.cc facts.cc fault_jobs.cc faults.cc
-          find.cc holdings.cc inventory.cc job_book.cc ledger.cc
-          meter.cc node_cards.cc nodes.cc outbox.cc prune.cc record.cc report.cc requests.cc
+          find.cc holdings.cc inventory.cc job_book.cc ledger.cc levels.cc lookup.cc
+          memberships.cc meter.cc node_cards.cc nodes.cc outbox.cc prune.cc record.cc report.cc requests.cc
           rows.cc schema.cc search.cc shares.cc sqlite.cc status.cc store.cc tags.cc
-          tally.cc
+          tally.cc tenures.cc violations.cc
   USES model
   LIBRARIES SQLite::SQLite3 OpenSSL::Crypto
   TESTS faults_test.cc find_test.cc record_test.cc report_test.cc store_test.cc)

@@ -22,6 +22,13 @@ using Sight = std::function<bool(std::string_view namespace_name)>;
 // Whether a card is of a model that was asked for. Empty admits all.
 using ModelTest = std::function<bool(std::string_view vendor, std::string_view model)>;
 
+// Parts of a status that the asker does not read, and that are left empty.
+struct Omissions {
+  bool attempts = false;
+  bool usage = false;  // Of their cards.
+  bool faults = false;
+};
+
 struct UsedCard : HeldCard {
   std::optional<double> mean_busy;
   std::optional<double> peak_memory_bytes;
@@ -45,6 +52,7 @@ struct Attempt {
   bool is_estimate = false;
   bool is_replaced = false;     // A later attempt took its place.
   std::vector<UsedCard> cards;  // As it last held them.
+  std::string group;            // That its node was in then.
 };
 
 // A fault on one of a job's cards while it ran.
@@ -90,7 +98,10 @@ struct JobSearch {
   std::function<bool(const StringMap&)> labels;  // Of the job with its pods'. Empty admits all.
   Sight sight;
   std::size_t limit = 100;
-  std::string after;  // An earlier page's `next`.
+  std::string after;                // An earlier page's `next`.
+  std::vector<std::string> groups;  // That the holding's node was in meanwhile.
+  std::string match;                // A part of the job's name, in any case.
+  Omissions omissions;
 };
 
 struct JobPage {
@@ -101,7 +112,7 @@ struct JobPage {
 };
 
 struct ReportKey {
-  enum class By : std::uint8_t { kNamespace, kJob, kQueue, kModel, kNode, kLabel };
+  enum class By : std::uint8_t { kNamespace, kJob, kQueue, kModel, kNode, kGroup, kLabel };
   By by = By::kNamespace;
   std::string label;
 };
@@ -123,6 +134,7 @@ struct ReportQuestion {
   std::function<std::vector<Rate>(std::string_view vendor, std::string_view model)> rates;
   Sight sight;
   std::optional<std::int64_t> most_rows;  // Past it the report fails, as a misuse.
+  std::vector<std::string> groups;
 };
 
 // In card-hours. The last four add up to the first.
@@ -147,7 +159,7 @@ struct ReportRow {
   std::optional<double> cost;        // Of the priced ones. Absent if there are none.
   // Hours for which pods held a number of cards that is unknown. They are in no other figure.
   double uncounted_pod_hours = 0;
-  // Only where the keys are nodes or models, and every namespace counts.
+  // Only where the keys are nodes, models or groups, and every namespace counts.
   std::optional<Capacity> capacity;
 };
 
@@ -158,6 +170,8 @@ struct Report {
   Time until = 0;                          // No later than now.
   std::optional<Time> kept_since;          // Set if retention has dropped part of the window.
   std::vector<std::string> unknown_nodes;  // Of those that were asked for.
+  // Where groups count: the card-hours from before their node was first seen in its group.
+  double presumed_hours = 0;
 };
 
 enum class Presence : std::uint8_t { kPresent, kMissing, kRetired, kGone };
@@ -181,6 +195,7 @@ struct InventorySearch {
   // With neither, those that still last.
   std::optional<Time> since;
   std::optional<Time> until;
+  std::vector<std::string> groups;  // That the node was in meanwhile, within those times.
 };
 
 // Each list that is not empty admits any of its members.
@@ -192,8 +207,9 @@ struct FaultSearch {
   // Those that happened, held a card, or were still shown by a source at some time between.
   std::optional<Time> since;
   std::optional<Time> until;
+  std::vector<std::string> groups;  // That the node was in while the fault lasted or held a card.
 
-  // By all but the times.
+  // By all but the times and the groups.
   bool Admits(const Fault& fault) const;
 };
 
@@ -212,13 +228,70 @@ struct DeletionSearch {
   std::optional<Time> since;
   std::optional<Time> until;
   std::size_t limit = 100;
+  std::vector<std::string> groups;  // That the node was in then.
+};
+
+// What is not known of some groups.
+struct GroupGaps {
+  std::vector<std::string> unknown;  // No node has been in these.
+  // The end of the last time in which some node's group is not on record.
+  std::optional<Time> ungrouped_until;
+};
+
+// A pod's share of one card, or of cards that nothing names, for as long as it stood still.
+struct Tenure : UsedCard {  // Its mean and peak are of the pod's whole life.
+  std::string node;
+  Time since = 0;
+  std::optional<Time> until;  // Absent while it lasts.
+  // All three are empty for a pod that the asker may not see.
+  std::string namespace_name;
+  std::string pod;
+  std::string pod_uid;
+  // Whether another pod had the same card at some of that time. Absent if it may have.
+  std::optional<bool> is_shared;
+};
+
+struct Tenures {
+  std::vector<Tenure> items;  // By their start. They are not clipped.
+  bool is_cut = false;        // Those of older pods are left out.
+  // The stretches in which the cluster was watched, clipped to the window or the job's holdings.
+  std::vector<std::pair<Time, Time>> observed;
+};
+
+struct JobTenures : Tenures {
+  std::vector<JobStatus> found;  // As by Find. Unless it is just one, the rest is empty.
+};
+
+struct LevelQuestion {
+  Time since = 0;
+  Time step = 1;
+  std::size_t points = 0;  // The first is of the step that begins at `since`.
+  std::vector<std::string> groups;
+};
+
+// Means over one step, in cards.
+struct Level {
+  double total = 0;  // As a report's capacity, so with those that are missing.
+  double held = 0;
+};
+
+// A job, or one of its pods, that a search box has found.
+struct Mention {
+  bool is_pod = false;
+  std::string id;  // That Find takes.
+  std::string namespace_name;
+  std::string kind;
+  std::string name;
+  std::string node;  // Of a pod.
+  State state = State::kInQueue;
+  Time since = 0;
 };
 
 // A webhook that is due.
 struct Delivery {
   std::string id;  // The same on every try.
   std::string url;
-  std::string event;  // job.started, job.ended or fault.opened.
+  std::string event;  // job.started, job.ended, fault.opened or violation.opened.
   std::string body;
   bool is_own = false;  // The job named the URL, and not the settings.
   Time created = 0;

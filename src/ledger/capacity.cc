@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "ledger/record.h"
+
 namespace xpuview::ledger {
 namespace {
 
@@ -12,15 +14,11 @@ double WithoutDust(double cards) { return cards < 1e-9 ? 0 : cards; }
 
 CapacitySweep::CapacitySweep(const Scope& scope, Period window,
                              const std::map<Id, ModelName>& models)
-    : scope_(scope), window_(window), models_(models) {
-  sql::Rows rows = scope.db.Query(
-      "SELECT since, until FROM observed WHERE cluster = $1 AND until > $2 AND since < $3 "
-      "ORDER BY until",
-      scope.cluster, window.since, window.until);
+    : scope_(scope), models_(models), observed_(ObservedWithin(scope, window)) {
   Time sum = 0;
-  for (Period span; rows.Next(span.since, span.until); sum += span.until - span.since) {
-    observed_.push_back(span);
+  for (const Period span : observed_) {
     observed_before_.push_back(sum);
+    sum += span.until - span.since;
   }
 }
 
@@ -40,11 +38,11 @@ void CapacitySweep::AddHolding(Id model, Period period, std::optional<double> sh
   Add(model, share ? Figure::kHeld : Figure::kUnknown, period, share.value_or(1));
 }
 
-void CapacitySweep::AddStocks(const NodeName& node) {
+void CapacitySweep::AddStocks(const NodeName& node, Period part) {
   sql::Rows rows = scope_.db.Query(
       "SELECT model, since, until, total, missing, unavailable, is_backdated FROM stocks "
       "WHERE node = $1 AND until > $2 AND since < $3",
-      node.id, window_.since, window_.until);
+      node.id, part.since, part.until);
   Id model = 0;
   double total = 0;
   double missing = 0;
@@ -53,7 +51,7 @@ void CapacitySweep::AddStocks(const NodeName& node) {
   for (Period period;
        rows.Next(model, period.since, period.until, total, missing, unavailable, is_backdated);) {
     if (period.since == kEarliestTime) period.since = node.first_held.value_or(kOpen);
-    period = {std::max(period.since, window_.since), std::min(period.until, window_.until)};
+    period = period.Within(part);
     Add(model, Figure::kCards, period, total + missing);
     Add(model, Figure::kUnavailable, period, unavailable + missing);
     if (is_backdated) Add(model, Figure::kUnknown, period, 1);
@@ -82,8 +80,8 @@ void CapacitySweep::Account(Period period, bool is_unknown) {
     }
   }
   const auto length = static_cast<double>(period.until - period.since);
-  const auto watched =
-      static_cast<double>(ObservedBefore(period.until) - ObservedBefore(period.since));
+  const auto watched = static_cast<double>(Watched(period));
+  Level level;
   for (Lane& lane : lanes_) {
     const double unavailable = std::min(WithoutDust(lane.unavailable), lane.spare);
     const double rest = lane.spare - unavailable;
@@ -91,17 +89,20 @@ void CapacitySweep::Account(Period period, bool is_unknown) {
     lane.seconds.unavailable += unavailable * watched;
     lane.seconds.unobserved += lane.spare * (length - watched);
     (is_unknown ? lane.seconds.unobserved : lane.seconds.unheld) += rest * watched;
+    level.held += WithoutDust(lane.held);
+    level.total += WithoutDust(lane.held) + lane.spare;
   }
+  if (follower_) follower_(period, level);
 }
 
-void CapacitySweep::Finish(const NodeName& node,
+void CapacitySweep::Finish(const NodeName& node, Period part,
                            FunctionRef<void(Id model, const Capacity&)> visit) {
-  AddStocks(node);
+  AddStocks(node, part);
   // Holdings come nearly in order, which a merge sort gains from.
   std::stable_sort(steps_.begin(), steps_.end(),
                    [](const Step& a, const Step& b) { return a.at < b.at; });
   double unknowns = 0;
-  Time reached = window_.since;
+  Time reached = part.since;
   for (const Step& step : steps_) {
     if (step.at > reached) Account({std::exchange(reached, step.at), step.at}, unknowns > 0);
     Lane& lane = lanes_[step.lane];

@@ -13,8 +13,16 @@ class CapacitySweep {
 
   // The period must lie within the window. An absent share is unknown.
   void AddHolding(Id model, Period period, std::optional<double> share);
-  // Gives the node's hours by model, and is then ready for the next node.
-  void Finish(const NodeName& node, FunctionRef<void(Id model, const Capacity&)> visit);
+  // Gives the node's hours by model in a part of the window, which has all the holdings that were
+  // added, and is then ready for the next.
+  void Finish(const NodeName& node, Period part,
+              FunctionRef<void(Id model, const Capacity&)> visit);
+  // Has Finish also tell of each stretch in which the node's figures stand still.
+  void Follow(std::function<void(Period, Level)> follower) { follower_ = std::move(follower); }
+  // How many of its seconds were watched.
+  Time Watched(Period period) const {
+    return ObservedBefore(period.until) - ObservedBefore(period.since);
+  }
 
  private:
   enum class Figure : std::uint8_t { kCards, kUnavailable, kHeld, kUnknown };
@@ -36,14 +44,14 @@ class CapacitySweep {
   };
 
   void Add(Id model, Figure figure, Period period, double amount);
-  void AddStocks(const NodeName& node);
+  void AddStocks(const NodeName& node, Period part);
   Time ObservedBefore(Time time) const;
   void Account(Period period, bool is_unknown);
 
   const Scope& scope_;
-  const Period window_;
   const std::map<Id, ModelName>& models_;
-  std::vector<Period> observed_;
+  std::function<void(Period, Level)> follower_;
+  const std::vector<Period> observed_;
   std::vector<Time> observed_before_;  // The sum of the spans before each.
   std::vector<Step> steps_;
   std::vector<Lane> lanes_;

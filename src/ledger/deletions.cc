@@ -1,6 +1,7 @@
 #include "ledger/deletions.h"
 
 #include "base/text.h"
+#include "ledger/memberships.h"
 
 namespace xpuview::ledger {
 
@@ -43,7 +44,7 @@ void RecordItems(Writing& writing, const std::string& node, const DeletionResult
 }
 
 std::vector<DeletionRecord> SearchDeletions(const Scope& scope, const DeletionSearch& search) {
-  if (!scope.has_faults) return {};
+  if (!scope.HasFaults()) return {};
   sql::Rows rows = scope.db.Query(
       "SELECT node, order_id, kind, ordered_by, dry_run, name, item, tags, outcome, reason, "
       "warning, size_bytes, freed_bytes, done FROM deletions WHERE cluster = $1 AND done >= $2 AND "
@@ -58,6 +59,7 @@ std::vector<DeletionRecord> SearchDeletions(const Scope& scope, const DeletionSe
                  item.outcome, item.reason, item.warning, item.size_bytes, item.freed_bytes,
                  item.at);) {
     if (!Admits(search.nodes, row.node)) continue;
+    if (Stays(scope, row.node, {item.at, item.at}, search.groups).empty()) continue;
     found.push_back(row);
     for (const std::string_view tag : Split(tags, '\n')) AddUnique(found.back().item.tags, tag);
   }

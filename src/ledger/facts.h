@@ -147,11 +147,29 @@ struct NodeFact {
   bool operator==(const NodeFact&) const = default;
 };
 
+// A node's resource group.
+struct GroupFact {
+  std::string node;
+  std::string node_uid;
+  std::optional<Time> created;  // Of the node.
+  std::string group;
+  // If it may have changed unseen: up to when the group that is on record was certain.
+  std::optional<Time> sighted;
+};
+
+// That something breaks a setting of a resource group.
+struct ViolationFact {
+  std::string subject;  // The same for as long as it lasts.
+  std::string message;
+};
+
 // All that one look at the cluster has found. It is stored whole or not at all.
 struct Batch {
   Time at = 0;
   std::vector<NodeFact> nodes;
   std::vector<std::string> gone_nodes;
+  std::vector<GroupFact> groups;
+  std::vector<std::string> gone_members;  // Nodes that have gone. They keep their last group.
   std::vector<JobFact> jobs;  // Changes to jobs themselves, and queued ones that have no pods yet.
   std::vector<PodFact> pods;  // In order. A pod may come several times.
   std::vector<UsageFact> usage;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "ledger/catalog.h"
 #include "ledger/fault_jobs.h"
+#include "ledger/memberships.h"
 #include "ledger/outbox.h"
 
 namespace xpuview::ledger {
@@ -136,7 +137,7 @@ void RecordSigns(Writing& writing, const FaultNews& news) {
 }
 
 std::vector<Fault> SearchFaults(const Scope& scope, const FaultSearch& search) {
-  if (!scope.has_faults) return {};
+  if (!scope.HasFaults()) return {};
   static const std::string of_id = SelectFaults("id = $2");
   static const std::string of_node =
       SelectFaults("matters_until >= $2 AND since <= $3 AND node = $4");
@@ -162,6 +163,12 @@ std::vector<Fault> SearchFaults(const Scope& scope, const FaultSearch& search) {
       take(scope.db.Query(of_node, scope.cluster, since, until, node));
     }
   }
+  std::erase_if(faults, [&](const Fault& fault) {
+    if (search.groups.empty()) return false;
+    const Time end = std::max(fault.Last(), fault.Deadline(scope.now).value_or(kEarliestTime));
+    const Period lasted{fault.First(), fault.Stands() ? kOpen : end + 1};
+    return Stays(scope, fault.node, lasted, search.groups).empty();
+  });
   std::sort(faults.begin(), faults.end(),
             [](const Fault& a, const Fault& b) { return a.id < b.id; });
   return faults;
@@ -198,7 +205,7 @@ void RenewHolds(Writing& writing) {
 }
 
 std::vector<JobFault> FaultsOfJob(const Scope& scope, const JobStatus& job) {
-  if (!scope.has_faults) return {};
+  if (!scope.HasFaults()) return {};
   static const std::string text =
       SelectFaults("node = $2 AND matters_until >= $3 AND until >= $3 AND since <= $4 ORDER BY id");
   std::vector<JobFault> found;

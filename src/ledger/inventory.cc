@@ -5,6 +5,7 @@
 
 #include "base/function_ref.h"
 #include "ledger/catalog.h"
+#include "ledger/memberships.h"
 
 namespace xpuview::ledger {
 namespace {
@@ -51,9 +52,11 @@ std::vector<CardSpan> ListCards(const Scope& scope, const InventorySearch& searc
   std::vector<CardSpan> spans;
   for (const NodeName& node : NodesNamed(scope, search.nodes)) {
     if (!search.uuids.empty() && !nodes_with_uuid.contains(node.id)) continue;
+    const Stays stays(scope, node.name, only_lasting ? Period{kOpen - 1} : asked, search.groups);
+    if (stays.empty()) continue;
     AddSpans(spans, scope.db.Query(text, node.id, only_lasting ? kOpen : asked.since),
              [&](const Hardware& card, Period period) {
-               return period.Meets(asked) &&
+               return period.Meets(asked) && stays.Meet(period) &&
                       (!search.model || search.model(card.vendor, card.model)) &&
                       (search.uuids.empty() || UuidStartsWith(card.uuid, search.uuids));
              });

@@ -7,6 +7,9 @@
 #include "ledger/find.h"
 #include "ledger/inventory.h"
 #include "ledger/job_book.h"
+#include "ledger/levels.h"
+#include "ledger/lookup.h"
+#include "ledger/memberships.h"
 #include "ledger/nodes.h"
 #include "ledger/outbox.h"
 #include "ledger/prune.h"
@@ -15,6 +18,8 @@
 #include "ledger/requests.h"
 #include "ledger/schema.h"
 #include "ledger/search.h"
+#include "ledger/tenures.h"
+#include "ledger/violations.h"
 
 namespace xpuview::ledger {
 namespace {
@@ -52,10 +57,12 @@ struct Ledger::Parts {
   Id cluster = 0;
 
   template <typename Work>
-  auto Read(const Work& work) -> Result<decltype(work(std::declval<const Scope&>()))> {
+  auto Read(const Work& work, Omissions omissions = {})
+      -> Result<decltype(work(std::declval<const Scope&>()))> {
     decltype(work(std::declval<const Scope&>())) answer;
     RETURN_IF_ERROR(store->Read([&](sql::Connection& db) {
-      answer = work(Scope{db, cluster, options.clock(), !options.read_only || VersionOf(db) > 1});
+      const auto version = options.read_only ? std::optional(VersionOf(db)) : std::nullopt;
+      answer = work(Scope{db, cluster, options.clock(), version, omissions});
     }));
     return answer;
   }
@@ -97,6 +104,14 @@ Result<std::unique_ptr<Ledger>> Ledger::Open(LedgerOptions options) {
   return std::unique_ptr<Ledger>(new Ledger(std::move(parts)));
 }
 
+Result<bool> Ledger::IsEmpty() {
+  return parts_->Read([](const Scope& scope) {
+    return !scope.db.Number(
+        "SELECT 1 FROM clusters WHERE first_observed IS NOT NULL OR last_id <> id * $1",
+        Id{1} << kIdBits);
+  });
+}
+
 Result<OpenItems> Ledger::StillOpen() {
   return parts_->Read([](const Scope& scope) {
     const auto texts = [&](std::string_view query) {
@@ -107,7 +122,7 @@ Result<OpenItems> Ledger::StillOpen() {
     };
     return OpenItems{texts("SELECT uid FROM pods WHERE cluster = $1 AND ended IS NULL"),
                      texts("SELECT name FROM nodes WHERE cluster = $1 AND is_present = 1"),
-                     JobsAwaitingWord(scope), ObservedUntil(scope)};
+                     JobsAwaitingWord(scope), ObservedUntil(scope), PresentMembers(scope)};
   });
 }
 
@@ -160,6 +175,12 @@ Status Ledger::RecordDeletions(const std::string& node, const DeletionResult& re
   return parts_->Write([&](Writing& writing) { RecordItems(writing, node, result); });
 }
 
+Status Ledger::RecordViolations(const ViolationNews& news) {
+  return parts_->Write([&](Writing& writing) { RecordViolationNews(writing, news); });
+}
+
+Result<std::vector<std::string>> Ledger::OpenViolations() { return parts_->Read(OpenSubjects); }
+
 Result<bool> Ledger::Prune() {
   bool has_more = false;
   RETURN_IF_ERROR(parts_->Write([&](Writing& writing) { has_more = PruneSome(writing); }));
@@ -167,13 +188,43 @@ Result<bool> Ledger::Prune() {
 }
 
 Result<std::vector<JobStatus>> Ledger::Find(std::string_view id, std::string_view namespace_name,
-                                            const Sight& sight) {
+                                            const Sight& sight, Omissions omissions) {
   return parts_->Read(
-      [&](const Scope& scope) { return FindById(scope, id, namespace_name, sight); });
+      [&](const Scope& scope) { return FindById(scope, id, namespace_name, sight); }, omissions);
+}
+
+Result<std::vector<Mention>> Ledger::LookUp(std::string_view text, const Sight& sight,
+                                            std::size_t most) {
+  return parts_->Read([&](const Scope& scope) { return FindMentions(scope, text, sight, most); });
+}
+
+Result<Tenures> Ledger::TenuresOnNode(const std::string& node, Time since, Time until,
+                                      const Sight& sight, std::size_t most_pods) {
+  return parts_->Read([&](const Scope& scope) {
+    return ListTenuresOnNode(scope, node, {since, until}, sight, most_pods);
+  });
+}
+
+Result<JobTenures> Ledger::TenuresOfJob(std::string_view id, std::string_view namespace_name,
+                                        const Sight& sight) {
+  return parts_->Read([&](const Scope& scope) {
+    std::vector<JobStatus> found = FindById(scope, id, namespace_name, sight);
+    Tenures tenures = found.size() == 1 ? ListTenuresOfJob(scope, found[0]) : Tenures{};
+    return JobTenures{std::move(tenures), std::move(found)};
+  });
+}
+
+Result<std::vector<std::optional<Level>>> Ledger::Levels(const LevelQuestion& question) {
+  return parts_->Read([&](const Scope& scope) { return MeasureLevels(scope, question); });
+}
+
+Result<GroupGaps> Ledger::GapsOfGroups(const std::vector<std::string>& groups) {
+  return parts_->Read([&](const Scope& scope) { return FindGroupGaps(scope, groups); });
 }
 
 Result<JobPage> Ledger::Search(const JobSearch& search) {
-  return parts_->Read([&](const Scope& scope) { return SearchJobs(scope, search); });
+  return parts_->Read([&](const Scope& scope) { return SearchJobs(scope, search); },
+                      search.omissions);
 }
 
 Result<Report> Ledger::MakeReport(const ReportQuestion& question) {

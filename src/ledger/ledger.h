@@ -19,6 +19,7 @@ struct Subscriber {
   bool of_requests = false;             // Request-level jobs too.
   std::vector<std::string> namespaces;  // Empty for all.
   std::optional<FaultLevel> of_faults;  // From this level up.
+  bool of_violations = false;
 };
 
 // Signs of faults, each with one witness.
@@ -27,6 +28,13 @@ struct FaultNews {
   Telling telling = Telling::kEvent;
   // For a subscriber to those namespaces.
   std::function<std::string(const Fault&, const std::vector<std::string>&)> webhook_body;
+};
+
+struct ViolationNews {
+  std::vector<ViolationFact> opened;
+  std::vector<std::string> ended;  // By subject.
+  // Of that one of `opened`, for a subscriber to those namespaces. Empty if it is not for them.
+  std::function<std::string(std::size_t, const std::vector<std::string>&)> webhook_body;
 };
 
 struct LedgerOptions {
@@ -49,6 +57,7 @@ struct OpenItems {
   std::vector<std::string> nodes;
   std::vector<JobFact> jobs;  // Whose controllers last said that more pods may come.
   std::optional<Time> observed_until;
+  std::vector<std::string> members;  // The nodes that are in a group, known or not.
 };
 
 struct OutboxState {
@@ -65,6 +74,8 @@ class Ledger {
   static Result<std::unique_ptr<Ledger>> Open(LedgerOptions options);
   ~Ledger();
 
+  // Whether nothing was ever written to the file, of any cluster.
+  Result<bool> IsEmpty();
   Result<OpenItems> StillOpen();
   // The end of the last stretch in which the cluster was watched.
   Result<std::optional<Time>> LastObserved();
@@ -84,6 +95,10 @@ class Ledger {
   Result<std::vector<Fault>> ClearFaults(const FaultSearch& search, const std::string& by);
   // A row for each item, by its order and name. Only the outcome `unknown` is ever replaced.
   Status RecordDeletions(const std::string& node, const DeletionResult& result);
+  // One that is open already is not announced again.
+  Status RecordViolations(const ViolationNews& news);
+  // Their subjects.
+  Result<std::vector<std::string>> OpenViolations();
   // Drops a little of what is past its retention, and returns whether there is more.
   Result<bool> Prune();
 
@@ -91,7 +106,22 @@ class Ledger {
   // have `namespace/` before it, as `namespace_name` if that is not empty. None is unknown, and
   // several are ambiguous: then there are the newest few.
   Result<std::vector<JobStatus>> Find(std::string_view id, std::string_view namespace_name,
-                                      const Sight& sight);
+                                      const Sight& sight, Omissions omissions = {});
+  // A few jobs and pods, by the start of a name, UID or job-id label, which may have `namespace/`
+  // before it. Those that are recent or have not ended are found by any part of their name too.
+  // Exact matches come first, and then the newest. It reads a bounded number of rows.
+  Result<std::vector<Mention>> LookUp(std::string_view text, const Sight& sight, std::size_t most);
+  // The holdings on a node that meet a window: of its newest `most_pods` pods.
+  Result<Tenures> TenuresOnNode(const std::string& node, Time since, Time until, const Sight& sight,
+                                std::size_t most_pods = 2000);
+  // Those of the attempts that a status lists. Of a request, its workers' while they served it.
+  Result<JobTenures> TenuresOfJob(std::string_view id, std::string_view namespace_name,
+                                  const Sight& sight);
+  // One for each step. Absent if most of it was unobserved, if a pod held an unknown number of
+  // cards, or if groups were asked for and a node's is unknown. The last step ends now at the
+  // latest.
+  Result<std::vector<std::optional<Level>>> Levels(const LevelQuestion& question);
+  Result<GroupGaps> GapsOfGroups(const std::vector<std::string>& groups);
   // kUsage for an `after` that is no page's `next`.
   Result<JobPage> Search(const JobSearch& search);
   Result<Report> MakeReport(const ReportQuestion& question);

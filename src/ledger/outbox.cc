@@ -75,6 +75,17 @@ void AnnounceFault(Writing& writing, const Fault& fault, std::optional<FaultLeve
   }
 }
 
+void AnnounceViolation(Writing& writing, Id id, FunctionRef<std::string(const Subscriber&)> body) {
+  const std::string subject = fmt::format("violation {}", id);
+  for (const Subscriber& subscriber : writing.options.subscribers) {
+    const std::string text = subscriber.of_violations ? body(subscriber) : "";
+    if (text.empty()) continue;
+    const std::string message =
+        MessageId({writing.options.cluster, subject, std::to_string(writing.now), subscriber.url});
+    Enqueue(writing, subject, {message, subscriber.url, "violation.opened", text});
+  }
+}
+
 void RenameSubject(const Scope& scope, std::string_view from, std::string_view to) {
   scope.db.Run("UPDATE outbox SET subject = $2 WHERE subject = $1", from, to);
 }

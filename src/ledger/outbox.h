@@ -23,6 +23,8 @@ void Announce(Writing& writing, const Event& event, FunctionRef<JobStatus()> sta
 // wants. One that is open is never old news.
 void AnnounceFault(Writing& writing, const Fault& fault, std::optional<FaultLevel> before,
                    FunctionRef<std::string(const Subscriber&)> body);
+// Likewise for the violation of that row. A subscriber whose body is empty is not told.
+void AnnounceViolation(Writing& writing, Id id, FunctionRef<std::string(const Subscriber&)> body);
 void RenameSubject(const Scope& scope, std::string_view from, std::string_view to);
 
 std::vector<Delivery> FindDue(const Scope& scope, std::size_t most_each);

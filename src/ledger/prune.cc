@@ -111,6 +111,23 @@ bool PruneDeletions(Writing& writing, Time cutoff) {
   return items.size() == kPruneStep;
 }
 
+bool PruneViolations(Writing& writing, Time cutoff) {
+  const auto ended =
+      SomeOf(writing.db.Query("SELECT id, until FROM violations WHERE cluster = $1 AND until < $2",
+                              writing.cluster, cutoff));
+  for (const auto& [id, until] : ended) writing.db.Run("DELETE FROM violations WHERE id = $1", id);
+  return ended.size() == kPruneStep;
+}
+
+// Pods may outlast their node, and then keep its last group.
+void PruneMemberships(Writing& writing, Time cutoff) {
+  writing.db.Run(
+      "DELETE FROM memberships WHERE cluster = $1 AND matters_until < $2 AND NOT EXISTS (SELECT 1 "
+      "FROM nodes JOIN charges ON charges.node = nodes.id WHERE nodes.cluster = $1 AND "
+      "nodes.name = memberships.node AND charges.since < memberships.until)",
+      writing.cluster, cutoff);
+}
+
 bool PruneNodes(Writing& writing, Time cutoff) {
   const auto nodes = SomeOf(writing.db.Query(
       "SELECT id, seen FROM nodes WHERE cluster = $1 AND is_present = 0 AND "
@@ -131,9 +148,10 @@ bool PruneSome(Writing& writing) {
   if (PrunePods(writing, cutoff) || PruneJobs(writing, cutoff) ||
       PruneSpans(writing, "stocks", cutoff) || PruneSpans(writing, "card_spans", cutoff) ||
       PruneTags(writing, cutoff) || PruneNodes(writing, cutoff) || PruneFaults(writing, cutoff) ||
-      PruneDeletions(writing, cutoff)) {
+      PruneDeletions(writing, cutoff) || PruneViolations(writing, cutoff)) {
     return true;
   }
+  PruneMemberships(writing, cutoff);
   // The last is kept, as what is still open was last seen at its end.
   const auto dropped = writing.db.Number(
       "SELECT MAX(until) FROM observed WHERE cluster = $1 AND until < $2 AND "

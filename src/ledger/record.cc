@@ -4,6 +4,7 @@
 
 #include "ledger/holdings.h"
 #include "ledger/job_book.h"
+#include "ledger/memberships.h"
 #include "ledger/nodes.h"
 #include "ledger/requests.h"
 
@@ -282,6 +283,16 @@ std::optional<Time> ObservedUntil(const Scope& scope) {
   return scope.db.Number("SELECT MAX(until) FROM observed WHERE cluster = $1", scope.cluster);
 }
 
+std::vector<Period> ObservedWithin(const Scope& scope, Period window) {
+  std::vector<Period> spans;
+  sql::Rows rows = scope.db.Query(
+      "SELECT since, until FROM observed WHERE cluster = $1 AND until > $2 AND since < $3 "
+      "ORDER BY until",
+      scope.cluster, window.since, window.until);
+  for (Period span; rows.Next(span.since, span.until);) spans.push_back(span.Within(window));
+  return spans;
+}
+
 std::vector<bool> NameCards(Writing& writing, const std::vector<AssignmentFact>& facts) {
   BatchWriter writer(writing, writing.now);
   std::vector<bool> found;
@@ -301,6 +312,8 @@ void RecordBatch(Writing& writing, const Batch& batch) {
   }
   for (const NodeFact& node : batch.nodes) RecordNode(writing, node, batch.at);
   for (const std::string& name : batch.gone_nodes) RecordNodeGone(writing, name, batch.at);
+  for (const std::string& name : batch.gone_members) RecordMemberGone(writing, name, batch.at);
+  for (const GroupFact& fact : batch.groups) RecordGroup(writing, fact, batch.at);
 
   BatchWriter writer(writing, batch.at);
   for (const PodFact& pod : batch.pods) {

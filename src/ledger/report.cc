@@ -6,6 +6,7 @@
 
 #include "ledger/capacity.h"
 #include "ledger/holdings.h"
+#include "ledger/memberships.h"
 #include "ledger/record.h"
 #include "ledger/tags.h"
 
@@ -76,25 +77,23 @@ class Reporter {
     }
     rows_have_capacity_ = !question.keys.empty() && question.namespaces.empty() && !question.sight;
     for (const ReportKey& key : question.keys) {
-      rows_have_capacity_ &= key.by == By::kNode || key.by == By::kModel;
+      rows_have_capacity_ &= key.by == By::kNode || key.by == By::kModel || key.by == By::kGroup;
+      needs_groups_ |= key.by == By::kGroup;
       needs_job_ |= key.by == By::kJob;
       needs_tags_ |= key.by == By::kQueue || key.by == By::kLabel;
       needs_labels_ |= key.by == By::kLabel;
     }
   }
 
+  // A node that changes its group is gone through once for each, so no charge needs a look-up.
   void AddNode(const NodeName& node, Capacity& all) {
-    ForEachCharge(scope_, node.id, window_, [&](const Charge& charge) {
-      AddCharge(node, charge);
-      return true;
-    });
-    sweep_.Finish(node, [&](Id id, const Capacity& hours) {
-      const auto model = models_.find(id);
-      if (model == models_.end()) return;
-      AddCapacity(all, hours);
-      if (rows_have_capacity_) AddCapacity(*RowOf(node.name, model->second, "").capacity, hours);
-    });
+    if (!needs_groups_) return AddStay(node, {window_}, all);
+    for (const Stay& stay : StaysOf(scope_, node.name, window_)) {
+      if (Admits(question_.groups, stay.group)) AddStay(node, stay, all);
+    }
   }
+
+  double presumed_hours() const { return presumed_seconds_ / kHour; }
 
   std::deque<ReportRow> TakeRows() {
     index_ = {};
@@ -112,6 +111,20 @@ class Reporter {
     Owner owner;
     Tags tags;
   };
+
+  void AddStay(const NodeName& node, const Stay& stay, Capacity& all) {
+    stay_ = stay;
+    ForEachCharge(scope_, node.id, stay.period, [&](const Charge& charge) {
+      AddCharge(node, charge);
+      return true;
+    });
+    sweep_.Finish(node, stay.period, [&](Id id, const Capacity& hours) {
+      const auto model = models_.find(id);
+      if (model == models_.end()) return;
+      AddCapacity(all, hours);
+      if (rows_have_capacity_) AddCapacity(*RowOf(node.name, model->second, "").capacity, hours);
+    });
+  }
 
   bool Shows(std::string_view namespace_name) {
     if (!question_.sight) return Admits(question_.namespaces, namespace_name);
@@ -166,6 +179,8 @@ class Reporter {
           return model.name;
         case By::kNode:
           return node;
+        case By::kGroup:
+          return stay_.group;
         case By::kLabel:
           break;
       }
@@ -195,8 +210,7 @@ class Reporter {
   }
 
   void AddCharge(const NodeName& node, const Charge& charge) {
-    const Period period{std::max(charge.period.since, window_.since),
-                        std::min(charge.period.until, window_.until)};
+    const Period period = charge.period.Within(stay_.period);
     if (period.until <= period.since) return;
     sweep_.AddHolding(charge.model, period, charge.share);
     const auto model = models_.find(charge.model);
@@ -210,6 +224,7 @@ class Reporter {
     }
     const double share = *charge.share;
     row.card_hours += share * seconds;
+    presumed_seconds_ += share * SecondsOfBoth(period, {kEarliestTime, stay_.seen});
     if (charge.is_estimate) {
       row.estimated_hours += share * seconds;
     } else if (charge.period.until == kOpen) {
@@ -247,6 +262,7 @@ class Reporter {
   CapacitySweep sweep_;
   std::map<Id, PricedModel> models_;  // Those that were asked for.
   bool rows_have_capacity_ = false;
+  bool needs_groups_ = !question_.groups.empty();
   bool needs_job_ = false;
   bool needs_tags_ = false;
   bool needs_labels_ = false;
@@ -255,6 +271,8 @@ class Reporter {
   std::deque<ReportRow> rows_;
   ByText<ReportRow*> index_;
   std::unordered_map<Id, std::optional<Tags>> kept_tags_;
+  Stay stay_;  // Of the node that is being added.
+  double presumed_seconds_ = 0;
   Background background_;
   const Tags* tags_ = &background_.tags;  // Of the charge that is being added.
   std::string key_;
@@ -278,6 +296,7 @@ Report CompileReport(const Scope& scope, const ReportQuestion& question) {
   for (const NodeName& node : NodesNamed(scope, question.nodes)) {
     reporter.AddNode(node, report.capacity);
   }
+  report.presumed_hours = reporter.presumed_hours();
   std::deque<ReportRow> rows = reporter.TakeRows();
   report.rows.reserve(rows.size());
   for (; !rows.empty(); rows.pop_front()) {

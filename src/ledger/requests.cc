@@ -1,6 +1,7 @@
 #include "ledger/requests.h"
 
 #include "ledger/holdings.h"
+#include "ledger/memberships.h"
 #include "ledger/outbox.h"
 #include "ledger/status.h"
 
@@ -96,6 +97,7 @@ Attempt AttemptOf(const Scope& scope, const RequestRow& row) {
     attempt.ended = std::max(*worker.ended * 1000, row.started.value_or(0));
     attempt.is_estimate = true;
   }
+  attempt.group = GroupAt(scope, worker.node, row.When() / 1000);
   attempt.pod = std::move(worker.name);
   attempt.pod_uid = std::move(worker.uid);
   attempt.node = std::move(worker.node);

@@ -316,7 +316,33 @@ CREATE TABLE deletions (
 CREATE INDEX deletions_by_time ON deletions (cluster, done, id);
 )";
 
-constexpr std::array kReleased = {kVersion1, kVersion2};
+// The nodes that are on record already were in no known group until now.
+constexpr std::string_view kVersion3 = R"(
+CREATE TABLE memberships (
+  cluster BIGINT NOT NULL,
+  node TEXT NOT NULL,
+  until BIGINT NOT NULL,
+  since BIGINT NOT NULL,
+  group_name TEXT NOT NULL,
+  node_uid TEXT NOT NULL,
+  seen BIGINT NOT NULL,
+  matters_until BIGINT NOT NULL,
+  PRIMARY KEY (cluster, node, until));
+CREATE INDEX memberships_by_group ON memberships (cluster, group_name, matters_until);
+INSERT INTO memberships (cluster, node, until, since, group_name, node_uid, seen, matters_until)
+  SELECT cluster, name, 253402300799, -62135596800, '', uid, -62135596800, 253402300799 FROM nodes;
+
+CREATE TABLE violations (
+  id BIGINT PRIMARY KEY,
+  cluster BIGINT NOT NULL,
+  subject TEXT NOT NULL,
+  message TEXT NOT NULL,
+  since BIGINT NOT NULL,
+  until BIGINT NOT NULL);
+CREATE INDEX violations_by_end ON violations (cluster, until, subject);
+)";
+
+constexpr std::array kReleased = {kVersion1, kVersion2, kVersion3};
 
 Error TooNew(std::string_view path, std::int64_t version, Migrations migrations) {
   return Fail("the ledger {} has version {}, and this xpuview knows only up to {}. Upgrade xpuview",

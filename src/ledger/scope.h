@@ -20,8 +20,13 @@ struct Scope {
   sql::Connection& db;
   Id cluster = 0;
   Time now = 0;
-  // False for a file of version 1, which is read as it is. It has no deletions either.
-  bool has_faults = true;
+  // Of a file that is read as it is. Absent for one that has been migrated.
+  std::optional<std::int64_t> version;
+  Omissions omissions;
+
+  // And deletions.
+  bool HasFaults() const { return !version || version >= 2; }
+  bool HasGroups() const { return !version || version >= 3; }
 };
 
 // The columns of `clusters` that change.
@@ -53,6 +58,10 @@ struct Period {
     return since < std::max(other.until, other.since + 1) &&
            other.since < std::max(until, since + 1);
   }
+  // What both have. It may end before it begins.
+  Period Within(Period other) const {
+    return {std::max(since, other.since), std::min(until, other.until)};
+  }
   bool operator==(const Period&) const = default;
 };
 
@@ -77,6 +86,14 @@ inline void KeepEarlier(std::optional<Time>& known, std::optional<Time> told) {
 template <typename T, typename Value>
 bool Admits(const std::vector<T>& filter, const Value& value) {
   return filter.empty() || std::find(filter.begin(), filter.end(), value) != filter.end();
+}
+// In any case. `part` is in lower case.
+inline bool HasPart(std::string_view text, std::string_view part) {
+  const auto is_same = [](char own, char lower) {
+    return (own >= 'A' && own <= 'Z' ? own - 'A' + 'a' : own) == lower;
+  };
+  return part.empty() ||
+         std::search(text.begin(), text.end(), part.begin(), part.end(), is_same) != text.end();
 }
 inline bool Sees(const Sight& sight, std::string_view namespace_name) {
   return !sight || sight(namespace_name);

@@ -1,11 +1,13 @@
 #include "ledger/search.h"
 
 #include <limits>
+#include <map>
 #include <set>
 
 #include "base/text.h"
 #include "ledger/catalog.h"
 #include "ledger/holdings.h"
+#include "ledger/memberships.h"
 #include "ledger/status.h"
 
 namespace xpuview::ledger {
@@ -32,12 +34,15 @@ class Searcher {
         search_(search),
         period_{search.since.value_or(kEarliestTime), search.until.value_or(kOpen)},
         asks_card_(!search.uuids.empty() || search.index),
-        asks_hardware_(asks_card_ || search.model || !search.nodes.empty()),
+        asks_hardware_(asks_card_ || search.model || !search.nodes.empty() ||
+                       !search.groups.empty()),
+        match_(Lowercase(search.match)),
         uuid_cards_(CardsByUuid(scope, search.uuids)) {}
 
   JobPage Run(Position after) {
     if (period_.until < period_.since) return {};
-    const std::vector<Id> nodes = asks_hardware_ ? Nodes() : std::vector<Id>{};
+    std::vector<Id> nodes = asks_hardware_ ? Nodes() : std::vector<Id>{};
+    if (!search_.groups.empty()) nodes = InGroups(nodes);
     if (asks_card_) page_.unplaced = CountUnplaced(nodes);
     std::optional<Positions> candidates;
     if (!search_.names.empty()) {
@@ -46,6 +51,7 @@ class Searcher {
       candidates = JobsOnNodes(nodes);
       is_holding_checked_ = candidates.has_value();
     }
+    if (!candidates && !match_.empty() && !WantsOnlyOpen()) candidates = JobsByMatch();
     if (!candidates) {
       Walk(after);
     } else {
@@ -57,6 +63,10 @@ class Searcher {
  private:
   bool Shows(std::string_view namespace_name) const {
     return Admits(search_.namespaces, namespace_name) && Sees(search_.sight, namespace_name);
+  }
+  bool WantsOnlyOpen() const {
+    return !search_.states.empty() &&
+           std::none_of(search_.states.begin(), search_.states.end(), IsFinal);
   }
   bool IsOfModel(const Hardware& card) const {
     return !search_.model || search_.model(card.vendor, card.model);
@@ -80,14 +90,21 @@ class Searcher {
 
   bool HeldAny(Id pod, FunctionRef<bool(const Hardware&)> test) const {
     static const std::string text = fmt::format(
-        "SELECT {}, since, until FROM holdings JOIN cards ON cards.id = card WHERE pod = $1",
+        "SELECT {}, since, until, (SELECT name FROM nodes WHERE id = cards.node) FROM holdings "
+        "JOIN cards ON cards.id = card WHERE pod = $1",
         kCardColumns);
     sql::Rows rows = scope_.db.Query(text, pod);
     Period held;
-    for (Hardware card; NextWithCard(rows, card, held.since, held.until);) {
-      if (held.Meets(period_) && test(card)) return true;
+    std::string_view node;
+    for (Hardware card; NextWithCard(rows, card, held.since, held.until, node);) {
+      if (held.Meets(period_) && WasInGroup(node, held) && test(card)) return true;
     }
     return false;
+  }
+  bool WasInGroup(std::string_view node, Period period) const {
+    if (search_.groups.empty()) return true;
+    const auto stays = stays_.find(node);
+    return stays != stays_.end() && stays->second.Meet(period);
   }
   bool HeldWanted(Id pod) const {
     return HeldAny(pod, [&](const Hardware& card) { return IsWanted(card); });
@@ -114,6 +131,20 @@ class Searcher {
       if (!is_narrowed || possible.contains(node.id)) nodes.push_back(node.id);
     }
     return nodes;
+  }
+
+  // Those of them that were in one of the groups at some of the time.
+  std::vector<Id> InGroups(const std::vector<Id>& nodes) {
+    const std::set<Id> possible(nodes.begin(), nodes.end());
+    std::vector<Id> members;
+    for (const NodeName& node : NodesNamed(scope_, search_.nodes)) {
+      if (!possible.contains(node.id)) continue;
+      Stays stays(scope_, node.name, period_, search_.groups);
+      if (stays.empty()) continue;
+      stays_.emplace(node.name, std::move(stays));
+      members.push_back(node.id);
+    }
+    return members;
   }
 
   std::int64_t CountUnplaced(const std::vector<Id>& nodes) const {
@@ -153,6 +184,25 @@ class Searcher {
     return positions;
   }
 
+  // From the index of names, which is far smaller than the table. Absent if there are too many.
+  std::optional<Positions> JobsByMatch() const {
+    std::vector<Id> ids;
+    sql::Rows rows = scope_.db.Query(
+        "SELECT id, namespace, name FROM jobs WHERE cluster = $1 ORDER BY name", scope_.cluster);
+    std::string_view namespace_name;
+    std::string_view name;
+    for (Id id = 0; rows.Next(id, namespace_name, name);) {
+      if (!HasPart(name, match_) || !Shows(namespace_name)) continue;
+      if (ids.size() == kMostToSort) return std::nullopt;
+      ids.push_back(id);
+    }
+    Positions positions;
+    for (const Id id : ids) {
+      AddPositions(positions, scope_.db.Query("SELECT since, id FROM jobs WHERE id = $1", id));
+    }
+    return positions;
+  }
+
   // Those with a holding that meets the search. Absent if there are too many to look at.
   std::optional<Positions> JobsOnNodes(const std::vector<Id>& nodes) const {
     std::set<Id> pods;
@@ -165,7 +215,7 @@ class Searcher {
     }
     Positions positions;
     for (const Id pod : pods) {
-      if ((asks_card_ || search_.model) && !HeldWanted(pod)) continue;
+      if ((asks_card_ || search_.model || !search_.groups.empty()) && !HeldWanted(pod)) continue;
       AddPositions(positions, scope_.db.Query(
                                   "SELECT jobs.since, jobs.id FROM pods JOIN jobs ON jobs.id = job "
                                   "WHERE pods.id = $1",
@@ -175,15 +225,13 @@ class Searcher {
   }
 
   void Walk(Position after) {
-    const bool only_open = !search_.states.empty() &&
-                           std::none_of(search_.states.begin(), search_.states.end(), IsFinal);
     after = std::min(after, {period_.until, std::numeric_limits<Id>::max()});
     // One namespace is left to the database, which passes over the others far sooner.
     const std::string text = fmt::format(
         "SELECT since, id, state, namespace FROM jobs WHERE cluster = $1 AND "
         "(since, id) < ($2, $3) AND until >= $4 AND ($5 = '' OR namespace = $5){} "
         "ORDER BY since DESC, id DESC",
-        only_open ? " AND state < 2" : "");
+        WantsOnlyOpen() ? " AND state < 2" : "");
     sql::Rows rows = scope_.db.Query(text, scope_.cluster, after.first, after.second, period_.since,
                                      search_.namespaces.size() == 1 ? search_.namespaces[0] : "");
     State state{};
@@ -203,7 +251,7 @@ class Searcher {
         job.id, period_.since, period_.until);
     std::string_view node;
     for (Id pod = 0; rows.Next(pod, node);) {
-      if (Admits(search_.nodes, node) && HeldWanted(pod)) return true;
+      if (Admits(search_.nodes, node) && WasInGroup(node, period_) && HeldWanted(pod)) return true;
     }
     return false;
   }
@@ -224,7 +272,7 @@ class Searcher {
   bool Offer(Position at) {
     std::optional<JobRow> job = JobById(scope_, at.second);
     if (!job || !Shows(job->namespace_name) || !Admits(search_.states, job->state) ||
-        !HasHolding(*job) || !HasLabels(*job)) {
+        !HasPart(job->owner.name, match_) || !HasHolding(*job) || !HasLabels(*job)) {
       return true;
     }
     if (page_.jobs.size() >= std::max<std::size_t>(search_.limit, 1)) {
@@ -241,7 +289,10 @@ class Searcher {
   const Period period_;
   const bool asks_card_;
   const bool asks_hardware_;
+  const std::string match_;
   const std::vector<CardOnNode> uuid_cards_;
+  // By node, if groups were asked for: when it was in one. Only those that were have an entry.
+  std::map<std::string, Stays, std::less<>> stays_;
   bool is_holding_checked_ = false;
   JobPage page_;
   Position last_;

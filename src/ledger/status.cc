@@ -4,6 +4,7 @@
 
 #include "ledger/faults.h"
 #include "ledger/holdings.h"
+#include "ledger/memberships.h"
 #include "ledger/tally.h"
 
 namespace xpuview::ledger {
@@ -66,12 +67,20 @@ std::vector<Attempt> AttemptsOf(const Scope& scope, std::vector<PodRow> pods) {
   std::vector<Attempt> attempts;
   attempts.reserve(pods.size());
   for (PodRow& pod : pods) {
-    std::vector<UsedCard> cards = Meter::Of(scope, pod).Annotate(CardsAt(scope, pod, kOpen));
+    std::vector<UsedCard> cards;
+    if (scope.omissions.usage) {
+      for (HeldCard& held : CardsAt(scope, pod, kOpen)) cards.push_back({std::move(held)});
+    } else {
+      cards = Meter::Of(scope, pod).Annotate(CardsAt(scope, pod, kOpen));
+    }
+    const Time last_second =
+        pod.ended ? std::max(*pod.ended - 1, pod.scheduled.value_or(kEarliestTime)) : kOpen - 1;
+    std::string group = GroupAt(scope, pod.node, last_second);
     attempts.push_back({std::move(pod.name), std::move(pod.uid), std::move(pod.node),
                         std::move(pod.labels), pod.state, std::move(pod.reason), pod.restarts,
                         InMilliseconds(pod.created), InMilliseconds(pod.scheduled),
                         InMilliseconds(pod.started), InMilliseconds(pod.ended), pod.is_estimate,
-                        /*is_replaced=*/false, std::move(cards)});
+                        /*is_replaced=*/false, std::move(cards), std::move(group)});
   }
   for (std::size_t i = 0; i < pods.size(); ++i) {
     for (std::size_t later = i + 1; later < pods.size() && !attempts[i].is_replaced; ++later) {
@@ -107,13 +116,13 @@ JobStatus Compose(const Scope& scope, JobRow job, Members members) {
                    .ended = InMilliseconds(verdict.ended),
                    .is_estimate = verdict.is_estimate || tally.estimates > 0,
                    .card_hours = tally.card_seconds,
-                   .attempts = AttemptsOf(scope, std::move(members.shown)),
                    .all_attempts = tally.pods};
   if (status.id.empty()) status.id = status.namespace_name + '/' + status.owner.name;
   AddKnown(status.card_hours, members.open_card_seconds);
   if (status.card_hours) *status.card_hours /= kHour;
   SetDurations(status);
-  status.faults = FaultsOfJob(scope, status);
+  if (!scope.omissions.attempts) status.attempts = AttemptsOf(scope, std::move(members.shown));
+  if (!scope.omissions.faults) status.faults = FaultsOfJob(scope, status);
   return status;
 }
 

@@ -147,6 +147,7 @@ TEST_F(LedgerFile, AMigrationThatFailsChangesNothing) {
 TEST_F(LedgerFile, AReaderAnswersFromVersion1WithoutMigrating) {
   WriteOneJob();
   for (const char* undo : {"DROP TABLE faults", "DROP TABLE witnesses", "DROP TABLE deletions",
+                           "DROP TABLE memberships", "DROP TABLE violations",
                            "DELETE FROM migrations WHERE version > 1"}) {
     Edit(undo);
   }

@@ -74,7 +74,8 @@ Datum AttemptDatum(const Attempt& attempt) {
                        {"estimated", attempt.is_estimate},
                        {"replaced", attempt.is_replaced},
                        {"labels", LabelsDatum(attempt.labels)},
-                       {"gpus", JobCardsDatum(view::CardsOf(attempt), JobCardDatum)}};
+                       {"gpus", JobCardsDatum(view::CardsOf(attempt), JobCardDatum)},
+                       {"group", NullIfEmpty(attempt.group)}};
 }
 
 Cell StateCell(State state) {
@@ -152,7 +153,23 @@ std::string AttemptsTable(const JobStatus& job, const Zone& zone, bool colour) {
   return table.Take();
 }
 
+Datum StatusLessOmitted(const JobStatus& job, bool model_only, const Style& style) {
+  Datum status = StatusDatum(job, model_only);
+  if (style.omitted.empty()) return status;
+  Datum::Object kept = *status.As<Datum::Object>();
+  std::erase_if(kept, [&](const Datum::Member& member) { return style.Omits(member.key); });
+  return kept;
+}
+
 }  // namespace
+
+ledger::Omissions OmissionsOf(const Style& style) {
+  const bool of_cards = style.Omits("attempts") && style.Omits("gpus");
+  const bool of_faults = style.Omits("faults");
+  const bool of_sums = style.Omits("gpuType") && style.Omits("workerId") && style.Omits("share") &&
+                       style.Omits("nodes");
+  return {.attempts = of_cards && of_faults && of_sums, .usage = of_cards, .faults = of_faults};
+}
 
 Datum StatusDatum(const JobStatus& job, bool model_only) {
   view::JobHardware hardware = view::HardwareOf(job);
@@ -182,10 +199,13 @@ Datum StatusDatum(const JobStatus& job, bool model_only) {
                  {"cardHours", job.card_hours},
                  {"attemptCount", job.all_attempts},
                  {"attempts", Datum::Each(job.attempts, AttemptDatum)},
-                 {"faults", Datum::List{job.faults.size(), [&job](std::size_t i) {
+                 {"faults", Datum::List{job.faults.size(),
+                                        [&job](std::size_t i) {
                                           return ItemOf(SheetOf(JobFaultColumns(), job.faults, 0),
                                                         i);
-                                        }}}});
+                                        }}},
+                 {"share", hardware.share},
+                 {"nodes", hardware.nodes}});
   return status;
 }
 
@@ -202,7 +222,8 @@ Datum CandidateDatum(const JobStatus& job) {
 
 std::string RenderStatus(const JobStatus& job, bool model_only, const Zone& zone,
                          const Style& style) {
-  if (IsDocument(style.format)) return Document(StatusDatum(job, model_only), style.format);
+  if (IsDocument(style.format))
+    return Document(StatusLessOmitted(job, model_only, style), style.format);
   const view::JobHardware hardware = view::HardwareOf(job);
   Table facts(style.colour);
   facts.AddRow({"ID:", job.id});
@@ -241,10 +262,11 @@ std::string RenderJobs(const std::vector<JobStatus>& jobs, const std::vector<War
     return RenderList(InZone(JobsSheet(jobs, now), {"CREATED", "STARTED", "ENDED"}, zone), warnings,
                       now, style);
   }
-  return ListDocument(
-      Datum::Each(jobs,
-                  [](const JobStatus& job) { return StatusDatum(job, /*model_only=*/false); }),
-      warnings, now, style);
+  return ListDocument(Datum::Each(jobs,
+                                  [&style](const JobStatus& job) {
+                                    return StatusLessOmitted(job, /*model_only=*/false, style);
+                                  }),
+                      warnings, now, style);
 }
 
 }  // namespace xpuview::render

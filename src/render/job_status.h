@@ -15,6 +15,9 @@ Datum StatusDatum(const ledger::JobStatus& job, bool model_only);
 // Enough to tell it from others of the same ID, and to ask for it alone.
 Datum CandidateDatum(const ledger::JobStatus& job);
 
+// What a ledger need not read for a status in that style.
+ledger::Omissions OmissionsOf(const Style& style);
+
 // For people, or as JSON or YAML.
 std::string RenderStatus(const ledger::JobStatus& job, bool model_only, const Zone& zone,
                          const Style& style);

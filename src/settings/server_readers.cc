@@ -78,8 +78,8 @@ Status CheckNamespace(const std::string& text) {
 }
 
 Status CheckEvent(const std::string& text) {
-  return Expect(text == "started" || text == "ended" || text == "fault", text,
-                "started, ended or fault");
+  return Expect(text == "started" || text == "ended" || text == "fault" || text == "violation",
+                text, "started, ended, fault or violation");
 }
 
 Status CheckLevel(const std::string& text) {
@@ -162,6 +162,10 @@ Result<Receiver> ReadReceiver(Json entry) {
   if (!events.empty()) {
     receiver.of_start = std::count(events.begin(), events.end(), "started") > 0;
     receiver.of_end = std::count(events.begin(), events.end(), "ended") > 0;
+  }
+  receiver.of_violations = std::count(events.begin(), events.end(), "violation") > 0;
+  if (receiver.of_violations && receiver.model_only) {
+    return Fail("a violation names its job and node, which `form: model` must not");
   }
   if (std::count(events.begin(), events.end(), "fault") > 0) {
     if (receiver.model_only) {

@@ -65,6 +65,7 @@ struct Receiver {
   bool of_requests = false;
   std::vector<std::string> namespaces;  // Empty for all.
   std::optional<FaultLevel> of_faults;  // From this level up.
+  bool of_violations = false;
 };
 
 struct WebhookSettings {

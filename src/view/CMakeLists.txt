@@ -1,7 +1,7 @@
 xpuview_layer(view SMALL
   SOURCES card_gauges.cc card_state.cc cards.cc chronicler.cc conceal.cc demand.cc facts.cc
           fault_signs.cc faults.cc holds.cc
-          free.cc gaps.cc history.cc
+          free.cc gaps.cc group_facts.cc history.cc
           idle.cc job.cc
           join_cards.cc join_holdings.cc node_detail.cc nodes.cc pods.cc prices.cc
           rollup.cc sources.cc

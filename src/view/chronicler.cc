@@ -25,31 +25,6 @@ constexpr Time kFlushInterval = 2;
 // After a restart, agents have so long to come back.
 constexpr Time kAgentsReturn = 120;
 
-std::string Digested(const ledger::Hardware& card) {
-  return fmt::format("{} {} {} {} {};", card.uuid, card.index.value_or(-1), card.model,
-                     card.memory_bytes.value_or(-1), card.driver);
-}
-
-std::size_t DigestOf(const ledger::PodFact& fact, const Pod& pod) {
-  const ledger::JobFact& job = fact.job;
-  std::string text = fmt::format("{} {} {} {} {} {};", pod.meta.version, job.owner.uid,
-                                 job.owner.name, job.confirmed, job.queue, job.webhook);
-  for (const ledger::HeldCard& held : fact.cards) {
-    text += fmt::format("{}{};", Digested(held.card), held.share.value_or(-1));
-  }
-  return std::hash<std::string>()(text);
-}
-
-std::size_t DigestOf(const ledger::NodeFact& fact) {
-  std::string text =
-      fmt::format("{} {} {} {};", fact.uid, fact.is_estimate, fact.counts_units, fact.awaits_agent);
-  for (const ledger::NodeFact::Stock& stock : fact.stocks) {
-    text += fmt::format("{} {} {} {};", stock.vendor, stock.model, stock.total, stock.unavailable);
-  }
-  for (const ledger::Hardware& card : fact.cards) text += Digested(card);
-  return std::hash<std::string>()(text);
-}
-
 template <typename Object>
 const Object* ObjectIn(const state::SharedRecord& record) {
   return record ? std::get_if<Object>(record.get()) : nullptr;
@@ -73,6 +48,9 @@ class Chronicler::Round {
     if (cluster_.unattached().account && !cluster_.unattached().claimed.empty()) {
       unattached_ = RowOf(cluster_.unattached());
     }
+    // First, so that the webhooks of this round have them.
+    const state::Change moved{.at = news_.at};
+    size_ = memory_.groups_.Tell(cluster_, !IsLate(&moved), batch_);
     for (const state::Change& change : news_.changes) TellChange(change);
     if (is_whole) TellVanished();
     if (!memory_.last_ && !memory_.nodes_.empty()) memory_.agents_due_ = news_.at + kAgentsReturn;
@@ -456,7 +434,7 @@ class Chronicler::Round {
 
 Chronicler::Chronicler(const ledger::OpenItems& open,
                        std::function<bool(const ledger::JobFact&)> admits_webhook)
-    : admits_webhook_(std::move(admits_webhook)), sighted_(open.observed_until) {
+    : admits_webhook_(std::move(admits_webhook)), groups_(open), sighted_(open.observed_until) {
   for (const std::string& uid : open.pod_uids) pods_[uid] = 0;
   for (const std::string& name : open.nodes) nodes_[name] = 0;
   for (const ledger::JobFact& job : open.jobs) {

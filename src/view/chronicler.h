@@ -10,6 +10,7 @@
 
 #include "ledger/ledger.h"
 #include "state/live.h"
+#include "view/group_facts.h"
 
 namespace xpuview::view {
 
@@ -47,6 +48,7 @@ class Chronicler {
   };
 
   const std::function<bool(const ledger::JobFact&)> admits_webhook_;
+  GroupTeller groups_;
   std::optional<state::Cluster> last_;
   std::unordered_map<std::string, std::size_t>
       pods_;                                  // The unfinished, each with a digest of its fact.

@@ -52,6 +52,11 @@ ledger::Hardware HardwareIn(const Pool& pool, const Card* card, const NodeRow& n
   return hardware;
 }
 
+std::string Digested(const ledger::Hardware& card) {
+  return fmt::format("{} {} {} {} {};", card.uuid, card.index.value_or(-1), card.model,
+                     card.memory_bytes.value_or(-1), card.driver);
+}
+
 }  // namespace
 
 std::string UidOf(const Meta& meta) {
@@ -189,6 +194,26 @@ std::optional<ledger::UsageFact> FactOfUse(const Holder& holder, const NodeRow& 
                           card.busy.is_shared, card.memory_used_bytes.is_shared});
   }
   return fact.cards.empty() ? std::nullopt : std::optional(std::move(fact));
+}
+
+std::size_t DigestOf(const ledger::PodFact& fact, const Pod& pod) {
+  const ledger::JobFact& job = fact.job;
+  std::string text = fmt::format("{} {} {} {} {} {};", pod.meta.version, job.owner.uid,
+                                 job.owner.name, job.confirmed, job.queue, job.webhook);
+  for (const ledger::HeldCard& held : fact.cards) {
+    text += fmt::format("{}{};", Digested(held.card), held.share.value_or(-1));
+  }
+  return std::hash<std::string>()(text);
+}
+
+std::size_t DigestOf(const ledger::NodeFact& fact) {
+  std::string text =
+      fmt::format("{} {} {} {};", fact.uid, fact.is_estimate, fact.counts_units, fact.awaits_agent);
+  for (const ledger::NodeFact::Stock& stock : fact.stocks) {
+    text += fmt::format("{} {} {} {};", stock.vendor, stock.model, stock.total, stock.unavailable);
+  }
+  for (const ledger::Hardware& card : fact.cards) text += Digested(card);
+  return std::hash<std::string>()(text);
 }
 
 }  // namespace xpuview::view

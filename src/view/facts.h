@@ -35,4 +35,8 @@ std::optional<ledger::NodeFact> FactOfNode(const NodeRow& node);
 std::optional<ledger::UsageFact> FactOfUse(const Holder& holder, const NodeRow& node,
                                            const state::Cluster& cluster);
 
+// Each differs whenever the ledger has something to learn.
+std::size_t DigestOf(const ledger::PodFact& fact, const Pod& pod);
+std::size_t DigestOf(const ledger::NodeFact& fact);
+
 }  // namespace xpuview::view
