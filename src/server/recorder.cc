@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "command/status.h"
+#include "server/demo_history.h"
 #include "state/host_usage.h"
 #include "webhook/sender.h"
 
@@ -34,6 +35,7 @@ Recorder::Recorder(state::Live& live, ledger::Ledger& ledger, const ledger::Open
     : live_(live),
       ledger_(ledger),
       usage_interval_(settings.server.usage_interval),
+      demo_resumed_(live.is_demo() ? open.observed_until : std::nullopt),
       on_write_(std::move(on_write)),
       subscription_(live.Subscribe(kMostChanges)),
       chronicler_(open, WebhookTest(settings.webhooks)),
@@ -86,6 +88,7 @@ Status Recorder::Tell(view::Chronicler::News news) {
   std::future<Status> writing;
   const auto await = [&] { return writing.valid() ? writing.get() : Status(); };
   const auto write = [&](ledger::Batch batch) -> Status {
+    if (demo_resumed_) ResumeDemo(*demo_resumed_, batch);
     RETURN_IF_ERROR(await());
     if (batch.pods.size() + batch.usage.size() < kLargeBatch) return Write(batch);
     writing = std::async(std::launch::async, &Recorder::Write, this, std::move(batch));

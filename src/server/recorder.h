@@ -43,6 +43,7 @@ class Recorder {
   state::Live& live_;
   ledger::Ledger& ledger_;
   const Time usage_interval_;
+  const std::optional<Time> demo_resumed_;
   const std::function<void()> on_write_;
   Stop stop_;
   std::atomic<bool> has_caught_up_ = false;
