@@ -138,6 +138,7 @@ class FaultList {
     if (!search_.ids.empty()) {
       return FailAs(ErrorKind::kUsage, "only faults on record have IDs. Give --endpoint or --db");
     }
+    RETURN_IF_ERROR(RequireGroups(search_.groups, *cluster_));
     needs_.groups = search_.groups;
     view::Answer<Fault> answer = view::PresentFaults(*cluster_, needs_);
     if (cluster_->nodes().empty()) RETURN_IF_ERROR(RequireNodes(*cluster_));

@@ -1,7 +1,121 @@
 #include "server/violation_watch.h"
 
-namespace xpuview::server {
+#include <algorithm>
 
-ViolationWatch::ViolationWatch(Services& /*services*/) {}
+#include "base/log.h"
+#include "render/document.h"
+#include "render/group_columns.h"
+#include "server/services.h"
+#include "state/host_usage.h"
+
+namespace xpuview::server {
+namespace {
+
+// A job that is made again under its name is another.
+std::string SubjectOf(const view::Violation& violation) {
+  return violation.job ? violation.key + '@' + violation.job->owner.uid : violation.key;
+}
+
+// A tenant sees those of their own namespaces, and those of whole groups.
+std::string BodyFor(const view::Violation& violation, const std::vector<std::string>& namespaces) {
+  const bool is_seen = namespaces.empty() || violation.namespace_name.empty() ||
+                       std::ranges::count(namespaces, violation.namespace_name) > 0;
+  return is_seen ? render::ToJson(render::ViolationDatum(violation), 0) : "";
+}
+
+}  // namespace
+
+ViolationWatch::ViolationWatch(Services& services)
+    : services_(services), thread_([this] { Run(); }) {}
+
+ViolationWatch::~ViolationWatch() {
+  stop_.Request();
+  thread_.join();
+}
+
+void ViolationWatch::Run() {
+  constexpr Time kLongestInterval = 15;
+  constexpr Milliseconds kWhileNotWatching = 200;
+  const settings::Settings& settings = services_.settings;
+  const Milliseconds interval = std::min(settings.server.usage_interval, kLongestInterval) * 1000;
+  const std::vector<std::string> recorded =
+      services_.ledger->OpenViolations().value_or(std::vector<std::string>());
+  if (std::ranges::none_of(settings.webhooks.receivers, &settings::Receiver::of_violations)) {
+    // Nobody would see them end, and a later receiver has yet to hear of them.
+    if (!recorded.empty())
+      static_cast<void>(services_.ledger->RecordViolations({.ended = recorded}));
+    return;
+  }
+  for (const std::string& subject : recorded) open_[subject] = false;
+  const auto subscription = services_.live->Subscribe(/*most_changes=*/0);
+  for (bool was_sound = true; !stop_.requested();) {
+    const std::optional<view::ViolationsAnswer> answer = Find(*subscription);
+    const Status status = answer && !services_.stop.requested() ? Tell(*answer) : Status();
+    if (std::exchange(was_sound, status.has_value()) && !status) {
+      Log(Level::kError, "cannot record violations, and will keep trying",
+          {{"detail", status.error().message}});
+    }
+    stop_.Sleep(answer ? interval : kWhileNotWatching);
+  }
+}
+
+std::optional<view::ViolationsAnswer> ViolationWatch::Find(
+    state::Live::Subscription& subscription) const {
+  std::optional<state::Live::Subscription::News> news = subscription.Await(0);
+  if (!news || !news->is_current || !news->cluster.groups().known()) return std::nullopt;
+  state::Cluster& cluster = news->cluster;
+  if (std::ranges::none_of(cluster.groups().all(), &ResourceGroup::HasRules)) {
+    return view::ViolationsAnswer{.is_whole = true};
+  }
+  const state::Needs needs = view::ViolationNeeds().SettledFor(cluster.groups());
+  state::NarrowTo(needs, cluster);
+  if (needs.usage) {
+    if (services_.usage) services_.usage->AddTo(cluster, needs);
+    state::AddHostUsage(cluster, needs, /*takes_stale=*/true);
+    state::AddHostHistory(cluster, needs.history, *services_.fleet);
+  }
+  return view::Violations(cluster, needs);
+}
+
+Status ViolationWatch::Tell(const view::ViolationsAnswer& answer) {
+  std::vector<const view::Violation*> fresh;
+  ledger::ViolationNews news{
+      .webhook_body = [&](std::size_t i, const std::vector<std::string>& namespaces) {
+        return BodyFor(*fresh[i], namespaces);
+      }};
+  std::set<std::string> possible;
+  for (const view::Violation& violation : answer.undecided) possible.insert(SubjectOf(violation));
+  const std::set<std::string> seen_before = std::exchange(seen_once_, {});
+  for (const view::Violation& violation : answer.rows) {
+    const std::string subject = SubjectOf(violation);
+    possible.insert(subject);
+    if (open_.contains(subject)) continue;
+    if (violation.job && !violation.job->confirmed) {
+      seen_once_.insert(subject);
+      if (!seen_before.contains(subject)) continue;
+    }
+    fresh.push_back(&violation);
+    news.opened.push_back({subject, violation.message});
+  }
+  // It takes two looks in a row to end one, since a job may be between two pods.
+  for (auto& [subject, was_missed] : open_) {
+    const bool is_missed = answer.is_whole && !possible.contains(subject);
+    if (std::exchange(was_missed, is_missed) && is_missed) news.ended.push_back(subject);
+  }
+  if (news.opened.empty() && news.ended.empty()) return {};
+
+  RETURN_IF_ERROR(services_.ledger->RecordViolations(news));
+  services_.sender->Wake();
+  for (const std::string& subject : news.ended) {
+    open_.erase(subject);
+    Log(Level::kInfo, "a violation has ended", {{"violation", subject}});
+  }
+  for (const ledger::ViolationFact& fact : news.opened) {
+    open_[fact.subject] = false;
+    Log(Level::kWarning, "a group's setting is violated",
+        {{"violation", fact.subject}, {"detail", fact.message}});
+  }
+  return {};
+}
 
 }  // namespace xpuview::server
