@@ -8,5 +8,6 @@ else()
 endif()
 
 xpuview_layer(console SMALL
-  SOURCES card_letters.cc frame.cc sample_log.cc ${assets}
+  SOURCES card_letters.cc curves.cc demo_curves.cc digest.cc frame.cc overview.cc sample_log.cc
+          search.cc trends.cc ${assets}
   USES render)

@@ -10,6 +10,7 @@ xpuview_layer(server SMALL
           request_report.cc requests_route.cc router.cc served_context.cc served_source.cc server.cc
           status_route.cc workers.cc ${CMAKE_CURRENT_BINARY_DIR}/description.cc
           agent_desk.cc agent_route.cc agent_scribe.cc deletions.cc
-          page_route.cc session_route.cc
+          cluster_trends.cc console_routes.cc lookout.cc page_route.cc session_route.cc
+          trends_route.cc
   USES access command console webhook
   TESTS fault_memory_test.cc workers_test.cc)

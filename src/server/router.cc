@@ -78,6 +78,12 @@ Result<Router::Route> Router::RouteOf(Call& call) {
   if (path == wire::kReportRoute) return Route{Pace::kAgent, true};
   if (path == "/v1/events") return Route{Pace::kStream, false, ServeEvents};
   if (path == "/metrics") return Route{Pace::kSlow, false, ServeMetrics};
+  if (path == "/v1/overview") return Route{Pace::kSlow, false, ServeOverview};
+  if (path == "/v1/map") return Route{Pace::kSlow, false, ServeMap};
+  if (path == "/v1/search") return Route{Pace::kSlow, false, ServeSearch};
+  if (path == "/v1/trends") return Route{Pace::kSlow, false, ServeClusterTrends};
+  if (path == "/v1/trends/node") return Route{Pace::kSlow, false, ServeNodeTrends};
+  if (path == "/v1/trends/job") return Route{Pace::kSlow, false, ServeJobTrends};
   if (ConsumePrefix(path, "/v1/nodes/")) {
     RETURN_IF_ERROR(call.AllowOnly({"output"}));
     ASSIGN_OR_RETURN(std::string name, http::DecodePath(path));

@@ -155,13 +155,14 @@ std::string ServedContext::Question() const {
 
 Result<command::Page> ServedContext::PageOf(std::size_t rows) {
   constexpr std::size_t kMostRows = 1'000'000;
+  constexpr std::int64_t kMostSkipped = 1'000'000'000;
   ASSIGN_OR_RETURN(const std::size_t limit, command::LimitOf(options_, rows, kMostRows));
   AddHeader("Xpuview-Total", std::to_string(rows));
   if (!options_.offset.empty()) {
     const std::int64_t offset = ParseInt(options_.offset).value_or(-1);
-    if (offset < 0) {
-      return FailAs(ErrorKind::kUsage, "the offset is a whole number from 0, not '{}'",
-                    Excerpt(options_.offset));
+    if (offset < 0 || offset > kMostSkipped) {
+      return FailAs(ErrorKind::kUsage, "the offset is a whole number from 0 to {}, not '{}'",
+                    kMostSkipped, Excerpt(options_.offset));
     }
     if (!options_.after.empty()) {
       return FailAs(ErrorKind::kUsage, "a page is either at an `offset`, or goes on by `continue`");

@@ -141,6 +141,7 @@ Result<std::unique_ptr<Server>> Server::Start(Setup setup) {
       [&services](AgentEvents events) { services.scribe->Add(std::move(events)); });
   services.scribe = std::make_unique<AgentScribe>(services);
   services.violations = std::make_unique<ViolationWatch>(services);
+  services.lookout = std::make_unique<Lookout>(services);
   services.http->Start([&router = parts->router](std::shared_ptr<http::Exchange> exchange) {
     router.Handle(std::move(exchange));
   });

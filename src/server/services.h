@@ -9,7 +9,9 @@
 #include "http/server.h"
 #include "server/agent_scribe.h"
 #include "server/call.h"
+#include "server/cluster_trends.h"
 #include "server/fault_keeper.h"
+#include "server/lookout.h"
 #include "server/pages.h"
 #include "server/recorder.h"
 #include "server/violation_watch.h"
@@ -35,6 +37,8 @@ struct Services {
   std::unique_ptr<AgentDesk> agents;
   std::unique_ptr<AgentScribe> scribe;
   std::unique_ptr<ViolationWatch> violations;
+  std::unique_ptr<Lookout> lookout;
+  ClusterTrends trends;
   Pages pages;
   std::atomic<std::int64_t> streams = 0;
   ReplyCounts replies{};
@@ -43,12 +47,18 @@ struct Services {
   bool HasUsage() const { return usage || !fleet->Current()->empty(); }
 };
 
-// One file each. They answer the call, or leave that to the caller by failing.
+// They answer the call, or leave that to the caller by failing.
 Status ServeCommand(const command::Command& command, Call& call, Services& services);
 Status ServeStatus(Call& call, Services& services);
 Status ServeRequests(Call& call, Services& services);
 Status ServeEvents(Call& call, Services& services);
 Status ServeMetrics(Call& call, Services& services);
+Status ServeOverview(Call& call, Services& services);
+Status ServeMap(Call& call, Services& services);
+Status ServeSearch(Call& call, Services& services);
+Status ServeClusterTrends(Call& call, Services& services);
+Status ServeNodeTrends(Call& call, Services& services);
+Status ServeJobTrends(Call& call, Services& services);
 // These three log the caller in themselves.
 Status ServeSession(Call& call, Services& services);
 Status ServeSignIn(Call& call, Services& services);

@@ -1,0 +1,82 @@
+#include "console/demo_curves.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "view/card_gauges.h"
+
+namespace xpuview::console {
+namespace {
+
+// From 0.8 to 1, and the same whenever it is asked.
+double Wiggle(const std::string& uuid, Time time) {
+  const auto phase = static_cast<double>(std::hash<std::string>()(uuid) % 97);
+  const double minutes = static_cast<double>(time) / 60;
+  return 0.9 + 0.04 * std::sin(minutes / 3 + phase) + 0.04 * std::sin(minutes / 47 + 2 * phase) +
+         0.02 * std::sin(minutes / 391);
+}
+
+// Those that hold it still are as busy as it is now.
+Gauges GaugesAt(Time time, const CardReading& reading, const std::vector<ledger::Tenure>& tenures) {
+  constexpr double kBusiestCelsius = 40;
+  const Gauges present = view::GaugesOfCard(reading);
+  double busy = 0;
+  double memory = 0;
+  for (const ledger::Tenure& tenure : tenures) {
+    if (tenure.card.uuid != reading.uuid || time < tenure.since ||
+        time >= tenure.until.value_or(kLatestTime)) {
+      continue;
+    }
+    busy = std::max(busy, (tenure.until ? tenure.mean_busy : present.busy).value_or(0));
+    memory = std::max(
+        memory, (tenure.until ? tenure.peak_memory_bytes : present.memory_used_bytes).value_or(0));
+  }
+  Gauges gauges{busy * Wiggle(reading.uuid, time), memory};
+  const double now = present.busy.value_or(0);
+  if (present.celsius) gauges.celsius = *present.celsius + (*gauges.busy - now) * kBusiestCelsius;
+  constexpr double kAtRest = 0.12;
+  if (present.watts) gauges.watts = *present.watts * (kAtRest + *gauges.busy) / (kAtRest + now);
+  return gauges;
+}
+
+std::vector<ledger::Tenure> TenuresOf(const Sources& sources, const std::string& node,
+                                      const metrics::Moments& moments) {
+  return sources.ledger.TenuresOnNode(node, moments.first, moments.At(moments.count), {})
+      .value_or(ledger::Tenures())
+      .items;
+}
+
+}  // namespace
+
+void MakeUpCurves(const Sources& sources, const metrics::Moments& moments,
+                  std::vector<Curve>& curves) {
+  for (Curve& curve : curves) {
+    curve.source = kFromDemo;
+    for (const CardReading& reading : sources.cluster.ReadingsOn(curve.node)) {
+      if (reading.uuid != curve.card.uuid) continue;
+      const std::vector<ledger::Tenure> tenures = TenuresOf(sources, curve.node, moments);
+      for (std::size_t moment = 0; moment < moments.count; ++moment) {
+        curve.stretches.push_back(Around(moments, moment));
+        curve.stretches.back().gauges = GaugesAt(moments.At(moment), reading, tenures);
+      }
+    }
+  }
+}
+
+PastLoads MakeUpLoads(const Sources& sources, const metrics::Moments& moments) {
+  PastLoads past{kFromDemo, moments, std::vector<Loads>(moments.count)};
+  for (const state::SharedNode& index : sources.cluster.nodes()) {
+    const std::string node(index->name);
+    const ResourceGroup* group = sources.cluster.GroupOfNode(node);
+    const std::vector<ledger::Tenure> tenures = TenuresOf(sources, node, moments);
+    for (const CardReading& reading : sources.cluster.ReadingsOn(node)) {
+      for (std::size_t moment = 0; moment < moments.count; ++moment) {
+        past.loads[moment][group != nullptr ? group->name : ""].Add(
+            {GaugesAt(moments.At(moment), reading, tenures).busy.value_or(0), 1});
+      }
+    }
+  }
+  return past;
+}
+
+}  // namespace xpuview::console

@@ -1,0 +1,12 @@
+// What a Prometheus would have of the demo: curves that follow the jobs in its ledger.
+#pragma once
+
+#include "console/curves.h"
+
+namespace xpuview::console {
+
+void MakeUpCurves(const Sources& sources, const metrics::Moments& moments,
+                  std::vector<Curve>& curves);
+PastLoads MakeUpLoads(const Sources& sources, const metrics::Moments& moments);
+
+}  // namespace xpuview::console

@@ -1,0 +1,140 @@
+#include "console/digest.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "view/pods.h"
+
+namespace xpuview::console {
+namespace {
+
+Load LoadOfCard(const view::CardRow& card) {
+  return card.gauges.busy ? Load{*card.gauges.busy, 1} : Load();
+}
+
+void AddStocks(const view::NodeRow& node, NodeDigest& digest) {
+  const std::vector<view::CardRow> cards = view::CardsOfNode(node);
+  for (view::Stock& stock : view::StocksOf(node)) {
+    std::optional<double> unhealthy;
+    if (node.cards.unhealthy && stock.total) {
+      unhealthy = std::count_if(cards.begin(), cards.end(), [&](const view::CardRow& card) {
+        return card.healthy == false && !card.missing_since &&
+               view::Model{card.place.vendor, card.model} == stock.model;
+      });
+    }
+    digest.stocks.push_back({std::move(stock), unhealthy});
+  }
+}
+
+// A reading may tell a model that the node's records do not.
+NodeDigest::Stock* StockOf(const view::CardRow& card, std::vector<NodeDigest::Stock>& stocks) {
+  for (const std::string& model : {card.model, std::string()}) {
+    for (NodeDigest::Stock& stock : stocks) {
+      if (stock.model == view::Model{card.place.vendor, model}) return &stock;
+    }
+  }
+  return stocks.size() == 1 ? stocks.data() : nullptr;
+}
+
+void AddCards(const std::vector<view::CardRow>& cards, NodeDigest& digest) {
+  for (const view::CardRow& card : cards) {
+    const std::optional<double> busy = card.gauges.busy;
+    digest.percents.push_back(static_cast<std::int8_t>(busy ? std::lround(*busy * 100) : -1));
+    digest.uuids.append(card.uuid).push_back('\n');
+    digest.load.Add(LoadOfCard(card));
+    if (NodeDigest::Stock* stock = StockOf(card, digest.stocks)) stock->load.Add(LoadOfCard(card));
+  }
+  if (digest.load.measured == 0) digest.percents = {};
+}
+
+class HoldingsByJob {
+ public:
+  explicit HoldingsByJob(const state::Cluster& cluster) : cluster_(cluster) {}
+
+  void Add(const view::NodeRow& node, const std::string& group) {
+    for (const view::Holder& holder : node.holders) {
+      const Owner job = JobOf(holder);
+      Holdings& sum = by_key_
+                          .try_emplace(fmt::format("{}\n{}\n{}\n{}", holder.namespace_name,
+                                                   job.name, job.kind, group),
+                                       Holdings{holder.namespace_name, job, group})
+                          .first->second;
+      if (sum.job.uid.empty()) sum.job.uid = job.uid;
+      Accumulate(sum.share, holder.share);
+      AddModels(holder, node, sum.models);
+      if (!node.IsMeasured() || !holder.share) continue;
+      const view::Figure busy = view::UseOf(holder, node, cluster_).busy;
+      if (!busy.value) continue;
+      sum.load.Add({*busy.value * *holder.share, *holder.share});
+      sum.is_whole_card |= busy.is_shared;
+    }
+  }
+
+  std::vector<Holdings> Take() && {
+    std::vector<Holdings> all;
+    all.reserve(by_key_.size());
+    for (auto& entry : by_key_) all.push_back(std::move(entry.second));
+    return all;
+  }
+
+ private:
+  Owner JobOf(const view::Holder& holder) const {
+    if (holder.pod != nullptr) return view::JobOf(cluster_, *holder.pod).owner;
+    if (!holder.pod_name.empty()) return {"v1", "Pod", holder.pod_name};
+    const Meta& claim = holder.holdings.front().claim->meta;
+    return {"resource.k8s.io/v1", "ResourceClaim", claim.name, claim.uid};
+  }
+
+  static void AddModels(const view::Holder& holder, const view::NodeRow& node,
+                        std::vector<std::string>& models) {
+    for (const Pool& pool : node.pools) {
+      for (const Holding& holding : pool.holdings) {
+        if (!holder.Has(holding)) continue;
+        for (const std::string& model : view::ModelsUnder(holding, pool)) AddUnique(models, model);
+      }
+    }
+  }
+
+  const state::Cluster& cluster_;
+  std::map<std::string, Holdings> by_key_;
+};
+
+}  // namespace
+
+Digest DigestOf(const state::Cluster& cluster, SampleLog& log, Time now) {
+  const bool with_usage = cluster.HasReadings();
+  view::Answer<view::NodeRow> nodes = view::Nodes(cluster, {.usage = with_usage});
+  Digest digest{.warnings = std::move(nodes.warnings), .as_of = nodes.as_of};
+  HoldingsByJob holdings(cluster);
+  std::vector<SampleLog::Sample> samples;
+  Loads loads;
+  for (const view::NodeRow& node : nodes.rows) {
+    if (node.pools.empty() && node.missing.empty() && node.cards.total == 0) continue;
+    // What is free must be what `free` says, with or without readings.
+    std::vector<Warning> told;
+    const std::optional<view::NodeRow> unmeasured =
+        with_usage ? std::optional(view::RowOfNode(*cluster.FindNode(node.name), cluster, told))
+                   : std::nullopt;
+    const view::NodeRow& counted = unmeasured ? *unmeasured : node;
+    NodeDigest& entry = digest.nodes.emplace_back(
+        NodeDigest{node.name, node.group != nullptr ? node.group->name : "", counted.cards});
+    AddStocks(counted, entry);
+    const std::vector<view::CardRow> cards = view::CardsOfNode(node);
+    entry.letters = LettersOf(cards, node, counted.cards);
+    AddCards(cards, entry);
+    holdings.Add(node, entry.group);
+    for (const view::CardRow& card : cards) {
+      // A snapshot's readings are not of the present.
+      if (card.reading == nullptr || card.reading->at.value_or(now) < now - kStaleAfter) continue;
+      loads[entry.group].Add(LoadOfCard(card));
+      std::string key = CardKey(card.uuid, card.index);
+      if (!key.empty()) samples.push_back({node.name, std::move(key), card.gauges});
+    }
+  }
+  log.Note(samples, loads, now);
+  digest.holdings = std::move(holdings).Take();
+  return digest;
+}
+
+}  // namespace xpuview::console
