@@ -269,8 +269,10 @@ std::vector<Stock> StocksOf(const NodeRow& node) {
       const double unheld = std::max(0.0, *stock.total - *stock.held);
       if (is_closed || stock.unavailable > unheld) stock.unavailable = unheld;
     }
+    stock.held_is_bound = supply.held_is_bound;
+    stock.free_is_bound = !is_closed && supply.unheld_is_bound;
     stock.is_exact = stock.total && stock.held && stock.free && !supply.is_estimate &&
-                     !supply.held_is_bound && (is_closed || !supply.unheld_is_bound);
+                     !stock.held_is_bound && !stock.free_is_bound;
     stocks.push_back(std::move(stock));
   }
   return stocks;

@@ -89,6 +89,9 @@ struct Stock {
       unavailable;           // Not held, and unhealthy, withheld, cordoned or not on offer.
   bool is_estimate = false;  // Of the total.
   bool is_exact = false;
+  // There may be more.
+  bool held_is_bound = false;
+  bool free_is_bound = false;
 };
 std::vector<Stock> StocksOf(const NodeRow& node);
 
