@@ -46,6 +46,10 @@ std::string_view WhyUncounted(const NodeRow& node) {
 
 bool HasNoCards(const NodeRow& node) { return node.cards.total == 0; }
 
+bool WasUsageAsked(const state::Cluster& cluster) {
+  return cluster.usage() != nullptr && cluster.usage()->survey.attempted;
+}
+
 std::string_view WhyUnmeasured(const NodeRow& node) {
   if (node.pools.empty()) return HasNoCards(node) ? reason::kNoCards : reason::kUncounted;
   return reason::kNotListed;
@@ -122,7 +126,7 @@ std::string_view MetricsStateOf(const NodeRow& node) {
   }
   if (is_stale) return source_state::kStale;
   if (measured > 0) return measured < node.cards.total ? source_state::kPartial : source_state::kOk;
-  if (cluster.usage() == nullptr || !cluster.usage()->survey.attempted) return {};
+  if (!WasUsageAsked(cluster)) return {};
   for (const SourceReport& report : cluster.usage()->survey.sources) {
     if (report.node != node.name && !(report.node.empty() && !cluster.HasReadings())) continue;
     if (report.state == source_state::kStale) return source_state::kStale;
@@ -175,7 +179,9 @@ std::vector<std::pair<std::string_view, std::string_view>> UnknownFactsOf(const 
   unless(has_cache_word, "mountSwitch", of_training);
   unless(!DevicePluginStateOf(node).empty(), "configuration.devicePlugin", of_count);
   unless(!AgentStateOf(node).empty(), "configuration.agent", of_agent);
-  unless(!MetricsStateOf(node).empty(), "configuration.metrics", WhyUnmeasured(node));
+  // Its state is slow to tell, and known wherever a source was asked.
+  unless((!node.pools.empty() && WasUsageAsked(*node.cluster)) || !MetricsStateOf(node).empty(),
+         "configuration.metrics", WhyUnmeasured(node));
   return facts;
 }
 

@@ -198,7 +198,12 @@ std::int64_t MeasuredCardsOn(const NodeRow& node) {
 }
 
 state::Needs SourcesNeeds() {
-  return {.events = true, .jobs = true, .demand = true, .usage = true, .source_health = true};
+  return {.events = true,
+          .jobs = true,
+          .demand = true,
+          .usage = true,
+          .source_health = true,
+          .group_use = state::Needs::GroupUse::kShown};
 }
 
 Answer<SourceReport> Sources(const state::Cluster& cluster, const state::Needs& needs) {
