@@ -24,7 +24,9 @@ def test_json_and_yaml_hold_the_same_list(xpuview, command):
 
 
 def test_the_fields_of_a_node(xpuview):
-    assert xpuview.items("nodes", *xpuview.save(*small_cluster()))["gpu-a"] == {
+    item = xpuview.items("nodes", *xpuview.save(*small_cluster()))["gpu-a"]
+    assert item.pop("unknown")["serverModel"] == "no-agent"
+    assert item == {
         "name": "gpu-a",
         "status": "Ready",
         "models": ["NVIDIA A10"],
@@ -44,6 +46,13 @@ def test_the_fields_of_a_node(xpuview):
         "network": {"type": None, "interfaces": None, "switchName": None},
         "containerStorage": {"usedBytes": None, "totalBytes": None},
         "cacheRoots": None,
+        "mountPaths": None,
+        "mountSwitch": None,
+        "diskBytes": None,
+        "group": "default",
+        "purpose": "both",
+        "computeStatus": "partial",
+        "configuration": {"devicePlugin": "ok", "agent": None, "metrics": None},
     }
 
 

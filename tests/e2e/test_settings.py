@@ -116,7 +116,7 @@ def test_units_that_do_not_divide_are_unknown(xpuview):
     ("text", "cause"),
     [
         ("version: 2\nnew: 1", "this xpuview reads 1, not 2"),
-        ("resource: []", "no key 'resource'. The keys are: currency, drivers, prices"),
+        ("resource: []", "no key 'resource'. The keys are: currency, drivers, groups"),
         ("prices: [{model: h100, perHour: $2}]", "'$2' is not an amount"),
         ("prices: [{model: h100, perHour: 2}, {model: H100, perHour: 3}]", "H100 is given twice"),
         ("prometheus: {tokenFile: t}", "need a url"),
