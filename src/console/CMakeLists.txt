@@ -10,4 +10,5 @@ endif()
 xpuview_layer(console SMALL
   SOURCES card_letters.cc curves.cc demo_curves.cc digest.cc frame.cc overview.cc sample_log.cc
           search.cc trends.cc ${assets}
-  USES render)
+  USES render
+  TESTS frame_test.cc sample_log_test.cc)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scheme/scheme.h"
 #include "view/holds.h"
 
 namespace xpuview::console {
@@ -51,9 +52,9 @@ Letters LettersOf(const std::vector<view::CardRow>& cards, const view::NodeRow& 
   std::reverse(open.begin(), open.end());
   // Shares that no source places may be spread over any number of cards.
   const bool is_whole = std::all_of(node.pools.begin(), node.pools.end(), [](const Pool& pool) {
-    return std::all_of(pool.holdings.begin(), pool.holdings.end(), [](const Holding& holding) {
-      return !holding.card.empty() || holding.share >= 1 - kShareNoise;
-    });
+    return pool.scheme == scheme::kWhole || pool.scheme == scheme::kTopology ||
+           std::none_of(pool.holdings.begin(), pool.holdings.end(),
+                        [](const Holding& holding) { return holding.card.empty(); });
   });
   deal(is_whole ? kHeld : kPartlyHeld, static_cast<std::int64_t>(unplaced + 1 - kShareNoise));
   if (is_closed && is_whole && counts.held) deal(kOutOfReach, std::ssize(open));

@@ -39,12 +39,10 @@ void Means::Add(Time since, Time until, std::optional<double> value) {
   }
 }
 
-Values Means::Take() const { return Over(*this); }
-
-Values Means::Over(const Means& time) const {
-  Values values(steps_.size());
-  for (std::size_t point = 0; point < values.size(); ++point) {
-    if (time.Has(point)) values[point] = steps_[point].sum / time.steps_[point].seconds;
+Values Means::Take() const {
+  Values values;
+  for (const auto& [sum, seconds] : steps_) {
+    values.push_back(seconds > 0 ? std::optional(sum / seconds) : std::nullopt);
   }
   return values;
 }

@@ -31,9 +31,6 @@ class Means {
 
   void Add(Time since, Time until, std::optional<double> value);
   Values Take() const;
-  // For values that add up while they overlap: their sum, over the seconds that `time` has.
-  Values Over(const Means& time) const;
-  bool Has(std::size_t point) const { return steps_[point].seconds > 0; }
 
  private:
   struct Step {

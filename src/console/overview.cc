@@ -51,15 +51,17 @@ class Tally {
          .held = counts.held,
          .free = counts.free,
          .is_estimate = counts.total_is_estimate,
-         .is_exact = counts.Exact()},
+         .is_exact = counts.Exact(),
+         .held_is_bound = counts.partial,
+         .free_is_bound = counts.free_is_bound},
         counts.unhealthy, load);
   }
 
   void Add(const view::Stock& stock, std::optional<double> unhealthy, const Load& load) {
     ++nodes_;
     total_.Add(stock.total);
-    held_.Add(stock.held);
-    free_.Add(stock.free, !stock.is_exact);
+    held_.Add(stock.held, stock.held_is_bound);
+    free_.Add(stock.free, stock.free_is_bound);
     unhealthy_.Add(unhealthy);
     load_.Add(load);
     is_estimate_ |= stock.is_estimate;

@@ -1,0 +1,34 @@
+#include "console/frame.h"
+
+#include <gtest/gtest.h>
+
+namespace xpuview::console {
+namespace {
+
+TEST(Frame, CoversAnySpanInAFewStepsAndNeverLooksAhead) {
+  constexpr Time kNow = 1'800'000'007;
+  for (Time span = 0; span < 3000 * Time{86'400}; span = span * 9 / 8 + 1) {
+    const Frame frame = Frame::Over(kNow - span, kNow);
+    EXPECT_LE(frame.start, kNow - span);
+    EXPECT_GE(frame.StartOf(frame.points), kNow);
+    EXPECT_LE(frame.points, 121);
+    for (const std::size_t each : {0, 1, 6}) {
+      const metrics::Moments moments = frame.MomentsAt(each);
+      EXPECT_GE(moments.first, frame.start);
+      EXPECT_LT(moments.At(moments.count - 1), frame.until);
+      EXPECT_GE(moments.At(moments.count), frame.until);
+    }
+  }
+}
+
+TEST(Means, WeighByTimeAndLeaveTheRestUnknown) {
+  Means means({.start = 100, .step = 10, .points = 4, .until = 135});
+  means.Add(kEarliestTime, 104, 1);
+  means.Add(104, 105, 6);
+  means.Add(110, 120, std::nullopt);
+  means.Add(129, kLatestTime, 0);
+  EXPECT_EQ(means.Take(), (Values{2, std::nullopt, 0, 0}));
+}
+
+}  // namespace
+}  // namespace xpuview::console
