@@ -58,7 +58,9 @@ def membership(answer):
 
 def complaints(answer):
     """The code and message of each warning about groups."""
-    return [(one["code"], one["message"]) for one in answer["warnings"] if one["source"] == "groups"]
+    return [
+        (one["code"], one["message"]) for one in answer["warnings"] if one["source"] == "groups"
+    ]
 
 
 DEFINED = {"t-1": "train", "t-2": "train", "s-1": "serve", "cpu-1": "default"}

@@ -80,7 +80,13 @@ def test_status_and_reuse(xpuview):
 def test_without_pods_what_rests_on_them_is_unknown(xpuview):
     flags = *xpuview.save(*cluster()[:4]), *settings(xpuview, TRAIN | RULES)
     group = xpuview.items("groups", *flags)["train"]
-    assert group["cards"] == {"total": 8, "held": None, "free": None, "unhealthy": 0, "exact": False}
+    assert group["cards"] == {
+        "total": 8,
+        "held": None,
+        "free": None,
+        "unhealthy": 0,
+        "exact": False,
+    }
     assert (group["jobs"], group["violations"], group["cpuLimit"]["actual"]) == (None, None, None)
     assert "no violations are known" in xpuview.run("violations", *flags).stderr
 
