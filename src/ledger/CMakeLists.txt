@@ -6,4 +6,5 @@ xpuview_layer(ledger
           tally.cc tenures.cc violations.cc
   USES model
   LIBRARIES SQLite::SQLite3 OpenSSL::Crypto
-  TESTS faults_test.cc find_test.cc record_test.cc report_test.cc store_test.cc)
+  TESTS faults_test.cc find_test.cc lookup_test.cc memberships_test.cc record_test.cc report_test.cc
+        store_test.cc tenures_test.cc)

@@ -262,3 +262,13 @@ def test_a_pod_on_a_lost_node_says_why_its_share_is_unknown(xpuview):
     answer = xpuview.json("pods -A p", *xpuview.save(node("n", 2), pod("p", "p", 1)))
     assert answer["items"][0]["share"] is None
     assert [(w["code"], w["source"]) for w in answer["warnings"]] == [("not-found", "nodes")]
+
+
+def test_the_route_matches_names_and_omits_fields(demo):
+    whole = demo.get("/v1/jobs?state=completed&limit=5000")["items"]
+    wanted = [job for job in whole if "ffusion" in job["name"]]
+    assert 0 < len(wanted) < len(whole)
+    for omitted in ("faults", "attempts,gpus", "attempts,gpus,faults,gpuType,workerId,share,nodes"):
+        less = [{key: job[key] for key in job if key not in omitted.split(",")} for job in wanted]
+        assert demo.get(f"/v1/jobs?state=completed&match=FFUSION&omit={omitted}")["items"] == less
+        assert demo.get(f"/v1/status?name={less[0]['id']}&omit={omitted}") == less[0]

@@ -24,8 +24,8 @@ from lives import (
     uid,
 )
 from objects import pod
-from outages import a10_node, recorded, serving
-from receiver import self_signed
+from outages import a10_node, await_looks, define_groups, recorded, serving, wanting_violations
+from receiver import Receiver, self_signed
 from reports import Reporter, assignment
 from scrapes import codes, pick
 from served import Served
@@ -366,3 +366,17 @@ def test_a_rotated_token_is_taken_up(relayed, lab, relay):
         last = [one for one in lab.requests(rotate) if "/pods" in one["requestURI"]][-1]
         assert last["user"]["username"] == "system:serviceaccount:default:rotated"
         assert renewed.strip() not in server.log_path.read_text()
+
+
+def test_a_violation_is_not_told_again_after_a_lost_watch(relayed, lab, relay):
+    define_groups(lab, {"name": "default", "namespaces": ["default"]})
+    with (
+        Receiver() as receiver,
+        serving(relayed, settings=wanting_violations(relayed, receiver)) as server,
+    ):
+        submit(lab.api, pod("intruder", "n", 1, namespace="guests"))
+        receiver.wait_for("violation.opened")
+        with relay.cut():
+            await_stale(server)
+            await_second(int(time.time()) + 3)
+        assert await_looks(lab, receiver, "n") == ["intruder"]

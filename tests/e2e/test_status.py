@@ -104,7 +104,7 @@ def test_all_of_a_pod_that_finished_before_the_server_started(server, api):
         "endedAt": "2024-03-09T04:00:05Z",
     }
     attempt = {"pod": "train", "podUid": pod_uid, "node": "a10", "error": None, "restarts": 0}
-    attempt |= {"scheduledAt": "2024-03-09T03:00:05Z", "replaced": False}
+    attempt |= {"scheduledAt": "2024-03-09T03:00:05Z", "replaced": False, "group": "default"}
     expected = common | {
         "delayTime": 30_000,
         "executionTime": 3_575_000,
@@ -122,6 +122,8 @@ def test_all_of_a_pod_that_finished_before_the_server_started(server, api):
         "attemptCount": 1,
         "attempts": [common | attempt],
         "faults": [],
+        "share": 2,
+        "nodes": ["a10"],
     }
     for job_id in (pod_uid, "vision/train", "order-17"):
         assert server.get(f"/status/{job_id}") == expected | {"id": job_id}

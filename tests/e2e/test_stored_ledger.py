@@ -79,6 +79,28 @@ def test_version_1_answers_as_it_is_until_a_server_migrates_it(xpuview):
     assert schema_of(path) == schema_of(restore(STORED[-1], xpuview.home / "newest.db"))
 
 
+@pytest.mark.parametrize("folder", STORED[:2], ids=lambda path: path.name)
+def test_the_hours_of_a_ledger_without_groups_are_never_given_one(xpuview, folder):
+    path = restore(folder, xpuview.home / "ledger.db")
+    window = "--since 2024-03-09 --until 2024-03-10"
+
+    def check(client, *flags):
+        report = client.json(f"report --by group {window}", *flags)
+        assert [row["key"] for row in report["items"]] == [None]
+        assert report["total"] == client.json(f"report {window}", *flags)["total"]
+        assert report["total"]["cardHours"] > 0
+        for command in ("jobs", "report", "inventory", "faults", "audit"):
+            answer = client.json(f"{command} --group default {window}", *flags)
+            # A fault that still stands is of the group that its node has now.
+            assert [item for item in answer["items"] if item.get("state") != "open"] == []
+            assert any("group is not on record" in each["message"] for each in answer["warnings"])
+
+    check(xpuview, "--db", path)
+    with Served(xpuview, "--db", path, "-f", folder / "nodes.json", settings=FOR_EVER) as server:
+        check(server.client)
+        assert server.client.json("inventory --group default")["items"] != []
+
+
 def test_settings_with_the_keys_of_faults_still_count(xpuview):
     text = (ROOT / "tests/formats/settings-v1-faults/settings.yaml").read_text()
     with Receiver() as pager:

@@ -47,12 +47,16 @@ H100S = ["h100-1", "h100-2", "h100-3", "h100-4"]
         ("idle", "pod", ["segmenter-1", "notebook-0", "captions-1"]),
         ("idle?namespace=vision&below=0.5%25", "pod", ["segmenter-1"]),
         ("idle?name=h100-2&for=30m", "cardHours", [1]),
-        ("jobs?namespace=search", "name", ["embedder", "ranker"]),
-        ("jobs?state=completed&state=IN_QUEUE", "name", ["finetune", "evaluate"]),
-        ("jobs?vendor=ascend&sort-by=name", "name", ["ocr", "translate"]),
-        ("jobs?node=v100-1&card=2", "name", ["aligner"]),
-        ("jobs?node=v100-1&card=1", "name", []),
-        ("jobs?at=10d", "name", ["notebook", "ranker"]),
+        ("jobs?namespace=search&at=now", "name", ["embedder", "ranker"]),
+        (
+            "jobs?state=completed&state=IN_QUEUE&name=finetune&name=evaluate&name=ocr",
+            "name",
+            ["finetune", "evaluate"],
+        ),
+        ("jobs?vendor=ascend&at=now&sort-by=name", "name", ["ocr", "translate"]),
+        ("jobs?node=v100-1&card=2&at=now", "name", ["aligner"]),
+        ("jobs?node=v100-1&card=1&at=now", "name", []),
+        ("jobs?at=10d&state=in_progress", "name", ["notebook", "ranker"]),
         ("jobs?selector=app=captions", "attemptCount", [2]),
         ("inventory?model=l40s", "node", ["l40s-1"] * 2),
     ],
@@ -104,7 +108,7 @@ def test_pages_add_up_to_the_list(demo, path):
         keys = ("key", "namespace", "name", "pod", "node", "uuid", "model")
         return [str([item.get(key) for key in keys]) for item in answer]
 
-    whole = names(demo.call("GET", path))
+    whole = names(demo.call("GET", path + ("?limit=5000" if path == "/v1/jobs" else "")))
     size = -(-len(whole) // 3)
     pages, token = [], ""
     while token is not None:
