@@ -60,7 +60,7 @@ ledger::LedgerOptions LedgerOptionsOf(const settings::Settings& settings) {
                                 .holds = settings.server.holds};
   for (const settings::Receiver& to : settings.webhooks.receivers) {
     options.subscribers.push_back({to.url, to.model_only, to.of_start, to.of_end, to.of_requests,
-                                   to.namespaces, to.of_faults});
+                                   to.namespaces, to.of_faults, to.of_violations});
   }
   options.webhook_body = [](const ledger::JobStatus& job, bool model_only) {
     return render::ToJson(render::StatusDatum(job, model_only), 0);
