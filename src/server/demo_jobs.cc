@@ -119,8 +119,9 @@ class Planner {
       double left = held.share.value_or(0);
       for (Seat& seat : seats_) {
         if (seat.node != pod.node || left <= 0) continue;
-        if (held.card.uuid.empty() ? seat.taken.back() > 0 : held.card.uuid != seat.card.uuid)
+        if (held.card.uuid.empty() ? seat.taken.back() > 0 : held.card.uuid != seat.card.uuid) {
           continue;
+        }
         AddTo(seat.taken, is_cut ? Turns{0, turns_} : turns, 1);
         left -= 1;
       }

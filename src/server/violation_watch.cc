@@ -42,8 +42,8 @@ void ViolationWatch::Run() {
       services_.ledger->OpenViolations().value_or(std::vector<std::string>());
   if (std::ranges::none_of(settings.webhooks.receivers, &settings::Receiver::of_violations)) {
     // Nobody would see them end, and a later receiver has yet to hear of them.
-    if (!recorded.empty())
-      static_cast<void>(services_.ledger->RecordViolations({.ended = recorded}));
+    if (recorded.empty()) return;
+    static_cast<void>(services_.ledger->RecordViolations({.ended = recorded}));
     return;
   }
   for (const std::string& subject : recorded) open_[subject] = false;
