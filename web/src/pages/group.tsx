@@ -1,0 +1,79 @@
+import { useLive } from "../api/live";
+import type { Group, List, Node } from "../api/types";
+import { withQuery } from "../base/query";
+import { cordonCommand } from "../base/text";
+import { t, wordFor } from "../i18n";
+import { nodePath } from "../route/paths";
+import { CopyButton } from "../ui/copy";
+import { Facts, Page, Panel, type Fact } from "../ui/layout";
+import { Link } from "../ui/link";
+import { Pending } from "../ui/states";
+import { ListTable, useListing } from "../ui/table/list";
+import { Names, None } from "../ui/values";
+import { Missing } from "./not_found";
+import { GroupStatus, groupColumns } from "./parts/group_columns";
+import { nodeColumns } from "./parts/node_columns";
+import { Violations } from "./parts/violations";
+
+function NodeActions({ node: { name } }: { node: Node }) {
+  return (
+    <span class="row tight">
+      <Link class="button quiet" to={nodePath(name)}>
+        {t.details}
+      </Link>
+      <Link class="button quiet" to={withQuery("jobs", { node: name })}>
+        {t.pages.jobs}
+      </Link>
+      <CopyButton small text={cordonCommand(name)} label={t.copyCordon} short={t.cordon} />
+    </span>
+  );
+}
+
+function factsOf(group: Group): Fact[] {
+  return [
+    ...groupColumns(20)
+      .filter(({ id }) => !["name", "status", "nodes"].includes(id))
+      .map(({ title, cell }): Fact => [title, cell(group)]),
+    [t.cardModel, <Names names={group.models} why={t.why.noModel} most={4} />],
+    [t.definedBy, wordFor(t.origins, group.origin)],
+    [t.selector, group.selector ? <span class="mono">{group.selector}</span> : <None />],
+  ];
+}
+
+export function GroupPage({ name }: { name: string }) {
+  const live = useLive<List<Group>>(withQuery("v1/groups", { name, offset: 0, limit: 50 }));
+  const group = live.data?.items.find((one) => one.name === name);
+  const nodes = useListing<Node>({
+    route: "v1/nodes",
+    params: { group: name, omit: "labels,network" },
+    sort: "name",
+    columns: [
+      ...nodeColumns(["name", "ip", "cpu", "accelerators", "memory", "disk", "configuration"]),
+      { id: "actions", title: t.actions, kind: "end", cell: (node) => <NodeActions node={node} /> },
+    ],
+  });
+  const parent = { to: "groups", title: t.pages.groups };
+  if ((live.data && !group) || live.error?.status === 404) {
+    return <Missing title={name} parent={parent} what={t.noSuchGroup} />;
+  }
+  return (
+    <Page title={name} parent={parent} badge={group && <GroupStatus group={group} />}>
+      <Panel>
+        {group ? <Facts facts={factsOf(group)} /> : <Pending live={live} height={170} />}
+      </Panel>
+      <Panel
+        title={t.pages.nodes}
+        note={group && t.nodesReady(group.readyNodes, group.nodes)}
+        class="with-tools"
+      >
+        <ListTable
+          label={t.pages.nodes}
+          listing={nodes}
+          rowKey={(node) => node.name}
+          empty={t.noNodes}
+        />
+      </Panel>
+      <Violations group={name} />
+    </Page>
+  );
+}

@@ -1,0 +1,158 @@
+import type { Group } from "../../api/types";
+import { withQuery } from "../../base/query";
+import { format, t, wordFor } from "../../i18n";
+import { groupPath } from "../../route/paths";
+import { Link } from "../../ui/link";
+import type { Column } from "../../ui/table/table";
+import { Figure, Hint, NA, Names, None, Status } from "../../ui/values";
+import { HeldOfTotal } from "./counts";
+import { countsOf } from "./marks";
+import { GroupLink, HIDDEN } from "./names";
+import { State } from "./states";
+
+function NoSetting({ group }: { group: Group }) {
+  return <NA why={group.purpose === "inference" ? t.why.inferenceGroup : t.why.noGroup} />;
+}
+
+function CpuLimit({ group }: { group: Group }) {
+  const limit = group.cpuLimit;
+  if (!limit) return <NoSetting group={group} />;
+  const { actual, permitted } = limit;
+  const figure = <Figure value={actual} why={t.why.noLimits} as={format.ratio} />;
+  const over = actual !== null && permitted !== null && actual > permitted;
+  return (
+    <>
+      {over ? <Status tone="bad">{figure}</Status> : figure}
+      <span class="faint"> / {permitted === null ? t.noLimit : format.ratio(permitted)}</span>
+    </>
+  );
+}
+
+function Timeouts({ group }: { group: Group }) {
+  const { timeouts } = group;
+  if (!timeouts) return <NoSetting group={group} />;
+  const { runSeconds: run, idleSeconds: idle } = timeouts;
+  // In full: a setting must not be shown cut short.
+  const set = [
+    run === null ? "" : t.longestRun(format.span(run, 4)),
+    idle === null ? "" : t.longestIdle(format.span(idle, 4)),
+  ].filter(Boolean);
+  return set.length > 0 ? <>{set.join(t.comma)}</> : <None />;
+}
+
+function Sharing({ group, most }: { group: Group; most: number }) {
+  const { sharing } = group;
+  if (!sharing) return <NoSetting group={group} />;
+  if (sharing.open) return <>{t.openToAll}</>;
+  const names = sharing.namespaces.map((name) => (name === HIDDEN ? t.otherTenant : name));
+  return <Names names={names} why="" most={most} />;
+}
+
+function Reuse({ reuse: { shared, schemes } }: Pick<Group, "reuse">) {
+  if (shared === null) return <NA why={t.why.noSchemes} />;
+  return <>{shared ? t.sharedBy(schemes.join(t.comma)) : t.notShared}</>;
+}
+
+export function GroupStatus({ group }: { group: Group }) {
+  return (
+    <Hint class="bare" tip={t.nodesReady(group.readyNodes, group.nodes)}>
+      <State of="group" value={group.status} />
+    </Hint>
+  );
+}
+
+/** `most` shortens lists. */
+export function groupColumns(most = 2): Column<Group>[] {
+  return [
+    { id: "name", title: t.name, sort: "name", cell: ({ name }) => <GroupLink name={name} /> },
+    {
+      id: "purpose",
+      title: t.purpose,
+      sort: "purpose",
+      cell: ({ purpose }) => wordFor(t.purposes, purpose),
+    },
+    {
+      id: "nodes",
+      title: t.pages.nodes,
+      sort: "nodes",
+      kind: "number",
+      cell: ({ name, nodes }) => (
+        <Link class="count" to={groupPath(name)} tip={t.openNodes}>
+          {format.count(nodes)}
+        </Link>
+      ),
+    },
+    {
+      id: "cpu",
+      title: t.cpuCores,
+      sort: "cpuCores",
+      kind: "number",
+      cell: ({ cpuCores }) => <Figure value={cpuCores} why={t.why.notReported} />,
+    },
+    {
+      id: "cpuLimit",
+      title: t.cpuLimit,
+      tip: t.cpuLimitWhy,
+      sort: "cpuLimit.actual",
+      kind: "number",
+      cell: (group) => <CpuLimit group={group} />,
+    },
+    {
+      id: "accelerators",
+      title: t.acceleratorsUsed,
+      tip: t.heldOfTotal,
+      sort: "cards.held",
+      kind: "number",
+      cell: (group) => <HeldOfTotal cards={countsOf(group)} />,
+    },
+    {
+      id: "jobs",
+      title: t.currentJobs,
+      sort: "jobs",
+      kind: "number",
+      cell: ({ name, jobs }) =>
+        jobs === null ? (
+          <NA why={t.why.noPods} />
+        ) : (
+          <Link class="count" to={withQuery("jobs", { group: name, state: "current" })}>
+            {format.count(jobs)}
+          </Link>
+        ),
+    },
+    {
+      id: "reuse",
+      title: t.reuse,
+      tip: t.reuseWhy,
+      sort: "reuse.shared",
+      cell: ({ reuse }) => <Reuse reuse={reuse} />,
+    },
+    {
+      id: "tags",
+      title: t.tags,
+      sort: "tags",
+      cell: ({ tags }) => <Names names={tags} why="" most={most} tags />,
+    },
+    {
+      id: "sharing",
+      title: t.sharing,
+      tip: t.sharingWhy,
+      cell: (group) => <Sharing group={group} most={most} />,
+    },
+    {
+      id: "status",
+      title: t.status,
+      sort: "status",
+      cell: (group) => (
+        <span class="row">
+          <GroupStatus group={group} />
+          {!!group.violations && (
+            <Link class="tag alarm" to={groupPath(group.name)}>
+              {t.nViolations(group.violations)}
+            </Link>
+          )}
+        </span>
+      ),
+    },
+    { id: "timeouts", title: t.timeouts, cell: (group) => <Timeouts group={group} /> },
+  ];
+}

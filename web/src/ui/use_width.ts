@@ -1,0 +1,23 @@
+import type { RefObject } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+
+/** The inner width of an element: 0 at first, and right before the first paint. */
+export function useWidth(ref: RefObject<HTMLElement>): number {
+  const [width, setWidth] = useState(0);
+  useLayoutEffect(() => {
+    const element = ref.current;
+    if (!element) return undefined;
+    setWidth(element.clientWidth);
+    // A frame later, as what is drawn to this width may change the element's height.
+    const observer = new ResizeObserver(() => {
+      requestAnimationFrame(() => {
+        setWidth(element.clientWidth);
+      });
+    });
+    observer.observe(element);
+    return () => {
+      observer.disconnect();
+    };
+  }, [ref]);
+  return width;
+}
