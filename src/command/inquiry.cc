@@ -61,8 +61,9 @@ Result<std::unique_ptr<Inquiry>> Inquiry::Open(const Options& options, Context& 
 
 Result<state::Reading> Inquiry::Read() {
   ASSIGN_OR_RETURN(state::Reading reading, source_->Read());
-  if (!std::exchange(has_read_, true))
+  if (!std::exchange(has_read_, true)) {
     RETURN_IF_ERROR(RequireGroups(needs_.groups, reading.cluster));
+  }
   return reading;
 }
 

@@ -204,13 +204,13 @@ bool IsAssignmentOf(const Assignment& assignment, const Pod& pod, const Host& ho
 }
 
 void AddHostUsage(Cluster& cluster, const Needs& needs, bool takes_stale) {
-  if (needs.usage_at_hand) return;
   std::vector<const Host*> hosts;
   std::size_t cards = 0;
   bool any_has_cards = false;
   for (const std::shared_ptr<const Host>& host : cluster.hosts()) {
     if (host->cards.empty() || (host->age != Host::Age::kFresh && !takes_stale)) continue;
     any_has_cards = true;
+    if (needs.usage_at_hand) break;  // Their samples tell that much, and are slow to convert.
     if (needs.subject == Needs::Subject::kNodes && !needs.AdmitsName(host->node)) continue;
     hosts.push_back(host.get());
     cards += host->cards.size();
@@ -218,6 +218,7 @@ void AddHostUsage(Cluster& cluster, const Needs& needs, bool takes_stale) {
   if (!any_has_cards) return;
   static const Usage kNone;
   const Usage& exported = cluster.usage() != nullptr ? *cluster.usage() : kNone;
+  if (needs.usage_at_hand && exported.survey.attempted) return;
   Usage usage{exported.survey};
   usage.survey.attempted = true;
   std::erase_if(usage.survey.warnings,

@@ -24,14 +24,15 @@ bool IsForeign(const std::string& namespace_name, const ResourceGroup& group) {
          std::find(admitted.begin(), admitted.end(), namespace_name) == admitted.end();
 }
 
-Violation ViolationBy(const Holder& holder, const NodeRow& node, ViolationType type, Job job) {
+Violation ViolationBy(const Holder& holder, const NodeRow& node, ViolationType type,
+                      const Job& job) {
   return {.key = fmt::format("{}/{}/{}", node.group->name, NameOf(type),
                              state::WorkloadKey(job.owner.api_version, job.owner.kind,
                                                 holder.namespace_name, job.owner.name)),
           .group = node.group->name,
           .type = type,
           .namespace_name = holder.namespace_name,
-          .job = std::move(job),
+          .job = job,
           .node = node.name};
 }
 
@@ -131,7 +132,7 @@ class Inspector {
       if (IsStandby(holder.pod)) continue;
       std::optional<IdleRow> idle = UnlessBusy(holder, node, cluster_, question);
       if (!idle) continue;
-      Violation row = ViolationBy(holder, node, ViolationType::kIdleTimeout, std::move(idle->job));
+      Violation row = ViolationBy(holder, node, ViolationType::kIdleTimeout, idle->job);
       row.key += '/' + idle->pod;
       row.pod = idle->pod;
       row.limit = question.window;
