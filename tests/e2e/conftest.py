@@ -45,9 +45,9 @@ def admin(xpuview, lab):
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    """A server of the demo, once its ledger knows the cards that only exporters name."""
+    """A server of the demo, once it has read its exporters."""
     with Served(Xpuview(tmp_path_factory.mktemp("demo")), "--demo") as server:
-        eventually(lambda: server.get("/v1/inventory?uuid=GPU-de300bed")["items"])
+        eventually(lambda: server.get("/v1/cards?uuid=GPU-de300bed")["items"])
         yield server
 
 
