@@ -21,7 +21,8 @@ bool IsParameter(const Flag& flag, const Command& command) {
   Groups groups = (command.groups & ~kLocalGroups) | (has_rows ? kPagingGroup : Groups{0});
   // `top` keeps arena's shapes.
   if (command.headings != nullptr && !command.name.starts_with("top ")) {
-    groups |= kExcerptGroup | kOmitGroup;
+    groups |= kMatchGroup | kOmitGroup;
+    if ((command.groups & kPagingGroup) == 0) groups |= kOffsetGroup;
   }
   if ((command.groups & kStatusGroup) != 0) groups |= kOmitGroup;
   return (flag.group & groups) != 0 && !flag.help.empty();

@@ -90,9 +90,9 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"limit", 0, "N", kPagingGroup, "At most so many rows; 100 by default", Own<&Options::limit>},
     {"continue", 0, "TOKEN", kPagingGroup, "Go on where an earlier page ended",
      Own<&Options::after>},
-    {"offset", 0, "N", kExcerptGroup, "Skip so many rows of the list as it is now",
+    {"offset", 0, "N", kOffsetGroup, "Skip so many rows of the list as it is now",
      Own<&Options::offset>},
-    {"match", 0, "TEXT", kExcerptGroup, "Only rows with this text", Own<&Options::match>},
+    {"match", 0, "TEXT", kMatchGroup, "Only rows with this text", Own<&Options::match>},
     {"omit", 0, "FIELDS", kOmitGroup, "Leave these fields out", Own<&Options::omitted>},
 
     {"base-path", 0, "PATH", kServeGroup, "Serve the console and the API under this path",

@@ -52,8 +52,9 @@ enum Group : Groups {
   kFaultIdGroup = Groups{1} << 41,
   kInGroupGroup = Groups{1} << 42,
   // Only routes take these.
-  kExcerptGroup = Groups{1} << 43,
-  kOmitGroup = Groups{1} << 44,
+  kOffsetGroup = Groups{1} << 43,
+  kMatchGroup = Groups{1} << 44,
+  kOmitGroup = Groups{1} << 45,
 };
 // These say where an answer comes from. The others are part of the question, and go to a server.
 inline constexpr Groups kLocalGroups = kSourceGroup | kMetricsGroup | kConnectionGroup |

@@ -25,9 +25,6 @@ Status AddCards(const Options& options, ledger::JobSearch& search) {
 
 Result<ledger::JobSearch> SearchOf(const Options& options, const Period& period, Context& context) {
   constexpr std::size_t kMostJobs = 5000;
-  if (!options.offset.empty()) {
-    return FailAs(ErrorKind::kUsage, "jobs are paged with `continue`, and take no offset");
-  }
   ledger::JobSearch search{.names = options.names,
                            .since = period.since,
                            .until = period.until,

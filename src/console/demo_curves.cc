@@ -20,8 +20,11 @@ double Wiggle(const std::string& uuid, Time time) {
 Gauges GaugesAt(Time time, const CardReading& reading, const std::vector<ledger::Tenure>& tenures) {
   constexpr double kBusiestCelsius = 40;
   const Gauges present = view::GaugesOfCard(reading);
-  double busy = 0;
-  double memory = 0;
+  // What runs on it without holding it began a few hours ago.
+  constexpr Time kStrayFor = 3 * Time{3600};
+  const bool is_stray = reading.sightings.empty() && time > Now() - kStrayFor;
+  double busy = is_stray ? present.busy.value_or(0) : 0;
+  double memory = is_stray ? present.memory_used_bytes.value_or(0) : 0;
   for (const ledger::Tenure& tenure : tenures) {
     if (tenure.card.uuid != reading.uuid || time < tenure.since ||
         time >= tenure.until.value_or(kLatestTime)) {

@@ -142,7 +142,9 @@ Status Router::Begin(const SharedCall& call) {
   ASSIGN_OR_RETURN(call->parameters, http::DecodeQuery(request.query));
   ASSIGN_OR_RETURN(const Route route, RouteOf(*call));
   if (route.writes ? request.method != "POST" : !reads) {
-    return wrong_method(route.writes ? "POST" : "GET, HEAD");
+    return wrong_method(path == "/v1/session" ? "GET, HEAD, POST"
+                        : route.writes        ? "POST"
+                                              : "GET, HEAD");
   }
   if (services_.gate->IsOpen() && (route.pace == Pace::kSlow || route.pace == Pace::kStream)) {
     return Admit(call, route);

@@ -25,6 +25,7 @@ server:
   database: jobs.db
   cluster: prod-eu
   tls: {cert: c.pem, key: k.pem}
+  basePath: /gpus
   retention: 2w
   requestRetention: 1h
   usageInterval: 1m
@@ -48,10 +49,10 @@ server:
   const auto access = FieldsAre(
       true, ElementsAre("xpuview"), false, ElementsAre("10.0.0.0/8", "::1"), "X-User", "X-Groups",
       ElementsAre("gpus.example"), ElementsAre("https://portal.example:8443"), 0);
-  EXPECT_THAT(
-      settings->server,
-      FieldsAre("[::]:443", "jobs.db", "prod-eu", "c.pem", "k.pem", 14 * 86'400, 3600, 60, access,
-                FieldsAre(2048, 9, 8, 7, 0, 6, 5), testing::Contains(7200), FieldsAre(10, 60)));
+  EXPECT_THAT(settings->server,
+              FieldsAre("[::]:443", "/gpus", "jobs.db", "prod-eu", "c.pem", "k.pem", 14 * 86'400,
+                        3600, 60, access, FieldsAre(2048, 9, 8, 7, 0, 6, 5),
+                        testing::Contains(7200), FieldsAre(10, 60)));
 }
 
 TEST(Settings, ReadsEachKeyOfWebhooks) {
@@ -67,10 +68,11 @@ webhooks:
   allowedForm: full
 )");
   ASSERT_TRUE(settings) << settings.error().message;
-  const auto receivers = ElementsAre(FieldsAre("https://a.example/in?key=1", "", false, true, true,
-                                               false, IsEmpty(), std::nullopt),
-                                     FieldsAre("https://a.example/in?key=2", "own", true, false,
-                                               true, true, ElementsAre("vision"), std::nullopt));
+  const auto receivers =
+      ElementsAre(FieldsAre("https://a.example/in?key=1", "", false, true, true, false, IsEmpty(),
+                            std::nullopt, false),
+                  FieldsAre("https://a.example/in?key=2", "own", true, false, true, true,
+                            ElementsAre("vision"), std::nullopt, false));
   EXPECT_THAT(settings->webhooks,
               FieldsAre("all", "ca.pem", receivers, ElementsAre("https://*.example/hooks"), false));
 }
@@ -121,7 +123,8 @@ TEST(Settings, AMistakeNamesItsKey) {
            {"webhooks: {receivers: [{form: full}]}", "entry 1: it needs a url"},
            {"webhooks: {receivers: [{url: 'ftp://a'}]}", "url: it is not a URL"},
            {"webhooks: {receivers: [{url: 'http://a'}]}", "entry 1: it needs a secretFile"},
-           {"webhooks: {receivers: [{events: [begun]}]}", "'begun' is not started, ended or fault"},
+           {"webhooks: {receivers: [{events: [begun]}]}",
+            "'begun' is not started, ended, fault or violation"},
            {"webhooks: {receivers: [{namespaces: []}]}", "namespaces: the list is empty"},
            {"webhooks: {receivers: [{namespaces: ['*']}]}", "'*' is not the name of a namespace"},
            {"webhooks: {secretFile: s, receivers: [{url: 'http://a'}, {url: 'http://A:80/'}]}",

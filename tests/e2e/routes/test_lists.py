@@ -191,10 +191,12 @@ def test_errors(demo, path, status, words):
 
 
 def test_routes_and_methods_that_there_are_not(demo):
-    for path in ("/", "/v1", "/v2/nodes", "/v1/nodes.json"):
+    for path in ("/v1", "/v2/nodes", "/v1/nodes.json"):
         assert openapi.validate(demo.get(path, 404), "Error")["error"]["code"] == "not-found"
     for (method, path), operation in OPERATIONS.items():
         other, allowed = ("POST", "GET, HEAD") if method == "GET" else ("GET", "POST")
+        if (other, path) in OPERATIONS:
+            other, allowed = "PUT", "GET, HEAD, POST"
         reply = demo.call(other, target(path, operation))
         assert (reply.status, reply.headers["Allow"]) == (405, allowed), path
         assert openapi.validate(reply.json, "Error")["error"]["code"] == "method-not-allowed"
