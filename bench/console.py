@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -80,8 +81,12 @@ def console_of(nodes: int, with_usage: bool) -> Iterator[Server]:
 
 def compare(small: Server, large: Server, pages: dict[str, str], rounds: int) -> None:
     question = {"servers": [small.url, large.url], "pages": pages, "rounds": rounds}
-    command = ["node", "bench/show_pages.mjs", json.dumps(question)]
-    visits = json.loads(subprocess.check_output(command, cwd=ROOT / "web"))
+    tools = subprocess.check_output([ROOT / "scripts/tools", "web"], text=True).strip()
+    bundle = "tests/bench/show_pages.ts --bundle --platform=node --format=esm --packages=external"
+    script = subprocess.check_output([f"{tools}/esbuild", *bundle.split()], cwd=ROOT / "web")
+    env = os.environ | {"QUESTION": json.dumps(question)}
+    command = ["node", "--input-type=module"]
+    visits = json.loads(subprocess.check_output(command, input=script, cwd=ROOT / "web", env=env))
     print("| Page | Small, s | Large, s | Ratio | The first visit's | kB | kB unpacked |")
     print("| --- " * 7 + "|")
     ratios, sizes = [], []

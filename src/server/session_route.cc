@@ -10,6 +10,15 @@
 namespace xpuview::server {
 namespace {
 
+// Here, because to list the groups is to count every node.
+render::Datum GroupNames(const Services& services) {
+  const Result<state::Cluster> cluster = services.live->Objects();
+  if (!cluster) return {};
+  std::vector<std::string> names;
+  for (const ResourceGroup& group : cluster->groups().all()) names.push_back(group.name);
+  return names;
+}
+
 // `caller` is null for one who has yet to sign in.
 Result<render::Datum> SessionOf(const access::Caller* caller, bool has_cookie, Call& call,
                                 const Services& services) {
@@ -30,6 +39,7 @@ Result<render::Datum> SessionOf(const access::Caller* caller, bool has_cookie, C
       {"readOnly", !is_named},
       {"cluster", caller != nullptr ? render::Datum(server.cluster) : render::Datum()},
       {"version", caller != nullptr ? render::Datum(XPUVIEW_VERSION) : render::Datum()},
+      {"groups", caller != nullptr ? GroupNames(services) : render::Datum()},
       {"demo", services.live->is_demo()}};
 }
 

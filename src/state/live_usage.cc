@@ -111,17 +111,15 @@ std::optional<Cluster> LiveUsage::HistoryOf(Time window) {
 }
 
 void LiveUsage::AddTo(Cluster& cluster, const Needs& needs) {
-  if (needs.history > 0) {
-    if (const std::optional<Cluster> history = HistoryOf(needs.history)) {
-      cluster.TakeUsageOf(*history);
-    }
-    return;
-  }
   {
     std::unique_lock lock(mutex_);
     polled_.wait(lock, [&] { return latest_ || stop_.requested(); });
   }
-  AddLatestTo(cluster);
+  // In a live cluster only a Prometheus has a history, and looking for one again takes long.
+  if (needs.history == 0 || (options_.api && !Archive())) return AddLatestTo(cluster);
+  if (const std::optional<Cluster> history = HistoryOf(needs.history)) {
+    cluster.TakeUsageOf(*history);
+  }
 }
 
 std::optional<metrics::Archive> LiveUsage::Archive() const {

@@ -38,6 +38,7 @@ def test_the_page_needs_no_login_and_says_how_to_get_one(guarded, forgetful, ung
     assert pick(session(unguarded).json, *keys[:5]) == ("operator", "none", True, False, False)
     proxied = session(guarded.called_from(PROXY), headers={"X-Forwarded-User": "ada"}).json
     assert pick(proxied, "user", "signedIn", "canSignOut", "seesAll") == ("ada", True, False, False)
+    assert [session(one).json["groups"] for one in (guarded, forgetful)] == [None, ["default"]]
     assert unguarded.code("/v1/session", "POST", {"token": "any"}) == 400
 
 
