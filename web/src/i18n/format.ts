@@ -44,6 +44,13 @@ export class Format {
     return `${this.number(amount, amount < 100 ? 1 : 0)} ${BYTES[unit] ?? ""}`;
   };
 
+  /** Without its unit where the total that follows has the same. */
+  bytesBeside(value: number, total: number | null): string {
+    const [amount = "", unit] = this.bytes(value).split(" ");
+    const alike = total !== null && (value === 0 || this.bytes(total).split(" ")[1] === unit);
+    return alike ? amount : this.bytes(value);
+  }
+
   readonly linkSpeed = (megabits: number) =>
     megabits < 1000 ? `${this.number(megabits)}M` : `${this.number(megabits / 1000)}G`;
 

@@ -4,6 +4,7 @@ import type { Card, CardList, List } from "../api/types";
 import { withQuery } from "../base/query";
 import { t } from "../i18n";
 import { useParam } from "../route/location";
+import { FilterBox } from "../ui/controls";
 import { CopyButton } from "../ui/copy";
 import { Facts, Page, Panel, Stats } from "../ui/layout";
 import { Pending } from "../ui/states";
@@ -33,7 +34,7 @@ function Identity({ named, card }: { named: Card | CardSpan; card?: Card }) {
   const uuid = named.uuid ? (
     <span class="row tight">
       <span class="mono">{named.uuid}</span>
-      <CopyButton small text={named.uuid} label={t.copyUuid} short="" />
+      <CopyButton small text={named.uuid} label={t.copyUuid} />
     </span>
   ) : (
     <NA why={t.why.noUuid} />
@@ -67,6 +68,7 @@ function Identity({ named, card }: { named: Card | CardSpan; card?: Card }) {
 export function CardPage(props: { uuid?: string; node?: string; index?: number }) {
   const { uuid, index } = props;
   const hint = useParam("node");
+  const match = useParam("jobs.q");
   // The server matches the start of a UUID.
   const isIt = (one: Card | CardSpan) => (uuid ? one.uuid === uuid : one.index === index);
   const page = { offset: 0, limit: 1024 };
@@ -118,11 +120,13 @@ export function CardPage(props: { uuid?: string; node?: string; index?: number }
           <Table label={t.processes} columns={processColumns()} rows={card.processes} empty="" />
         </Panel>
       )}
-      <Panel title={t.holderHistory} class="with-tools">
+      <Panel title={t.holderHistory} note={t.ofWholeJob} class="with-tools">
         <JobTable
           scope="jobs"
+          tools={<FilterBox param="jobs.q" label={t.holderHistory} />}
           label={t.holderHistory}
-          params={uuid ? { uuid } : { node: props.node, card: index }}
+          params={{ match, ...(uuid ? { uuid } : { node: props.node, card: index }) }}
+          class="short"
           without={["model", "nodes"]}
           empty={t.noJobsOnCard}
         />

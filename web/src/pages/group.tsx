@@ -24,7 +24,7 @@ function NodeActions({ node: { name } }: { node: Node }) {
       <Link class="button quiet" to={withQuery("jobs", { node: name })}>
         {t.pages.jobs}
       </Link>
-      <CopyButton small text={cordonCommand(name)} label={t.copyCordon} short={t.cordon} />
+      <CopyButton small text={cordonCommand(name)} label={t.copyCordon} />
     </span>
   );
 }
@@ -34,7 +34,7 @@ function factsOf(group: Group): Fact[] {
     ...groupColumns(20)
       .filter(({ id }) => !["name", "status", "nodes"].includes(id))
       .map(({ title, cell }): Fact => [title, cell(group)]),
-    [t.cardModel, <Names names={group.models} why={t.why.noModel} most={4} />],
+    [t.cardModel, <Names names={group.models} why={t.why.noModel} most={4} />, true],
     [t.definedBy, wordFor(t.origins, group.origin)],
     [t.selector, group.selector ? <span class="mono">{group.selector}</span> : <None />],
   ];

@@ -13,6 +13,7 @@ export function GroupsPage() {
       <Panel>
         <ListTable
           label={t.pages.groups}
+          class="dense"
           listing={listing}
           rowKey={({ name }) => name}
           empty={t.noGroups}

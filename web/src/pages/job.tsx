@@ -61,7 +61,6 @@ function Summary({ job }: { job: Job }) {
       <Panel>
         <Facts
           facts={[
-            [t.namespace, job.namespace],
             ...(["kind", "queue", "nodes", "created", "started", "ended"] as const).map(fact),
             job.cronJob !== null && ["CronJob", job.cronJob],
             job.jobId !== null && [t.jobId, <span class="mono">{job.jobId}</span>],

@@ -25,10 +25,10 @@ async function copy(text: string): Promise<boolean> {
 export function CopyButton(props: {
   text: string;
   label: string;
-  short?: string;
+
   small?: boolean;
 }) {
-  const { text, label, short, small } = props;
+  const { text, label, small } = props;
   const [state, setState] = useState<"ready" | "copied" | "refused">("ready");
   useEffect(() => {
     if (state !== "copied") return undefined;
@@ -46,11 +46,11 @@ export function CopyButton(props: {
         type="button"
         class={small ? "button quiet" : "button"}
         aria-label={label}
-        data-tip={short === "" ? label : text}
+        data-tip={small ? `${label}\n${text}` : text}
         onClick={() => void onClick()}
       >
         <Icon name={state === "copied" ? "check" : "copy"} />
-        {short ?? label}
+        {!small && label}
       </button>
       <span class="unseen" role="status">
         {state === "copied" && t.copied}

@@ -20,16 +20,16 @@ export function Dialog({ title, onClose, closeWord, actions, locked, children }:
   const dialog = useRef<HTMLDialogElement>(null);
   const closer = useRef<HTMLButtonElement>(null);
   useLayoutEffect(() => {
-    const opener = document.activeElement;
     const element = dialog.current;
+    const near = element?.closest<HTMLElement>("[role=tabpanel]");
     element?.showModal();
     return () => {
       element?.close();
-      // What opened it may be gone, as a deleted row is.
-      if (!opener?.isConnected || opener.matches(":disabled")) {
-        const near = element?.closest<HTMLElement>("[role=tabpanel]");
+      // The focus returns to what opened it, but that may be gone, as a deleted row is.
+      queueMicrotask(() => {
+        if (!document.activeElement?.matches("body, :disabled")) return;
         (near ?? document.querySelector("h1"))?.focus({ preventScroll: true });
-      }
+      });
     };
   }, []);
   useLayoutEffect(() => {

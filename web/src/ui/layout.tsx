@@ -1,7 +1,10 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect } from "preact/hooks";
+import type { ApiError } from "../api/client";
 import { classes, printable } from "../base/text";
 import { Link } from "./link";
+import { titleOf } from "./states";
+import { NA } from "./values";
 import { Warnings } from "./warnings";
 
 interface PageProps {
@@ -88,6 +91,27 @@ export function Facts({ facts }: { facts: (Fact | false)[] }) {
   );
 }
 
+/** Facts in short lists side by side, where there are too many for one grid. */
+export function FactLists({ lists }: { lists: [title: string, facts: Fact[]][] }) {
+  return (
+    <div class="fact-lists">
+      {lists.map(([heading, facts]) => (
+        <div key={heading}>
+          <h2>{heading}</h2>
+          <dl>
+            {facts.map(([title, value]) => (
+              <div key={title}>
+                <dt>{title}</dt>
+                <dd>{value}</dd>
+              </div>
+            ))}
+          </dl>
+        </div>
+      ))}
+    </div>
+  );
+}
+
 export interface Stat {
   title: string;
   /** Undefined while it loads. */
@@ -96,13 +120,15 @@ export interface Stat {
   alarm?: boolean;
 }
 
-export function Stats({ stats }: { stats: Stat[] }) {
+export function Stats({ stats, error }: { stats: Stat[]; error?: ApiError }) {
   return (
     <dl class="panel stats">
       {stats.map(({ title, value, note, alarm }) => (
         <div key={title}>
           <dt>{title}</dt>
-          <dd class={classes("stat", alarm && "alarm")}>{value}</dd>
+          <dd class={classes("stat", alarm && "alarm")}>
+            {value ?? (error && <NA why={titleOf(error)} />)}
+          </dd>
           <dd class="note">{note}</dd>
         </div>
       ))}

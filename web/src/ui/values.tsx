@@ -60,8 +60,8 @@ export function Figure({ value, why, as = format.count, mark, markWhy, wholeCard
   const marked = mark && SIGNS[mark] + (text.startsWith("<") ? as(0) : text);
   return (
     <>
-      {mark ? <Hint tip={markWhy ?? t.marks[mark]}>{marked}</Hint> : text}
       {wholeCard && <WholeCard />}
+      {mark ? <Hint tip={markWhy ?? t.marks[mark]}>{marked}</Hint> : text}
     </>
   );
 }

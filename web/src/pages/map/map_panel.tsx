@@ -10,6 +10,7 @@ import { setParams, useChoice } from "../../route/location";
 import { Segments } from "../../ui/controls";
 import { Panel } from "../../ui/layout";
 import { Empty, Pending } from "../../ui/states";
+import { Hint } from "../../ui/values";
 import { CardMap } from "./card_map";
 import { BANDS, STATES, drawGlyph, type Glyph } from "./glyphs";
 
@@ -53,6 +54,11 @@ export function MapPanel({ group }: { group: string }) {
             {glyph === "x" && colouring === "busy" ? t.notMeasured : t.glyphs[glyph]}
           </li>
         ))}
+        {nodes?.some(({ named }) => named === false) && (
+          <li class="aside-note">
+            <Hint tip={t.orderUnknown}>{t.orderMark}</Hint>
+          </li>
+        )}
       </ul>
       {!nodes ? (
         <Pending live={live} height={280} />

@@ -78,6 +78,7 @@ export function paint(canvas: HTMLCanvasElement, layout: Layout, colouring: Colo
   pen.font = `11px ${font}`;
   pen.fillStyle = cssValue("faint");
   for (const tile of layout.tiles) {
-    pen.fillText(fitted(pen, tile.node.node, tile.width), tile.x, tile.y + 11);
+    const mark = tile.node.named === false ? " *" : "";
+    pen.fillText(fitted(pen, tile.node.node + mark, tile.width), tile.x, tile.y + 11);
   }
 }

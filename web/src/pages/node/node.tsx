@@ -4,7 +4,7 @@ import { withQuery } from "../../base/query";
 import { cordonCommand } from "../../base/text";
 import { t } from "../../i18n";
 import { CopyButton } from "../../ui/copy";
-import { Facts, Page, Pair, Panel, type Fact } from "../../ui/layout";
+import { FactLists, Page, Pair, Panel, type Fact } from "../../ui/layout";
 import { Link } from "../../ui/link";
 import { Notice, Pending } from "../../ui/states";
 import { ListTable, useListing } from "../../ui/table/list";
@@ -12,27 +12,40 @@ import { LocalTable } from "../../ui/table/local";
 import { Names } from "../../ui/values";
 import { Missing } from "../not_found";
 import { cardColumns, cardKey } from "../parts/card_columns";
-import { nodeFacts } from "../parts/node_columns";
+import { nodeFacts, type NodeFact } from "../parts/node_columns";
 import { NodeStatus } from "../parts/states";
 import { TrendsPanel, useTrends } from "../parts/trends";
+import { withSparklines } from "./sparkline";
 import { eventColumns, holderColumns, resourceColumns } from "./tables";
 import { NodeTabs } from "./tabs";
 
-function factsOf(node: NodeDetail): (Fact | false)[] {
+function Summary({ node }: { node: NodeDetail }) {
   const facts = nodeFacts(8);
-  const some = (ids: (keyof typeof facts)[], wide = false) =>
-    ids.map((id): Fact => [facts[id].title, facts[id].cell(node), wide]);
+  const some = (...ids: NodeFact[]) =>
+    ids.map((id): Fact => [facts[id].title, facts[id].cell(node)]);
   const labels = node.labels && Object.entries(node.labels).map((pair) => pair.join("="));
-  return [
-    ...some(["accelerators"], true),
-    ...some(["free", "compute", "scheme", "group", "purpose", "ip", "bmc", "model"]),
-    ...some(["cpu", "memory", "disk", "version", "age", "network", "switch"]),
-    ...some(["interfaces"], true),
-    ...some(["mountSwitch", "mountPath"]),
-    ...some(["storage", "configuration"], true),
-    node.taints.length > 0 && [t.taints, <Names names={node.taints} why="" most={4} tags />, true],
-    [t.labels, <Names names={labels} why={t.reasons["not-listed"]} most={2} tags />, true],
-  ];
+  const taints: Fact = [t.taints, <Names names={node.taints} why="" most={2} />];
+  return (
+    <>
+      <FactLists
+        lists={[
+          [
+            t.scheduling,
+            some("accelerators", "free", "compute", "scheme", "group", "purpose", "configuration"),
+          ],
+          [t.host, [...some("model", "cpu", "memory", "disk", "bmc", "version", "age"), taints]],
+          [
+            t.networkAndStorage,
+            some("ip", "network", "interfaces", "switch", "storage", "mountSwitch", "mountPath"),
+          ],
+        ]}
+      />
+      <details class="fold">
+        <summary>{t.labels}</summary>
+        <Names names={labels} why={t.reasons["not-listed"]} most={500} tags />
+      </details>
+    </>
+  );
 }
 
 export function NodePage({ name }: { name: string }) {
@@ -65,12 +78,13 @@ export function NodePage({ name }: { name: string }) {
       badge={node && <NodeStatus status={node.status} />}
       actions={actions}
     >
-      <Panel>{node ? <Facts facts={factsOf(node)} /> : <Pending live={live} height={262} />}</Panel>
+      <Panel>{node ? <Summary node={node} /> : <Pending live={live} height={268} />}</Panel>
       {hasCards && (
         <Panel title={t.pages.cards} class="with-tools">
           <ListTable
             label={t.pages.cards}
             listing={cards}
+            columns={withSparklines(cards.columns, trends.data)}
             rowKey={cardKey}
             empty={t.noCards}
             choosable

@@ -93,7 +93,7 @@ export function topWorkloads(): Column<Overview["topWorkloads"][number]>[] {
       id: "model",
       title: t.model,
       cell: (row) => (
-        <span class="clipped narrow">
+        <span class="clipped narrow" data-tip={row.models?.join("\n")}>
           <Names names={row.models} why={t.why.noModel} most={1} />
         </span>
       ),
@@ -158,7 +158,7 @@ export function faults(): Column<BriefFault>[] {
       kind: "prose",
       cell: (fault) => (
         <>
-          <b>{faultName(fault)}</b> {fault.meaning}
+          <b class="lead">{faultName(fault)}</b> {fault.meaning}
         </>
       ),
     },

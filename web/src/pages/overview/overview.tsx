@@ -11,6 +11,7 @@ import { Table } from "../../ui/table/table";
 import { Figure } from "../../ui/values";
 import { MapPanel } from "../map/map_panel";
 import { BusyCards, Count, countNote } from "../parts/counts";
+import { toneOf } from "../parts/states";
 import * as columns from "./columns";
 import { HeldAndBusy } from "./held_and_busy";
 
@@ -41,7 +42,7 @@ function statsOf(data: Overview | undefined): Stat[] {
     {
       title: t.openFaults,
       value: data && <Figure value={data.faults?.count} why={t.why.notReported} />,
-      alarm: !!data?.faults?.count,
+      alarm: data?.faults?.items.some(({ level }) => toneOf("level", level) !== "info"),
     },
   ];
 }
@@ -61,7 +62,7 @@ export function OverviewPage() {
   const { waiting, faults } = data ?? {};
   return (
     <Page title={t.pages.overview} badge={group && <span class="tag">{group}</span>}>
-      <Stats stats={statsOf(data)} />
+      <Stats stats={statsOf(data)} error={live.error} />
       <Pair>
         <Panel title={t.byModel} note={data && format.count(data.models.length)}>
           <LocalTable
@@ -78,34 +79,6 @@ export function OverviewPage() {
         <HeldAndBusy group={group} />
       </Pair>
       <MapPanel group={group} />
-      <Pair>
-        <Panel
-          title={t.topNodes}
-          actions={<SeeAll to="nodes?sort=-accelerators" of={t.pages.nodes} />}
-        >
-          <Table
-            label={t.topNodes}
-            columns={columns.topNodes()}
-            rows={data?.topNodes}
-            rowKey={({ node }) => node}
-            live={live}
-            empty={t.noNodes}
-          />
-        </Panel>
-        <Panel
-          title={t.topWorkloads}
-          actions={<SeeAll to="jobs?state=current" of={t.pages.jobs} />}
-        >
-          <Table
-            label={t.topWorkloads}
-            columns={columns.topWorkloads()}
-            rows={data?.topWorkloads}
-            rowKey={({ id }) => id ?? ""}
-            live={live}
-            empty={t.noHolders}
-          />
-        </Panel>
-      </Pair>
       <Pair>
         <Panel
           title={t.waitingJobs}
@@ -142,6 +115,34 @@ export function OverviewPage() {
               empty={t.noOpenFaults}
             />
           )}
+        </Panel>
+      </Pair>
+      <Pair>
+        <Panel
+          title={t.topNodes}
+          actions={<SeeAll to="nodes?sort=-accelerators" of={t.pages.nodes} />}
+        >
+          <Table
+            label={t.topNodes}
+            columns={columns.topNodes()}
+            rows={data?.topNodes}
+            rowKey={({ node }) => node}
+            live={live}
+            empty={t.noNodes}
+          />
+        </Panel>
+        <Panel
+          title={t.topWorkloads}
+          actions={<SeeAll to="jobs?state=current" of={t.pages.jobs} />}
+        >
+          <Table
+            label={t.topWorkloads}
+            columns={columns.topWorkloads()}
+            rows={data?.topWorkloads}
+            rowKey={({ id }) => id ?? ""}
+            live={live}
+            empty={t.noHolders}
+          />
         </Panel>
       </Pair>
     </Page>

@@ -29,7 +29,7 @@ export function BusyCards({ usage }: { usage: Usage }) {
     <Figure
       value={busy}
       why={t.why.noneMeasured}
-      as={(value) => format.number(value, 1, 1)}
+      as={format.fixed}
       mark={some && "at-least"}
       markWhy={t.onlyMeasured(measured ?? 0)}
     />
@@ -50,7 +50,7 @@ export function BytesUsed(props: { used: number | null; total: number | null; wh
   const { used, total, why } = props;
   return (
     <Meter ratio={partOf(used, total)}>
-      <Figure value={used} why={why} as={format.bytes} />
+      <Figure value={used} why={why} as={(value) => format.bytesBeside(value, total)} />
       {total !== null && <span class="faint"> / {format.bytes(total)}</span>}
     </Meter>
   );

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import type { BriefFault, Fault } from "../../api/ledger_types";
 import { useSession } from "../../api/session";
 import type { Params } from "../../base/query";
+import { entryOf } from "../../base/text";
 import { format, t } from "../../i18n";
 import { ListTable, useListing } from "../../ui/table/list";
 import type { Column } from "../../ui/table/table";
@@ -12,7 +13,7 @@ import { CardLink, HIDDEN, JobLink, NodeLink } from "./names";
 import { State } from "./states";
 
 export function faultName({ type, code }: BriefFault): string {
-  const name = type === "xid" ? "Xid" : type === "sxid" ? "SXid" : type;
+  const name = entryOf({ xid: "Xid", sxid: "SXid", condition: "Condition" }, type) ?? type;
   return code === null ? name : `${name} ${code}`;
 }
 
@@ -70,14 +71,16 @@ function Meaning({ fault }: { fault: Fault }) {
   return (
     <div class="lines">
       <span>
-        <b>{faultName(fault)}</b> {fault.meaning}
+        <b class="lead">{faultName(fault)}</b> {fault.meaning}
       </span>
       {fault.details === HIDDEN ? (
         <span class="note">{t.detailsHidden}</span>
       ) : (
-        fault.details && <bdi class="note mono">{fault.details}</bdi>
+        fault.details && <bdi class="note">{fault.details}</bdi>
       )}
-      {fault.advice && <span class="note">{t.pair(t.advice, fault.advice)}</span>}
+      {fault.state !== "over" && fault.state !== "cleared" && (
+        <span class="advice">{t.pair(t.advice, fault.advice)}</span>
+      )}
     </div>
   );
 }
@@ -114,6 +117,7 @@ function faultColumns(): Column<Fault>[] {
         </div>
       ),
     },
+    { id: "advice", title: t.advice, kind: "prose", optional: true, cell: ({ advice }) => advice },
     {
       id: "lastSeen",
       title: t.lastSeen,

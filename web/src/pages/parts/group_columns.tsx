@@ -21,10 +21,12 @@ function CpuLimit({ group }: { group: Group }) {
   const figure = <Figure value={actual} why={t.why.noLimits} as={format.ratio} />;
   const over = actual !== null && permitted !== null && actual > permitted;
   return (
-    <>
-      {over ? <Status tone="bad">{figure}</Status> : figure}
-      <span class="faint"> / {permitted === null ? t.noLimit : format.ratio(permitted)}</span>
-    </>
+    <div class="lines">
+      {over ? <Status tone="bad">{figure}</Status> : <span>{figure}</span>}
+      <span class="note">
+        {permitted === null ? t.noLimit : t.permitted(format.ratio(permitted))}
+      </span>
+    </div>
   );
 }
 
@@ -37,7 +39,14 @@ function Timeouts({ group }: { group: Group }) {
     run === null ? "" : t.longestRun(format.span(run, 4)),
     idle === null ? "" : t.longestIdle(format.span(idle, 4)),
   ].filter(Boolean);
-  return set.length > 0 ? <>{set.join(t.comma)}</> : <None />;
+  if (set.length === 0) return <None />;
+  return (
+    <div class="lines">
+      {set.map((line) => (
+        <span key={line}>{line}</span>
+      ))}
+    </div>
+  );
 }
 
 function Sharing({ group, most }: { group: Group; most: number }) {
@@ -50,7 +59,12 @@ function Sharing({ group, most }: { group: Group; most: number }) {
 
 function Reuse({ reuse: { shared, schemes } }: Pick<Group, "reuse">) {
   if (shared === null) return <NA why={t.why.noSchemes} />;
-  return <>{shared ? t.sharedBy(schemes.join(t.comma)) : t.notShared}</>;
+  return (
+    <div class="lines">
+      {shared ? t.shared : t.notShared}
+      {shared && <span class="note wraps">{schemes.join(t.comma)}</span>}
+    </div>
+  );
 }
 
 export function GroupStatus({ group }: { group: Group }) {
@@ -143,14 +157,14 @@ export function groupColumns(most = 2): Column<Group>[] {
       title: t.status,
       sort: "status",
       cell: (group) => (
-        <span class="row">
+        <div class="lines">
           <GroupStatus group={group} />
           {!!group.violations && (
-            <Link class="tag alarm" to={groupPath(group.name)}>
+            <Link class="note alarm" to={groupPath(group.name)}>
               {t.nViolations(group.violations)}
             </Link>
           )}
-        </span>
+        </div>
       ),
     },
     { id: "timeouts", title: t.timeouts, cell: (group) => <Timeouts group={group} /> },

@@ -31,7 +31,13 @@ function Accelerators({ node }: { node: Node }) {
         />
       </span>
       <Names names={node.models} why={whyOf(node, "models")} most={1} />
-      {troubles.length > 0 && <Status tone="bad">{troubles.join(t.comma)}</Status>}
+      {troubles.length > 0 && (
+        <Hint class="bare" tip={troubles.join(t.comma)}>
+          <Status tone="bad">
+            <span class="troubles">{troubles.join(t.comma)}</span>
+          </Status>
+        </Hint>
+      )}
     </span>
   );
 }

@@ -2,13 +2,14 @@ import type { Series, Trends } from "../../api/console_types";
 import { useLive, type Live } from "../../api/live";
 import { withQuery, type Params } from "../../base/query";
 import { format, t, wordFor } from "../../i18n";
-import { setParams, useChoice } from "../../route/location";
+import { setParams, useChoice, useParam } from "../../route/location";
 import { Chart } from "../../ui/chart/chart";
 import { Legend } from "../../ui/chart/legend";
 import type { Line, Scale } from "../../ui/chart/options";
 import { Segments } from "../../ui/controls";
 import { Panel } from "../../ui/layout";
 import { Empty, Pending } from "../../ui/states";
+import { sorted } from "../../ui/table/sort";
 import { NA, WholeCard } from "../../ui/values";
 import { cardTitle } from "./names";
 
@@ -55,11 +56,13 @@ function metrics(): { metric: string; title: string; scale: Scale }[] {
 /** A card has the same look in every chart. */
 function linesOf(all: Series[]): (Line & { metric: string })[] {
   const nodes = new Set(all.map(({ node }) => node));
+  // A source may know a card by its UUID alone.
+  const indexOf = ({ uuid, index }: Series) =>
+    index ?? all.find((one) => uuid && one.uuid === uuid && one.index !== null)?.index ?? null;
   const titleOf = (series: Series) =>
-    (nodes.size > 1 && series.node ? `${series.node} ` : "") + cardTitle(series);
-  const titles = [...new Set(all.map(titleOf))].sort(
-    new Intl.Collator("en", { numeric: true }).compare,
-  );
+    (nodes.size > 1 && series.node ? `${series.node} ` : "") +
+    cardTitle({ uuid: series.uuid, index: indexOf(series) });
+  const titles = sorted([...new Set(all.map(titleOf))], (title) => title, false);
   return titles.flatMap((title, at) =>
     all
       .filter((series) => titleOf(series) === title)
@@ -77,12 +80,19 @@ function linesOf(all: Series[]): (Line & { metric: string })[] {
 function Charts({ trends }: { trends: Trends }) {
   const lines = linesOf(trends.series);
   const cards = [...new Map(lines.map((line) => [line.title, line])).values()];
+  const asked = useParam("only");
+  const only = cards.find(({ title }) => title === asked)?.title;
+  const choose = (title: string | null) => {
+    setParams({ only: title });
+  };
   return (
     <>
-      {cards.length > 1 && <Legend lines={cards} />}
+      {cards.length > 1 && <Legend lines={cards} only={only} onChoose={choose} />}
       <div class="charts">
         {metrics().map(({ metric, title, scale }) => {
-          const own = lines.filter((line) => line.metric === metric);
+          const own = lines.filter(
+            (line) => line.metric === metric && (!only || line.title === only),
+          );
           return (
             <div key={metric} data-metric={metric}>
               <h3>

@@ -94,6 +94,7 @@ export function ReportsPage() {
     <Page title={t.pages.reports} actions={<CsvButton params={listing.params} name={name} />}>
       <QuestionBar by={by} />
       <Stats
+        error={listing.live.error}
         stats={[
           {
             title: t.cardHours,

@@ -30,7 +30,11 @@ export function Chart({ label, trends, lines, scale, height }: Props) {
   latest.current = { data, lines, scale };
 
   // New values go into the plot that is there. Only another look makes a new one.
-  const look = [useStore(shade), useStore(language), ...lines.map(({ title }) => title)].join();
+  const look = [
+    useStore(shade),
+    useStore(language),
+    ...lines.map(({ title, colour }) => title + colour),
+  ].join();
   useLayoutEffect(() => {
     if (!box.current || width === 0) return undefined;
     const { data, lines, scale } = latest.current;

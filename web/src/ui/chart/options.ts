@@ -57,7 +57,7 @@ export function optionsOf(given: {
   return {
     width,
     height,
-    padding: [8, 18, 0, 0],
+    padding: [8, 26, 0, 0],
     legend: { show: false },
     cursor: { y: false, drag: { x: false, y: false }, points: { size: 6 } },
     hooks: {

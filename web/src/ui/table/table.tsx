@@ -83,6 +83,13 @@ function keysOf<Row>(rows: Row[], rowKey?: (row: Row) => string): string[] {
   });
 }
 
+/** For the shadows that tell of more columns to either side. */
+function markEdges(region: HTMLElement): void {
+  const { scrollLeft, scrollWidth, clientWidth } = region;
+  region.toggleAttribute("data-scrolled", scrollLeft > 0);
+  region.toggleAttribute("data-more", scrollLeft + clientWidth < scrollWidth - 1);
+}
+
 export function Table<Row>(props: TableProps<Row>) {
   const { label, columns, rows, live, sorting } = props;
   const region = useRef<HTMLDivElement>(null);
@@ -94,6 +101,7 @@ export function Table<Row>(props: TableProps<Row>) {
     const observer = new ResizeObserver(() => {
       const widths = [...element.querySelectorAll("thead th")].map((th) => th.clientWidth);
       size.current = { height: element.offsetHeight, widths };
+      markEdges(element);
     });
     observer.observe(element);
     return () => {
@@ -103,44 +111,46 @@ export function Table<Row>(props: TableProps<Row>) {
   const held = rows ? undefined : size.current;
   const keys = keysOf(rows ?? [], props.rowKey);
   return (
-    <div
-      ref={region}
-      class={classes("table", props.class)}
-      style={{ minHeight: held?.height }}
-      role="region"
-      aria-label={label}
-      tabIndex={0}
-      onScroll={({ currentTarget }) => {
-        currentTarget.toggleAttribute("data-scrolled", currentTarget.scrollLeft > 0);
-      }}
-    >
-      <table aria-label={label}>
-        <colgroup>
-          {held?.widths.map((width, i) => (
-            <col key={i} style={{ width, minWidth: width }} />
-          ))}
-        </colgroup>
-        <thead>
-          <tr>
-            {columns.map((column) => (
-              <Heading key={column.id} column={column} sorting={sorting} />
+    <div class="table-frame">
+      <div
+        ref={region}
+        class={classes("table", props.class)}
+        style={{ minHeight: held?.height }}
+        role="region"
+        aria-label={label}
+        tabIndex={0}
+        onScroll={({ currentTarget }) => {
+          markEdges(currentTarget);
+        }}
+      >
+        <table aria-label={label}>
+          <colgroup>
+            {held?.widths.map((width, i) => (
+              <col key={i} style={{ width, minWidth: width }} />
             ))}
-          </tr>
-        </thead>
-        <tbody>
-          {rows?.map((row, i) => (
-            <tr key={keys[i]}>
-              {columns.map(({ id, kind, cell }) => (
-                <td key={id} class={kind} data-column={id}>
-                  {cell(row)}
-                </td>
+          </colgroup>
+          <thead>
+            <tr>
+              {columns.map((column) => (
+                <Heading key={column.id} column={column} sorting={sorting} />
               ))}
             </tr>
-          ))}
-        </tbody>
-      </table>
-      {!rows && live && <Pending live={live} height={96} />}
-      {rows?.length === 0 && <Empty title={props.empty} warnings={live?.warnings} />}
+          </thead>
+          <tbody>
+            {rows?.map((row, i) => (
+              <tr key={keys[i]}>
+                {columns.map(({ id, kind, cell }) => (
+                  <td key={id} class={kind} data-column={id}>
+                    {cell(row)}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+        {!rows && live && <Pending live={live} height={96} />}
+        {rows?.length === 0 && <Empty title={props.empty} warnings={live?.warnings} />}
+      </div>
     </div>
   );
 }

@@ -1,0 +1,98 @@
+// What the demo's cluster does not have, put into the real server's answers.
+import type { MapNode } from "../../src/api/console_types";
+import type { Fault } from "../../src/api/ledger_types";
+import type { Session } from "../../src/api/session";
+import type { Card, CardList, List } from "../../src/api/types";
+import { expect, first, test } from "../support/fixtures";
+import { amend, column, expectAccessible, expectNoOverflow, open, table } from "../support/page";
+
+test("markup and controls stay text", async ({ page }) => {
+  await amend<List<Fault>>(page, "v1/faults", ({ items }) => {
+    first(items).details = `<b id="markup">bold</b> \u202egnp.exe ${"x".repeat(900)}`;
+  });
+  await open(page, "faults");
+  await expect(page.getByText('<b id="markup">bold</b> \\u202egnp.exe')).toBeVisible();
+  await expect(page.locator("#markup")).toHaveCount(0);
+  await expectNoOverflow(page);
+});
+
+test("another tenant's holder leads nowhere, and an unknown one is not nobody", async ({
+  page,
+}) => {
+  await amend<CardList>(page, "v1/cards", ({ items: [one, two] }) => {
+    if (one) one.holders = [{ namespace: "<hidden>", pod: "<hidden>", share: 1 }];
+    if (two) Object.assign(two, { holders: null, knownHolders: [], held: null });
+  });
+  await open(page, "cards");
+  const holders = column(table(page, "Cards"), "holders");
+  await expect(holders.first()).toHaveText("Another tenant");
+  await expect(holders.first().getByRole("link")).toHaveCount(0);
+  await expect(holders.nth(1)).toHaveText("N/A");
+});
+
+test("a card that is gone still has its page", async ({ page, demo }) => {
+  const { uuid, model } = first(await demo.items<Card>("v1/cards"), (card) => card.uuid);
+  await amend<CardList>(page, "v1/cards", (body) => (body.items = []));
+  await amend<List<{ state: string }>>(page, "v1/inventory", ({ items }) => {
+    for (const span of items) span.state = "gone";
+  });
+  await open(page, `cards/${uuid ?? ""}`);
+  await expect(page.locator(".page-head")).toContainText("Gone");
+  await expect(page.getByText(model ?? "").first()).toBeVisible();
+  await expect(column(table(page, "History of holders"), "name").first()).toBeVisible();
+});
+
+test("the last of 5,000 nodes can be reached on the map", async ({ page }) => {
+  await amend<List<MapNode>>(page, "v1/map", (body) => {
+    body.items = Array.from({ length: 5000 }, (_, i) => ({
+      node: `gpu-${i}`,
+      group: "all",
+      states: "hhpffuxn",
+      busy: null,
+    }));
+  });
+  await open(page, "");
+  await page.getByRole("application", { name: /^Map/ }).press("End");
+  await expect(page.getByRole("tooltip")).toContainText("gpu-4999");
+  await expect(page.locator(".ring")).toBeInViewport();
+  await expectNoOverflow(page);
+});
+
+test("401 leads to signing in and back, and 403 is explained", async ({ page, demo, guard }) => {
+  guard.allowFailedRequests();
+  const session = { ...(await demo.get<Session>("v1/session")), signIn: "token", user: "ada" };
+  await page.route("**/v1/**", async (route) => {
+    const request = route.request();
+    const refuse = (status: number, message: string) =>
+      route.fulfill({ status, json: { error: { code: "refused", message } } });
+    const known = request.headers()["xpuview-console"] === "the-key";
+    if (request.url().endsWith("/session/end")) return route.fulfill({ json: {} });
+    if (request.method() === "POST") {
+      if (request.postData() !== '{"token":"right"}') return refuse(401, "no such token");
+      return route.fulfill({ json: { key: "the-key" } });
+    }
+    if (request.url().endsWith("/session")) {
+      return route.fulfill({
+        json: { ...session, canRead: known, signedIn: known, canSignOut: known },
+      });
+    }
+    if (!known) return refuse(401, "log in");
+    return request.url().includes("/mounts") ? refuse(403, "it takes list pods") : route.continue();
+  });
+  await page.goto("nodes/h100-2?tab=mounts");
+  const token = page.getByLabel("Kubernetes token");
+  await expect(token).toBeFocused();
+  await token.fill("wrong");
+  await token.press("Enter");
+  await expect(page.getByRole("alert")).toContainText("did not accept");
+  await expectAccessible(page);
+  await token.fill("right");
+  await token.press("Enter");
+  await expect(page).toHaveURL(/nodes\/h100-2\?tab=mounts$/);
+  await expect(page.getByRole("tabpanel")).toContainText(/not permitted.*it takes list pods/);
+
+  await page.locator(".user summary").click();
+  await page.getByRole("button", { name: "Sign out" }).click();
+  await expect(token).toBeVisible();
+  expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain("the-key");
+});
