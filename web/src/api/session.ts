@@ -12,6 +12,8 @@ export interface Session {
   cluster: string | null;
   version: string | null;
   demo: boolean;
+  /** Their names, once they are known. */
+  groups: string[] | null;
 }
 
 export const SessionContext = createContext<Session | undefined>(undefined);

@@ -68,7 +68,7 @@ export const zh: Words = {
   goTo: (page) => `前往${page}`,
 
   // Tables and controls
-  comma: "，",
+  comma: "、",
   pair: (name, value) => `${name}：${value}`,
   ago: (span) => `${span}前`,
   andMore: (count) => `另有 ${n(count)} 条`,
@@ -165,6 +165,7 @@ export const zh: Words = {
   thisCard: "此卡",
   notMeasured: "无监测数据",
   noGroup: "资源组未知",
+  pickOut: "突出显示这些卡",
   orderMark: "* 卡位未知",
   orderUnknown: "各状态的数量准确，但无法确定具体对应哪张卡。",
 
@@ -200,6 +201,9 @@ export const zh: Words = {
   timeouts: "超时设置",
   longestRun: (span) => `运行 ${span}`,
   longestIdle: (span) => `闲置 ${span}`,
+  resources: "资源",
+  settings: "设置",
+  definition: "定义",
   definedBy: "定义来源",
   selector: "节点选择器",
   openNodes: "查看其节点",
@@ -443,7 +447,7 @@ export const zh: Words = {
   downloadCsv: "下载 CSV",
   noUsage: "这段时间没有用量记录。",
   fromTo: (from, to) => `${from} 至 ${to}`,
-  cardHoursWhy: "时间范围内份额与小时数的乘积。",
+  cardHoursWhy: "时间范围内份额与小时数的乘积。横条表示该行在总量中的占比。",
   estimatedHours: "其中估算",
   estimatedHoursWhy: "结束时刻为推测值的卡时。",
   busyHours: "实际使用卡时",

@@ -5,7 +5,7 @@ import { cordonCommand } from "../base/text";
 import { t, wordFor } from "../i18n";
 import { nodePath } from "../route/paths";
 import { CopyButton } from "../ui/copy";
-import { Facts, Page, Panel, type Fact } from "../ui/layout";
+import { FactLists, Page, Panel, type Fact } from "../ui/layout";
 import { Link } from "../ui/link";
 import { Pending } from "../ui/states";
 import { ListTable, useListing } from "../ui/table/list";
@@ -29,15 +29,25 @@ function NodeActions({ node: { name } }: { node: Node }) {
   );
 }
 
-function factsOf(group: Group): Fact[] {
-  return [
-    ...groupColumns(20)
-      .filter(({ id }) => !["name", "status", "nodes"].includes(id))
-      .map(({ title, cell }): Fact => [title, cell(group)]),
-    [t.cardModel, <Names names={group.models} why={t.why.noModel} most={4} />, true],
+function Summary({ group }: { group: Group }) {
+  const some = (...ids: string[]) =>
+    groupColumns(20)
+      .filter(({ id }) => ids.includes(id))
+      .map(({ title, cell }): Fact => [title, cell(group)]);
+  const models: Fact = [t.cardModel, <Names names={group.models} why={t.why.noModel} most={4} />];
+  const origin: Fact[] = [
     [t.definedBy, wordFor(t.origins, group.origin)],
     [t.selector, group.selector ? <span class="mono">{group.selector}</span> : <None />],
   ];
+  return (
+    <FactLists
+      lists={[
+        [t.resources, [...some("cpu", "accelerators"), models, ...some("jobs", "reuse")]],
+        [t.settings, some("purpose", "cpuLimit", "sharing", "timeouts")],
+        [t.definition, [...some("tags"), ...origin]],
+      ]}
+    />
+  );
 }
 
 export function GroupPage({ name }: { name: string }) {
@@ -58,9 +68,7 @@ export function GroupPage({ name }: { name: string }) {
   }
   return (
     <Page title={name} parent={parent} badge={group && <GroupStatus group={group} />}>
-      <Panel>
-        {group ? <Facts facts={factsOf(group)} /> : <Pending live={live} height={170} />}
-      </Panel>
+      <Panel>{group ? <Summary group={group} /> : <Pending live={live} height={170} />}</Panel>
       <Panel
         title={t.pages.nodes}
         note={group && t.nodesReady(group.readyNodes, group.nodes)}

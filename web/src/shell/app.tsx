@@ -27,7 +27,7 @@ function skipToContent(event: Event): void {
 export function App() {
   useStore(language);
   const { path } = useStore(place);
-  // It costs the server nothing, so a slow answer to it means that the server hangs.
+  // It costs the server little, so a slow answer to it means that the server hangs.
   const session = useLive<Session>("v1/session", { timeoutMs: 10_000 });
   useLayoutEffect(() => refusals.subscribe(goToSignIn), []);
 

@@ -156,7 +156,7 @@ export function Search() {
                 {found.namespace && <span class="faint">{found.namespace}/</span>}
                 {found.name}
               </bdi>
-              <span class="note">{found.detail}</span>
+              <span class="note">{found.detail !== "Job" && found.detail}</span>
               <span class="tag">{wordFor(t.foundKinds, found.kind)}</span>
             </li>
           ))}

@@ -1,12 +1,8 @@
 import { useState } from "preact/hooks";
 import { asApiError, request } from "../api/client";
-import { health } from "../api/health";
 import { keepKey } from "../api/key";
-import { useLive } from "../api/live";
 import { useSession } from "../api/session";
-import type { List } from "../api/types";
 import { withQuery } from "../base/query";
-import { useStore } from "../base/store";
 import { t } from "../i18n";
 import { here, hrefOf } from "../route/location";
 import { ParamSelect } from "../ui/controls";
@@ -19,21 +15,8 @@ import { Indicator } from "./liveness";
 import { Preferences } from "./preferences";
 import { Search } from "./search";
 
-const GROUP_NAMES = withQuery("v1/groups", {
-  offset: 0,
-  limit: 1000,
-  omit: "selector,cpuLimit,cards,models,reuse,tags,sharing,timeouts",
-});
-
 function GroupFilter() {
-  // The names can wait until the first page is drawn.
-  const [wanted, setWanted] = useState(false);
-  if (!useStore(health).busy && !wanted) setWanted(true);
-  const { data } = useLive<List<{ name: string }>>(wanted ? GROUP_NAMES : null, {
-    aside: true,
-    slowness: 12,
-  });
-  const groups = data?.items.map(({ name }) => [name, name] as const) ?? [];
+  const groups = useSession()?.groups?.map((name) => [name, name] as const) ?? [];
   return (
     <div class="group-filter">
       <ParamSelect label={t.group} param="group" options={[["", t.allGroups], ...groups]} />

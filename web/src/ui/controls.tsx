@@ -81,7 +81,7 @@ export function Segments<T extends string>(
 }
 
 /** What is being typed for a parameter. It follows the URL, as when going back. */
-function useDraft(param: string) {
+export function useDraft(param: string) {
   const value = useParam(param);
   const [draft, setDraft] = useState(value);
   useLayoutEffect(() => {

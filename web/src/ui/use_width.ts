@@ -1,17 +1,17 @@
 import type { RefObject } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 
-/** The inner width of an element: 0 at first, and right before the first paint. */
+/** The width of an element, whether or not it has a scroll bar: 0 at first, and right before the first paint. */
 export function useWidth(ref: RefObject<HTMLElement>): number {
   const [width, setWidth] = useState(0);
   useLayoutEffect(() => {
     const element = ref.current;
     if (!element) return undefined;
-    setWidth(element.clientWidth);
+    setWidth(element.offsetWidth);
     // A frame later, as what is drawn to this width may change the element's height.
     const observer = new ResizeObserver(() => {
       requestAnimationFrame(() => {
-        setWidth(element.clientWidth);
+        setWidth(element.offsetWidth);
       });
     });
     observer.observe(element);

@@ -128,15 +128,19 @@ test("the map and the chart answer to keys and the pointer", async ({ page, demo
   await expect(page.locator(".readout")).toContainText(/Held\s*\d/);
 
   await page.getByRole("button", { name: "Utilisation" }).click();
-  await expect(page.getByText("Not measured")).toBeVisible();
   const map = page.getByRole("application", { name: /^Map/ });
+  const picture = () =>
+    map.locator("canvas").evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
+  const whole = await picture();
+  await page.getByRole("button", { name: "Not measured" }).click();
+  expect(await picture()).not.toBe(whole);
   await map.press("Home");
   await map.press("ArrowRight");
   await expect(page.getByRole("tooltip")).toContainText(`${two ?? ""} ·`);
   await map.press("Enter");
   await expect(page.locator("h1")).toHaveText(two ?? "");
   await page.goBack();
-  expect(params(page)).toEqual({ range: "7d", map: "busy" });
+  expect(params(page)).toEqual({ range: "7d", map: "busy", pick: "x" });
   await map.locator("canvas").click({ position: { x: 124, y: 34 } });
   await expect(page.locator("h1")).toHaveText(one ?? "");
 });

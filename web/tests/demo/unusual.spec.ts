@@ -1,6 +1,6 @@
 // What the demo's cluster does not have, put into the real server's answers.
 import type { MapNode } from "../../src/api/console_types";
-import type { Fault } from "../../src/api/ledger_types";
+import type { Fault, Job } from "../../src/api/ledger_types";
 import type { Session } from "../../src/api/session";
 import type { Card, CardList, List } from "../../src/api/types";
 import { expect, first, test } from "../support/fixtures";
@@ -95,4 +95,15 @@ test("401 leads to signing in and back, and 403 is explained", async ({ page, de
   await page.getByRole("button", { name: "Sign out" }).click();
   await expect(token).toBeVisible();
   expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain("the-key");
+});
+
+test("a name that several jobs have had offers each", async ({ page, demo, guard }) => {
+  guard.allowFailedRequests();
+  const candidates = await demo.items<Job>("v1/jobs?limit=2");
+  await page.route("**/v1/status?name=again", (route) =>
+    route.fulfill({ status: 409, json: { error: { code: "ambiguous", message: "" }, candidates } }),
+  );
+  await open(page, "jobs/again");
+  await table(page, "Several jobs have had this name").getByRole("link").first().click();
+  await expect(page.locator("h1")).toContainText(first(candidates).name);
 });

@@ -9,7 +9,7 @@ import { hideTip, showTip } from "../../ui/tooltip";
 import { useWidth } from "../../ui/use_width";
 import { STATES, stateOf, type Colouring } from "./glyphs";
 import { hit, layOut, step } from "./layout";
-import { paint } from "./paint";
+import { paint, type View } from "./paint";
 
 /** By name, so that it stays on its node while others come and go. */
 interface Cursor {
@@ -49,7 +49,7 @@ function describe(node: MapNode, card: number | undefined, colouring: Colouring)
   return lines.join("\n");
 }
 
-export function CardMap({ nodes, colouring }: { nodes: MapNode[]; colouring: Colouring }) {
+export function CardMap({ nodes, colouring, picked }: View & { nodes: MapNode[] }) {
   const box = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const ring = useRef<HTMLDivElement>(null);
@@ -57,8 +57,8 @@ export function CardMap({ nodes, colouring }: { nodes: MapNode[]; colouring: Col
   const layout = useMemo(() => layOut(width > 0 ? nodes : [], width), [nodes, width]);
   const look = useStore(shade) + useStore(language);
   useLayoutEffect(() => {
-    if (canvas.current) paint(canvas.current, layout, colouring);
-  }, [layout, colouring, look]);
+    if (canvas.current) paint(canvas.current, layout, { colouring, picked });
+  }, [layout, colouring, picked, look]);
 
   const [cursor, setCursor] = useState<Cursor | null>(null);
   const byKeys = useRef(false);

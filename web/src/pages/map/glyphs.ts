@@ -54,6 +54,27 @@ const LOOKS: Record<Glyph, Look> = {
   4: { colour: "busy", level: 1 },
 };
 
+/** Below this size, in CSS pixels, a card has no room for a shape. */
+export const SMALLEST_SHAPE = 7;
+
+export const isTrouble = (glyph: Glyph) => glyph === "u" || glyph === "w" || glyph === "m";
+
+/** A card as a plain square: the fuller, the stronger. `strong` is for one that is picked out. */
+export function drawDot(
+  pen: CanvasRenderingContext2D,
+  glyph: Glyph,
+  size: number,
+  strong: boolean,
+): void {
+  const { colour, level = 0 } = LOOKS[glyph];
+  pen.fillStyle = cssValue(colour);
+  pen.globalAlpha =
+    strong || isTrouble(glyph) ? 1 : glyph === "n" || glyph === "x" ? 0.6 : 0.2 + 0.8 * level;
+  // What is unknown leaves a hole, with a speck in it.
+  if (glyph === "x" && !strong) pen.fillRect(size / 3, size / 3, size / 3, size / 3);
+  else pen.fillRect(0, 0, size, size);
+}
+
 /** Draws a glyph of `size` device pixels at the origin. */
 export function drawGlyph(pen: CanvasRenderingContext2D, glyph: Glyph, size: number): void {
   const { colour, level = 0, strokes = [], dashed } = LOOKS[glyph];

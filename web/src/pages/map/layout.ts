@@ -32,17 +32,19 @@ export interface Layout {
   height: number;
 }
 
-const SMALLEST: Zoom = { cell: 4, pitch: 5, across: 4, gap: 3, label: 0 };
+const SMALLEST: Zoom = { cell: 3, pitch: 3, across: 4, gap: 2, label: 0 };
 const ZOOMS: Zoom[] = [
   { cell: 18, pitch: 21, across: 8, gap: 14, label: 17 },
   { cell: 11, pitch: 13, across: 8, gap: 10, label: 16 },
   { cell: 10, pitch: 11, across: 4, gap: 6, label: 0 },
   { cell: 7, pitch: 8, across: 4, gap: 5, label: 0 },
-  { cell: 5, pitch: 6, across: 4, gap: 4, label: 0 },
+  { cell: 5, pitch: 5, across: 4, gap: 3, label: 0 },
+  { cell: 4, pitch: 4, across: 4, gap: 2, label: 0 },
 ];
 /** The largest zoom that stays under this height is taken. Past the smallest, the map scrolls. */
 const TALLEST = 540;
 const EDGE = 10;
+const SCROLL_BAR = 20;
 const GUTTER = 116;
 
 function arrange(groups: Map<string | null, MapNode[]>, width: number, zoom: Zoom): Layout {
@@ -60,7 +62,7 @@ function arrange(groups: Map<string | null, MapNode[]>, width: number, zoom: Zoo
       const slots = Math.ceil(Math.sqrt(count / (zoom.across * 4)));
       const across = Math.min(count, zoom.across * slots);
       const room = slots * (zoom.across * pitch + gap - (pitch - cell));
-      if (x + room - gap > width - EDGE && x > GUTTER) {
+      if (x + room - gap > width - SCROLL_BAR && x > GUTTER) {
         [x, y, rowHeight] = [GUTTER, y + rowHeight + (label ? gap / 2 : gap), 0];
       }
       const height = label + Math.ceil(count / across) * pitch - (pitch - cell);

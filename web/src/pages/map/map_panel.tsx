@@ -6,7 +6,7 @@ import { withQuery } from "../../base/query";
 import { useStore } from "../../base/store";
 import { shade } from "../../base/theme";
 import { t } from "../../i18n";
-import { setParams, useChoice } from "../../route/location";
+import { setParams, useChoice, useParam } from "../../route/location";
 import { Segments } from "../../ui/controls";
 import { Panel } from "../../ui/layout";
 import { Empty, Pending } from "../../ui/states";
@@ -40,18 +40,29 @@ export function MapPanel({ group }: { group: string }) {
         ["busy", t.utilisation],
       ]}
       onChange={(value) => {
-        setParams({ map: value === "busy" && value });
+        setParams({ map: value === "busy" && value, pick: null });
       }}
     />
   );
   const glyphs: readonly Glyph[] = colouring === "state" ? STATES : BANDS;
+  const asked = useParam("pick");
+  const picked = glyphs.find((glyph) => glyph === asked);
   return (
     <Panel title={t.cardMap} actions={choice}>
       <ul class="legend ruled">
         {glyphs.map((glyph) => (
           <li key={glyph}>
-            <Sample glyph={glyph} />
-            {glyph === "x" && colouring === "busy" ? t.notMeasured : t.glyphs[glyph]}
+            <button
+              type="button"
+              aria-pressed={glyph === picked}
+              data-tip={glyph === picked ? t.showAllLines : t.pickOut}
+              onClick={() => {
+                setParams({ pick: glyph !== picked && glyph });
+              }}
+            >
+              <Sample glyph={glyph} />
+              {glyph === "x" && colouring === "busy" ? t.notMeasured : t.glyphs[glyph]}
+            </button>
           </li>
         ))}
         {nodes?.some(({ named }) => named === false) && (
@@ -65,7 +76,7 @@ export function MapPanel({ group }: { group: string }) {
       ) : nodes.every(({ states }) => states === "") ? (
         <Empty title={t.noCards} warnings={live.warnings} />
       ) : (
-        <CardMap nodes={nodes} colouring={colouring} />
+        <CardMap nodes={nodes} colouring={colouring} picked={picked} />
       )}
     </Panel>
   );

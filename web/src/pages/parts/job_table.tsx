@@ -174,7 +174,7 @@ export function JobTable({ label, params, empty, scope = "", tools, without, ...
             backWord={t.newestJobs}
             onWord={t.olderJobs}
           >
-            {rows &&
+            {!!rows?.length &&
               (!paged ? t.rows(rows.length) : after ? t.older(rows.length) : t.newest(rows.length))}
           </Pager>
           <ColumnChooser scope={scope} columns={columns} />

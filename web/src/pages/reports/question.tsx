@@ -2,7 +2,7 @@
 import type { Params } from "../../base/query";
 import { t } from "../../i18n";
 import { setFilters, useParam } from "../../route/location";
-import { ParamInput, Select } from "../../ui/controls";
+import { ParamInput, Select, useDraft } from "../../ui/controls";
 
 const KEYS = ["namespace", "job", "queue", "model", "node", "group", "label"] as const;
 const LABEL = "label:";
@@ -71,16 +71,18 @@ function month(offset: number): string {
 }
 
 function DateField({ label, param }: { label: string; param: string }) {
-  const value = useParam(param);
+  const [draft, setDraft] = useDraft(param);
   return (
     <label class="field">
       <span>{label}</span>
       <input
         type="date"
-        value={value}
-        onChange={({ currentTarget }) => {
-          // A year is 0002 and 0020 on its way to 2026.
-          if (/^[2-9]/.test(currentTarget.value)) setFilters({ [param]: currentTarget.value });
+        value={draft}
+        onInput={({ currentTarget: { value, validity } }) => {
+          setDraft(value);
+          // A year is 0002 and 0020 on its way to 2026. Only the end can be left open.
+          const cleared = param === "until" && !value && !validity.badInput;
+          if (cleared || /^[2-9]/.test(value)) setFilters({ [param]: value });
         }}
       />
     </label>

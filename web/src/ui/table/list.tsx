@@ -94,7 +94,7 @@ export function ListTable<Row, Body extends List<Row>>(props: Props<Row, Body>) 
             on={total !== undefined && first + PAGE_SIZE < total ? turn(page + 1) : undefined}
           >
             {rows &&
-              total !== undefined &&
+              !!total &&
               (total > rows.length
                 ? t.range(
                     format.count(first + 1),
