@@ -160,6 +160,7 @@ export const en = {
   topWorkloads: "Top workloads",
   waitingJobs: "Waiting jobs",
   openFaults: "Open faults",
+  queuedJobs: "Jobs in queue",
   noWaiting: "No job is waiting.",
   noOpenFaults: "No open fault is reported.",
   cardMap: "Card map",

@@ -157,6 +157,7 @@ export const zh: Words = {
   topWorkloads: "工作负载排行",
   waitingJobs: "等待中的任务",
   openFaults: "未恢复故障",
+  queuedJobs: "排队中的任务",
   noWaiting: "没有等待中的任务。",
   noOpenFaults: "未收到未恢复故障的报告。",
   cardMap: "加速卡分布图",

@@ -5,7 +5,7 @@ import { format, t } from "../../i18n";
 import { useParam } from "../../route/location";
 import { Page, Pair, Panel, Stats, type Stat } from "../../ui/layout";
 import { Link } from "../../ui/link";
-import { Notice } from "../../ui/states";
+import { Failure, Notice } from "../../ui/states";
 import { LocalTable } from "../../ui/table/local";
 import { Table } from "../../ui/table/table";
 import { Figure } from "../../ui/values";
@@ -60,9 +60,19 @@ export function OverviewPage() {
   const live = useLive<Overview>(withQuery("v1/overview", { group }));
   const { data } = live;
   const { waiting, faults } = data ?? {};
+  // Once is enough to say why there is nothing.
+  if (!data && live.error) {
+    return (
+      <Page title={t.pages.overview}>
+        <Panel class="roomy">
+          <Failure error={live.error} />
+        </Panel>
+      </Page>
+    );
+  }
   return (
     <Page title={t.pages.overview} badge={group && <span class="tag">{group}</span>}>
-      <Stats stats={statsOf(data)} error={live.error} />
+      <Stats stats={statsOf(data)} />
       <Pair>
         <Panel title={t.byModel} note={data && format.count(data.models.length)}>
           <LocalTable
@@ -83,7 +93,7 @@ export function OverviewPage() {
         <Panel
           title={t.waitingJobs}
           note={countNote(waiting?.items.length, waiting?.count)}
-          actions={<SeeAll to="jobs?state=in_queue" of={t.waitingJobs} />}
+          actions={<Link to="jobs?state=in_queue">{t.queuedJobs}</Link>}
         >
           {waiting === null ? (
             <Notice icon="info" title={t.why.noPods} />

@@ -46,7 +46,11 @@ export function sourceNote(trends: Trends): string {
 function metrics(): { metric: string; title: string; scale: Scale }[] {
   return [
     { metric: "busy", title: t.utilisation, scale: { as: format.percent, reach: 1 } },
-    { metric: "memoryUsedBytes", title: t.cardMemory, scale: { as: format.bytes, binary: true } },
+    {
+      metric: "memoryUsedBytes",
+      title: t.cardMemory,
+      scale: { as: format.bytes, binary: true, reach: 2 ** 30 },
+    },
     { metric: "share", title: t.shareHeld, scale: { as: format.count, reach: 1 } },
     { metric: "temperatureCelsius", title: t.temperature, scale: { as: format.celsius } },
     { metric: "powerWatts", title: t.power, scale: { as: format.watts } },
