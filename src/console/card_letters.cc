@@ -56,7 +56,9 @@ Letters LettersOf(const std::vector<view::CardRow>& cards, const view::NodeRow& 
            std::none_of(pool.holdings.begin(), pool.holdings.end(),
                         [](const Holding& holding) { return holding.card.empty(); });
   });
-  deal(is_whole ? kHeld : kPartlyHeld, static_cast<std::int64_t>(unplaced + 1 - kShareNoise));
+  const bool fills_them = unplaced >= static_cast<double>(open.size()) - kShareNoise;
+  deal(is_whole || fills_them ? kHeld : kPartlyHeld,
+       static_cast<std::int64_t>(unplaced + 1 - kShareNoise));
   if (is_closed && is_whole && counts.held) deal(kOutOfReach, std::ssize(open));
   return letters;
 }

@@ -1,12 +1,14 @@
 #include "console/curves.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
 #include "console/demo_curves.h"
 #include "state/locate.h"
 #include "state/merge_readings.h"
 #include "view/card_gauges.h"
+#include "view/cards.h"
 
 namespace xpuview::console {
 namespace {
@@ -38,6 +40,7 @@ void AddPast(const metrics::Past& past, const metrics::Moments& moments,
         curve->source = kFromPrometheus;
         curve->stretches.push_back(Around(moments, moment));
         curve->stretches.back().gauges = view::GaugesOfCard(reading);
+        if (view::IsMig(reading)) curve->stretches.back().instances = view::SumOfAll(reading).share;
       }
     }
   }
@@ -63,11 +66,28 @@ void ReadArchive(const Sources& sources, const Frame& frame, std::vector<Curve>&
   }
 }
 
-Loads LoadsAt(const metrics::Past& past, std::size_t moment, const state::Cluster& cluster) {
+// The UUIDs of the MIG cards of which more is held than is measured, as far as the present tells.
+std::set<std::string> PartlyMeasured(const state::Cluster& cluster) {
+  std::set<std::string> uuids;
+  for (const state::SharedNode& node : cluster.nodes()) {
+    const std::span<const CardReading> readings = cluster.ReadingsOn(node->name);
+    if (std::none_of(readings.begin(), readings.end(), view::IsMig)) continue;
+    std::vector<Warning> told_elsewhere;
+    const view::NodeRow row = view::RowOfNode(*node, cluster, told_elsewhere, /*with_usage=*/true);
+    for (const view::CardRow& card : view::CardsOfNode(row)) {
+      if (card.reading != nullptr && !card.gauges.busy) uuids.insert(card.reading->uuid);
+    }
+  }
+  return uuids;
+}
+
+Loads LoadsAt(const metrics::Past& past, std::size_t moment, const state::Cluster& cluster,
+              const std::set<std::string>& left_out) {
   const Usage usage = state::Locate({.observations = past.At(moment)}, cluster, {},
                                     [] { return std::vector<metrics::ExporterPod>(); });
   Loads loads;
   for (const CardReading& reading : usage.cards) {
+    if (view::IsMig(reading) && left_out.contains(reading.uuid)) continue;
     const ResourceGroup* group = cluster.GroupOfNode(reading.node);
     if (const std::optional<double> busy = view::GaugesOfCard(reading).busy) {
       loads[group != nullptr ? group->name : ""].Add({*busy, 1});
@@ -112,8 +132,10 @@ PastLoads ReadLoads(const Sources& sources, const Frame& frame) {
   const Result<metrics::Past> read =
       metrics::Past::OfAll(*sources.archive, past_loads.moments, sources.stop);
   const metrics::Past* past = Checked(read, *sources.archive, past_loads.warnings);
+  past_loads.has_failed = past == nullptr;
+  const std::set<std::string> left_out = PartlyMeasured(sources.cluster);
   for (std::size_t moment = 0; past != nullptr && moment < past_loads.moments.count; ++moment) {
-    past_loads.loads.push_back(LoadsAt(*past, moment, sources.cluster));
+    past_loads.loads.push_back(LoadsAt(*past, moment, sources.cluster, left_out));
   }
   return past_loads;
 }

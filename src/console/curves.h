@@ -45,6 +45,7 @@ struct PastLoads {
   metrics::Moments moments;
   std::vector<Loads> loads;  // At each of them, by the groups of today. Empty without a source.
   std::vector<Warning> warnings;
+  bool has_failed = false;
 };
 // Of the nodes that the cluster has now.
 PastLoads ReadLoads(const Sources& sources, const Frame& frame);

@@ -80,13 +80,14 @@ void SampleLog::NoteLoads(const Loads& loads, Time now) {
   const Time start = now - now % kMinute;
   if (minutes_.empty() || minutes_.back().start < start) minutes_.push_back({start});
   Minute& minute = minutes_.back();
-  ++minute.samples;
   for (const auto& [group, load] : loads) {
+    if (load.measured == 0) continue;
     const std::string* name = &groups_.insert_or_assign(group, start).first->first;
     auto sum = std::find_if(minute.sums.begin(), minute.sums.end(),
-                            [&](const auto& known) { return known.first == name; });
-    if (sum == minute.sums.end()) sum = minute.sums.emplace(sum, name, Load());
-    sum->second.Add(load);
+                            [&](const auto& known) { return known.group == name; });
+    if (sum == minute.sums.end()) sum = minute.sums.insert(sum, {name});
+    sum->sum.Add(load);
+    ++sum->samples;
   }
 }
 
@@ -147,9 +148,9 @@ std::vector<LoadStretch> SampleLog::OfGroups(const std::vector<std::string>& gro
   const std::lock_guard lock(mutex_);
   for (const Minute& minute : minutes_) {
     Load load;
-    for (const auto& [group, sum] : minute.sums) {
+    for (const auto& [group, sum, samples] : minute.sums) {
       if (!groups.empty() && std::count(groups.begin(), groups.end(), *group) == 0) continue;
-      load.Add({sum.busy / minute.samples, sum.measured / minute.samples});
+      load.Add({sum.busy / samples, sum.measured / samples});
     }
     stretches.push_back({minute.start, minute.start + kMinute, load});
   }

@@ -18,6 +18,7 @@ struct Stretch {
   Time since = 0;
   Time until = 0;
   Gauges gauges;
+  std::optional<double> instances;  // Under MIG, the share of the card that `busy` is of.
 };
 
 // Of several cards: the sum of their utilisations, and how many they are.
@@ -74,10 +75,14 @@ class SampleLog {
     std::array<float, kGauges> sums{};
     std::array<std::uint16_t, kGauges> counts{};
   };
+  struct GroupSum {
+    const std::string* group = nullptr;
+    Load sum;
+    int samples = 0;  // In which it was measured.
+  };
   struct Minute {
     Time start = 0;
-    int samples = 0;
-    std::vector<std::pair<const std::string*, Load>> sums;
+    std::vector<GroupSum> sums;
   };
   void Note(const Gauges& gauges, Time slot, Series& series) const;
   void NoteLoads(const Loads& loads, Time now);

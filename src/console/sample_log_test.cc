@@ -67,6 +67,7 @@ TEST(SampleLog, AddsUpTheGroupsThatAreAskedFor) {
   SampleLog log;
   log.Note({}, {{"a", {1, 2}}, {"b", {4, 8}}}, kStart);
   log.Note({}, {{"a", {2, 2}}, {"b", {4, 8}}}, kStart + 30);
+  log.Note({}, {{"a", {0, 0}}}, kStart + 40);  // No reading is not a reading of none.
   EXPECT_EQ(log.OfGroups({"a"})[0].load.busy, 1.5);
   EXPECT_EQ(log.OfGroups({})[0].load.measured, 10);
 }

@@ -29,7 +29,20 @@ void AddLine(Line line, Trend& trend) {
   if (HasAny(line.values)) trend.lines.push_back(std::move(line));
 }
 
-void AddGaugeLines(const Curve& curve, bool is_whole_card, Trend& trend) {
+// As for the present: instances that are held but not measured may be as busy as any.
+void DoubtUnmeasuredInstances(const Values& shares, const Frame& frame, Curve& curve) {
+  constexpr double kRounding = 0.02;
+  for (Stretch& stretch : curve.stretches) {
+    const Time middle =
+        std::clamp((stretch.since + stretch.until) / 2, frame.start, frame.until - 1);
+    const std::optional<double> held = shares[(middle - frame.start) / frame.step];
+    if (stretch.instances && held > *stretch.instances + kRounding) stretch.gauges.busy.reset();
+  }
+}
+
+void AddCardLines(Values shares, Curve curve, bool is_whole_card, Trend& trend) {
+  DoubtUnmeasuredInstances(shares, trend.frame, curve);
+  AddLine({"share", kFromLedger, std::move(shares), curve.node, curve.card}, trend);
   for (const auto& [metric, gauge] : {std::pair("busy", &Gauges::busy),
                                       {"memoryUsedBytes", &Gauges::memory_used_bytes},
                                       {"temperatureCelsius", &Gauges::celsius},
@@ -107,21 +120,26 @@ std::vector<Stretch> WhileHeld(const Curve& curve, const std::vector<const Tenur
         continue;
       }
       kept.push_back({std::max(stretch.since, tenure->since),
-                      std::min(stretch.until, EndOf(*tenure)), stretch.gauges});
+                      std::min(stretch.until, EndOf(*tenure)), stretch.gauges, stretch.instances});
       break;
     }
   }
   return kept;
 }
 
-Result<std::vector<Curve>> CardsOf(const Sources& sources, const std::string& node,
+// Often only readings name a card, so while their source is down the ledger alone has it.
+Result<std::vector<Curve>> CardsOf(const Sources& sources, Time since, const std::string& node,
                                    const std::string& uuid, std::optional<std::int64_t> index) {
   std::vector<Curve> curves;
-  const auto offer = [&](Hardware card) {
+  const auto offer = [&](const Hardware& card) {
     const bool is_wanted = !uuid.empty() ? Lowercase(card.uuid) == Lowercase(uuid)
-                           : index       ? card.index == index
+                           : index       ? card.index == index && curves.empty()
                                          : !CardKey(card.uuid, card.index).empty();
-    if (is_wanted) curves.push_back({node, std::move(card)});
+    if (is_wanted && std::none_of(curves.begin(), curves.end(), [&](const Curve& known) {
+          return AreOneCard(known.card, card);
+        })) {
+      curves.push_back({node, card});
+    }
   };
   const state::NodeIndex* found = sources.cluster.FindNode(node);
   if (found != nullptr) {
@@ -131,11 +149,12 @@ Result<std::vector<Curve>> CardsOf(const Sources& sources, const std::string& no
       offer({card.uuid, card.index, card.place.vendor});
     }
   }
-  if (curves.empty() && !uuid.empty()) {
-    ASSIGN_OR_RETURN(const std::vector<ledger::CardSpan> spans,
-                     sources.ledger.Inventory({{node}, {uuid}, {}, kEarliestTime}));
-    if (!spans.empty()) offer(spans.back().card);
-  }
+  ASSIGN_OR_RETURN(
+      const std::vector<ledger::CardSpan> spans,
+      sources.ledger.Inventory({.nodes = {node}, .since = uuid.empty() ? since : kEarliestTime}));
+  for (auto span = spans.rbegin(); span != spans.rend(); ++span) offer(span->card);
+  std::stable_sort(curves.begin(), curves.end(),
+                   [](const Curve& a, const Curve& b) { return a.card.index < b.card.index; });
   if (!curves.empty() || (found != nullptr && uuid.empty() && !index)) return curves;
   return FailAs(ErrorKind::kNotFound, "found no {}node named {}",
                 found != nullptr ? "such card on the " : "", Excerpt(node));
@@ -166,6 +185,12 @@ Result<Trend> TrendOfCluster(const Sources& sources, const Frame& frame,
   for (const std::optional<ledger::Level>& level : levels) {
     total.values.push_back(level ? std::optional(level->total) : std::nullopt);
     held.values.push_back(level ? std::optional(level->held) : std::nullopt);
+  }
+  if (std::any_of(levels.begin(), levels.end(),
+                  [](const auto& level) { return level && level->held_is_bound; })) {
+    trend.warnings.push_back({"uncounted", "ledger", "",
+                              "at times more was held than is shown: some pods held an unknown "
+                              "number of cards. `xpuview report -o wide` has their hours"});
   }
   AddLine(std::move(total), trend);
   AddLine(std::move(held), trend);
@@ -203,7 +228,7 @@ Result<Trend> TrendOfNode(const Sources& sources, const Frame& frame, const std:
                           const std::string& uuid, std::optional<std::int64_t> index) {
   constexpr std::size_t kMostCards = 32;
   Trend trend{frame};
-  ASSIGN_OR_RETURN(std::vector<Curve> curves, CardsOf(sources, node, uuid, index));
+  ASSIGN_OR_RETURN(std::vector<Curve> curves, CardsOf(sources, frame.start, node, uuid, index));
   KeepFirst(kMostCards, curves, trend);
   ReadCurves(sources, frame, curves, trend.warnings);
   ASSIGN_OR_RETURN(const ledger::Tenures tenures,
@@ -212,10 +237,8 @@ Result<Trend> TrendOfNode(const Sources& sources, const Frame& frame, const std:
   const Time born =
       found != nullptr && found->node != nullptr ? found->node->meta.created.value_or(0) : 0;
   for (const Curve& curve : curves) {
-    AddLine(
-        {"share", kFromLedger, SharesOfCard(curve.card, tenures, born, frame), node, curve.card},
-        trend);
-    AddGaugeLines(curve, /*is_whole_card=*/false, trend);
+    AddCardLines(SharesOfCard(curve.card, tenures, born, frame), curve, /*is_whole_card=*/false,
+                 trend);
   }
   return trend;
 }
@@ -250,9 +273,8 @@ Trend TrendOfJob(const Sources& sources, const ledger::Tenures& tenures, Time no
               {tenure->share.value_or(0), 1, tenure->share ? 0 : 1, 1}, turns);
       is_whole_card |= !(tenure->share >= 1 - kShareNoise);
     }
-    AddLine({"share", kFromLedger, SharesOver(turns, trend.frame), curve.node, curve.card}, trend);
     curve.stretches = WhileHeld(curve, of_card);
-    AddGaugeLines(curve, is_whole_card, trend);
+    AddCardLines(SharesOver(turns, trend.frame), curve, is_whole_card, trend);
   }
   return trend;
 }

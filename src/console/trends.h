@@ -26,7 +26,7 @@ struct Trend {
 Result<Trend> TrendOfCluster(const Sources& sources, const Frame& frame,
                              const std::vector<std::string>& groups, const PastLoads& past);
 
-// Of the cards that the node has, or of one that it has or had: by UUID, or else by index.
+// Of the cards that the node has had in that time, or of one: by UUID, or else by index.
 Result<Trend> TrendOfNode(const Sources& sources, const Frame& frame, const std::string& node,
                           const std::string& uuid, std::optional<std::int64_t> index);
 

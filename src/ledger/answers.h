@@ -273,6 +273,7 @@ struct LevelQuestion {
 struct Level {
   double total = 0;  // As a report's capacity, so with those that are missing.
   double held = 0;
+  bool held_is_bound = false;  // A pod held an unknown number of cards too.
 };
 
 // A job, or one of its pods, that a search box has found.

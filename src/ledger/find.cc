@@ -132,7 +132,10 @@ std::vector<JobStatus> FindById(const Scope& scope, std::string_view id,
                                 std::string_view namespace_name, const Sight& sight) {
   std::vector<JobStatus> found;
   const std::size_t slash = id.find('/');
-  if (slash == std::string_view::npos) found = FindByUid(scope, id, namespace_name, sight);
+  // An object without a UID is given namespace/name@time.
+  if (slash == std::string_view::npos || id.find('@') != std::string_view::npos) {
+    found = FindByUid(scope, id, namespace_name, sight);
+  }
   if (found.empty()) {
     Finder finder(scope, sight);
     // A request's ID may have slashes of its own, so both readings count.

@@ -117,9 +117,8 @@ class Ledger {
   // Those of the attempts that a status lists. Of a request, its workers' while they served it.
   Result<JobTenures> TenuresOfJob(std::string_view id, std::string_view namespace_name,
                                   const Sight& sight);
-  // One for each step. Absent if most of it was unobserved, if a pod held an unknown number of
-  // cards, or if groups were asked for and a node's is unknown. The last step ends now at the
-  // latest.
+  // One for each step. Absent if most of it was unobserved, or if groups were asked for and a
+  // node's is unknown. The last step ends now at the latest.
   Result<std::vector<std::optional<Level>>> Levels(const LevelQuestion& question);
   Result<GroupGaps> GapsOfGroups(const std::vector<std::string>& groups);
   // kUsage for an `after` that is no page's `next`.

@@ -24,6 +24,9 @@ std::vector<std::optional<Level>> MeasureLevels(const Scope& scope, const LevelQ
     }
   };
   const auto give_up = [](std::optional<Level>& level, Period /*part*/) { level.reset(); };
+  const auto doubt = [](std::optional<Level>& level, Period /*part*/) {
+    level->held_is_bound = true;
+  };
   const auto length_of = [](Period part) { return static_cast<double>(part.until - part.since); };
   std::fill_n(levels.begin(), (window.until - window.since + step - 1) / step, Level{});
 
@@ -46,7 +49,7 @@ std::vector<std::optional<Level>> MeasureLevels(const Scope& scope, const LevelQ
       ForEachCharge(scope, node.id, stay.period, [&](const Charge& charge) {
         const Period period = charge.period.Within(stay.period);
         sweep.AddHolding(charge.model, period, charge.share);
-        if (!charge.share) for_steps(period, give_up);
+        if (!charge.share) for_steps(period, doubt);
         return true;
       });
       sweep.Finish(node, stay.period, [](Id /*model*/, const Capacity& /*hours*/) {});
@@ -54,7 +57,8 @@ std::vector<std::optional<Level>> MeasureLevels(const Scope& scope, const LevelQ
   }
   for_steps(window, [&](std::optional<Level>& level, Period part) {
     if (2 * sweep.Watched(part) < part.until - part.since) return level.reset();
-    level = Level{level->total / length_of(part), level->held / length_of(part)};
+    level->total /= length_of(part);
+    level->held /= length_of(part);
   });
   return levels;
 }

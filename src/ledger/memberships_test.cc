@@ -21,7 +21,9 @@ class Groups : public LedgerTest {
   std::string LevelsOf(std::size_t points, std::vector<std::string> groups = {}) {
     return Each(Must(ledger().Levels({0, Hours(2), points, std::move(groups)})),
                 [](const std::optional<Level>& level) {
-                  return level ? Text(level->held) + '/' + Text(level->total) : "?";
+                  if (!level) return std::string("?");
+                  return (level->held_is_bound ? ">=" : "") + Text(level->held) + '/' +
+                         Text(level->total);
                 });
   }
 };
@@ -124,7 +126,7 @@ TEST_F(Groups, LevelsAreMeansOfWhatWasObservedAndCounted) {
   Tell(Hours(7), Ended(Running("uncounted", Hours(6), {Unnamed(std::nullopt)}), Hours(7)));
   Observe(0, Hours(4.5));
   Observe(Hours(6), Hours(9));
-  EXPECT_EQ(LevelsOf(6), "2/8, 4/8, ?, ?, 2/8, ?");
+  EXPECT_EQ(LevelsOf(6), "2/8, 4/8, ?, >=2/8, 2/8, ?");
   EXPECT_EQ(LevelsOf(2, {"a"}), "1/4, 0/0");
   Move(Hours(9), "a", Hours(3));
   EXPECT_EQ(LevelsOf(2, {"b"}), "1/4, ?");

@@ -1,6 +1,8 @@
 // The charts of the whole cluster, which cost too much to make for each who asks.
 #pragma once
 
+#include <atomic>
+#include <limits>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -9,7 +11,7 @@
 
 namespace xpuview::server {
 
-// Thread-safe. One is made at a time.
+// Thread-safe. Those who ask for one window wait for each other.
 class ClusterTrends {
  public:
   // Up to now, or to when it was last made if that took long.
@@ -18,14 +20,16 @@ class ClusterTrends {
 
  private:
   struct OfWindow {
+    std::atomic<Milliseconds> until = std::numeric_limits<Milliseconds>::max();
+    std::mutex mutex;  // Guards the rest.
     console::Frame frame;
     console::PastLoads past;
     std::map<std::vector<std::string>, console::Trend> by_groups;
-    Milliseconds until = 0;
   };
+  std::shared_ptr<OfWindow> EntryFor(Time window);
 
   std::mutex mutex_;
-  std::map<Time, OfWindow> by_window_;
+  std::map<Time, std::shared_ptr<OfWindow>> by_window_;
 };
 
 }  // namespace xpuview::server

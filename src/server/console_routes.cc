@@ -10,12 +10,17 @@
 namespace xpuview::server {
 namespace {
 
+std::vector<Warning> Restrictions(Call& call) {
+  const std::optional<Warning> restriction = RestrictionOf(call);
+  return restriction ? std::vector{*restriction} : std::vector<Warning>();
+}
+
 template <typename Make>
-Status ServeDigest(Call& call, Services& services, const Make& make) {
+Status ServeDigest(Call& call, Services& services, std::vector<Warning> warnings,
+                   const Make& make) {
   RETURN_IF_ERROR(call.AllowOnly({"group"}, {"group"}));
   ASSIGN_OR_RETURN(const ConsoleScope scope, ScopeOf(call, services));
   ASSIGN_OR_RETURN(const auto digest, services.lookout->Current());
-  std::vector<Warning> warnings;
   for (const Warning& warning : digest->warnings) {
     const ResourceGroup* group = scope.cluster.GroupOfNode(warning.object);
     if (group == nullptr || scope.needs.AdmitsGroup(group)) warnings.push_back(warning);
@@ -55,15 +60,17 @@ Status ReplyToConsole(render::Datum document, std::vector<Warning> warnings, Tim
 }
 
 Status ServeOverview(Call& call, Services& services) {
-  return ServeDigest(call, services, [](const console::Digest& digest, const ConsoleScope& scope) {
-    return console::OverviewOf(digest, scope.cluster, scope.needs);
-  });
+  return ServeDigest(call, services, Restrictions(call),
+                     [](const console::Digest& digest, const ConsoleScope& scope) {
+                       return console::OverviewOf(digest, scope.cluster, scope.needs);
+                     });
 }
 
 Status ServeMap(Call& call, Services& services) {
-  return ServeDigest(call, services, [](const console::Digest& digest, const ConsoleScope& scope) {
-    return console::MapOf(digest, scope.needs);
-  });
+  return ServeDigest(call, services, {},
+                     [](const console::Digest& digest, const ConsoleScope& scope) {
+                       return console::MapOf(digest, scope.needs);
+                     });
 }
 
 Status ServeSearch(Call& call, Services& services) {
@@ -73,7 +80,8 @@ Status ServeSearch(Call& call, Services& services) {
   ASSIGN_OR_RETURN(render::Datum found,
                    console::Search(call.Parameter("q").value_or(""), *digest, scope.cluster,
                                    *services.ledger, scope.needs.sight));
-  return ReplyToConsole(std::move(found), {}, scope.cluster.provenance().as_of, scope, call);
+  return ReplyToConsole(std::move(found), Restrictions(call), scope.cluster.provenance().as_of,
+                        scope, call);
 }
 
 }  // namespace xpuview::server

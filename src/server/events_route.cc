@@ -92,6 +92,9 @@ class EventStream {
       AddUnique(names, name);
     }
     for (const std::string& name : cluster.NodesFaultyOtherwiseThan(*last_)) AddUnique(names, name);
+    for (const std::string& name : cluster.groups().NodesMovedSince(last_->groups())) {
+      AddUnique(names, name);
+    }
     for (const std::string& name : names) {
       const state::NodeIndex* index = cluster.FindNode(name);
       const state::NodeIndex* before = last_->FindNode(name);

@@ -9,7 +9,7 @@
 namespace xpuview::server {
 namespace {
 
-enum class Pace { kQuick, kSlow, kStream, kAgent };
+enum class Pace { kQuick, kSlow, kTrend, kStream, kAgent };
 
 bool Follows(const Call& call) {
   const auto is_on = [&](std::string_view name) {
@@ -59,6 +59,7 @@ Router::~Router() {
   agents_.reset();
   quick_.reset();
   slow_.reset();
+  trends_.reset();
   writers_.reset();
   for (Stream& stream : streams_) stream.thread.join();
 }
@@ -81,9 +82,9 @@ Result<Router::Route> Router::RouteOf(Call& call) {
   if (path == "/v1/overview") return Route{Pace::kSlow, false, ServeOverview};
   if (path == "/v1/map") return Route{Pace::kSlow, false, ServeMap};
   if (path == "/v1/search") return Route{Pace::kSlow, false, ServeSearch};
-  if (path == "/v1/trends") return Route{Pace::kSlow, false, ServeClusterTrends};
-  if (path == "/v1/trends/node") return Route{Pace::kSlow, false, ServeNodeTrends};
-  if (path == "/v1/trends/job") return Route{Pace::kSlow, false, ServeJobTrends};
+  if (path == "/v1/trends") return Route{Pace::kTrend, false, ServeClusterTrends};
+  if (path == "/v1/trends/node") return Route{Pace::kTrend, false, ServeNodeTrends};
+  if (path == "/v1/trends/job") return Route{Pace::kTrend, false, ServeJobTrends};
   if (ConsumePrefix(path, "/v1/nodes/")) {
     RETURN_IF_ERROR(call.AllowOnly({"output"}));
     ASSIGN_OR_RETURN(std::string name, http::DecodePath(path));
@@ -146,7 +147,7 @@ Status Router::Begin(const SharedCall& call) {
                         : route.writes        ? "POST"
                                               : "GET, HEAD");
   }
-  if (services_.gate->IsOpen() && (route.pace == Pace::kSlow || route.pace == Pace::kStream)) {
+  if (services_.gate->IsOpen() && route.pace != Pace::kQuick && route.pace != Pace::kAgent) {
     return Admit(call, route);
   }
   // Nobody knows yet who it is from, and behind a proxy all have one address.
@@ -166,7 +167,7 @@ Status Router::Admit(const SharedCall& call, const Route& route) {
   call->caller = *caller;
   if (route.pace == Pace::kQuick) return Run(*call, route);
   if (route.pace == Pace::kStream) return StartStream(call, route);
-  Workers& workers = route.writes ? *writers_ : *slow_;
+  Workers& workers = route.writes ? *writers_ : route.pace == Pace::kTrend ? *trends_ : *slow_;
   const bool is_posted = workers.Post(call->caller->name(), [this, call, route] {
     Guarded(*call, [&] { return Run(*call, route); });
   });

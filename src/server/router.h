@@ -40,6 +40,8 @@ class Router {
   std::map<std::string, std::int64_t> streams_of_;  // By caller.
   // The quick ones hand work to the others, and so end first.
   std::optional<Workers> slow_{std::in_place, Workers::Limits{4, 2, 256}};
+  // These may wait long for a Prometheus.
+  std::optional<Workers> trends_{std::in_place, Workers::Limits{6, 3, 64}};
   std::optional<Workers> writers_{std::in_place, Workers::Limits{4, 2, 1024}};
   std::optional<Workers> quick_{std::in_place, Workers::Limits{8, 4, 1024}};
   std::optional<Workers> agents_{std::in_place, Workers::Limits{8, 2, 8192}};

@@ -41,15 +41,14 @@ class FollowedSource final : public state::Source {
   std::optional<state::Live::Subscription::News> news_;
 };
 
-// Or what is hidden would pass for nothing.
+}  // namespace
+
 std::optional<Warning> RestrictionOf(Call& call) {
   if (!call.Sight()) return std::nullopt;
   return Warning{"restricted", "access", "",
                  fmt::format("this is of only those namespaces whose pods {} may list",
                              Excerpt(call.caller->name()))};
 }
-
-}  // namespace
 
 void Complete(state::Cluster& cluster, const state::Needs& asked, Call& call, Services& services) {
   const state::Needs needs = asked.SettledFor(cluster.groups());

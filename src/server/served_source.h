@@ -12,6 +12,9 @@ Result<state::Cluster> ClusterFor(const state::Needs& needs, Call& call, Service
 // The same for one that a subscription has given.
 void Complete(state::Cluster& cluster, const state::Needs& asked, Call& call, Services& services);
 
+// For an answer that leaves out what the caller may not see, which would else pass for nothing.
+std::optional<Warning> RestrictionOf(Call& call);
+
 // For a command that follows. A reading fails with kStopped once the client has gone.
 std::unique_ptr<state::Source> FollowFor(state::Needs needs, Call& call, Services& services);
 

@@ -1,4 +1,6 @@
 // GET /v1/trends, /v1/trends/node and /v1/trends/job.
+#include <algorithm>
+
 #include "base/moment.h"
 #include "base/text.h"
 #include "command/status.h"
@@ -36,7 +38,13 @@ Status ServeTrend(Call& call, Services& services, const Make& make) {
                                  services.usage ? services.usage->Archive() : std::nullopt,
                                  services.live->is_demo(),
                                  services.stop};
-  ASSIGN_OR_RETURN(const console::Trend trend, make(sources, scope.needs));
+  ASSIGN_OR_RETURN(console::Trend trend, make(sources, scope.needs));
+  // They say why a Prometheus was not asked.
+  if (const Usage* usage = measured.usage()) {
+    std::copy_if(usage->survey.warnings.begin(), usage->survey.warnings.end(),
+                 std::back_inserter(trend.warnings),
+                 [](const Warning& warning) { return warning.code == "unavailable"; });
+  }
   return ReplyToConsole(console::TrendDatum(trend), trend.warnings,
                         scope.cluster.provenance().as_of, scope, call);
 }

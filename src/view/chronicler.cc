@@ -139,8 +139,9 @@ class Chronicler::Round {
         cards.push_back(std::move(card));
       }
     }
-    if (cards.empty()) cards.push_back({{.model = node.models.size() == 1 ? node.models[0] : ""}});
-    return cards;
+    if (!cards.empty()) return cards;
+    return {{.card = {.model = node.models.size() == 1 ? node.models[0] : ""},
+             .share = OnlyMonitors(pod, cluster_.facts()) ? std::optional(0.0) : std::nullopt}};
   }
 
   // For a state of the pod that its node does not have. What ended had other neighbours and

@@ -149,6 +149,16 @@ std::vector<ledger::HeldCard> CardsHeldBy(const Holder& holder, const NodeRow& n
   return cards;
 }
 
+bool OnlyMonitors(const Pod& pod, const scheme::ClusterFacts& facts) {
+  return !pod.claims.empty() && AcceleratorRequests(pod, facts).empty() &&
+         std::all_of(pod.claims.begin(), pod.claims.end(), [&](const PodClaim& named) {
+           const ResourceClaim* claim = facts.FindClaim(pod, named);
+           return claim != nullptr && !claim->allocations.empty() &&
+                  std::all_of(claim->allocations.begin(), claim->allocations.end(),
+                              [](const Allocation& one) { return one.admin_access; });
+         });
+}
+
 const Holder* FindHolder(const NodeRow& node, const Pod& pod) {
   const auto found = std::find_if(node.holders.begin(), node.holders.end(),
                                   [&](const Holder& holder) { return holder.pod == &pod; });

@@ -25,6 +25,8 @@ std::string ReasonOf(const Pod& pod, ledger::State state);
 
 // One entry for each named card, and one for each model of the rest.
 std::vector<ledger::HeldCard> CardsHeldBy(const Holder& holder, const NodeRow& node);
+// Whether all that it has are claims for monitoring, which occupy nothing.
+bool OnlyMonitors(const Pod& pod, const scheme::ClusterFacts& facts);
 // Null if the pod holds nothing there.
 const Holder* FindHolder(const NodeRow& node, const Pod& pod);
 

@@ -134,6 +134,9 @@ class Prometheus:
         result: list[dict[str, Any]] = json.loads(body)["data"]["result"]
         return result
 
+    def fetch(self, path: str) -> str:
+        return self._get(path)[1]
+
     def queries_answered(self) -> int:
         """By its own count."""
         counter = r'^prometheus_http_requests_total\{.*handler="/api/v1/query.*\} (\d+)$'

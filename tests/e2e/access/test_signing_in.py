@@ -7,7 +7,7 @@ import pytest
 import openapi
 from callers import PROXY, Account, refusal
 from harness import eventually
-from scrapes import pick
+from scrapes import codes, pick
 from series import card_uuid
 
 
@@ -119,6 +119,8 @@ def test_the_consoles_routes_name_no_other_tenant(guarded, tenant, overseer, sec
     assert {ours[path].headers["Xpuview-Total"] for path in paths if "match" in path} == {"0"}
     assert ours["overview"].json["totals"] == theirs["overview"].json["totals"]
     assert {row["namespace"] for row in ours["overview"].json["topWorkloads"]} == {"vision"}
+    for path in ("overview", "search?q=train"):
+        assert "restricted" in set(codes(ours[path].json)) - set(codes(theirs[path].json))
     assert guarded.code("/v1/trends/job?job=rival/train", token=tenant) == 404
     for path in paths:
         assert guarded.code(f"/v1/{path}") == 401

@@ -134,6 +134,8 @@ def test_the_search_finds_each_kind_and_the_closest_first(measured):
     assert hits(measured, "default/tra") == hits(measured, "rai") == [("job", "train")]
     assert hits(measured, "default")[0] == ("group", "default")
     assert hits(measured, "%25%25") == hits(measured, "nothing") == []
+    (found,) = get(measured, "/v1/search?q=unseen")["items"]
+    assert measured.status_of(found["id"])["name"] == "unseen"
     for query in ("", "q=", "q=x", f"q={'x' * 321}"):
         assert "2 to 320" in measured.get(f"/v1/search?{query}", 400)["error"]["message"]
 

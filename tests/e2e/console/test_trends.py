@@ -1,16 +1,18 @@
 """Trends, from a real Prometheus with three hours of history, and from the server's own samples."""
 
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import openapi
-from exporter import Exporter
-from harness import Xpuview, eventually
+from exporter import Exporter, Reply
+from harness import PATIENCE, Xpuview, eventually
 from lives import HOUR, course, stamp
 from objects import node, pod
 from prometheus import Prometheus
-from records import features, hami_node, hami_pod
+from records import claim, claiming_pod, features, gpu, hami_node, hami_pod, resource_slice
 from reports import Reporter, sample
 from scrapes import GIB, codes
 from series import BLANK, as_scraped, card_uuid, dcgm, dcgm_mig, exporter_target, exposition, npu
@@ -165,6 +167,25 @@ def known(answer, metric, index=None):
     return {value for one in lines for value in one["values"]} - {None}
 
 
+def steady(on, samples=None):
+    """An hour's history, by default of one card at 30%."""
+    stored = as_scraped(samples or dcgm(on, 0, 30), exporter_target(on, "198.51.100.1:9400"))
+    now = int(time.time())
+    return [(now + seconds, one) for seconds in range(-HOUR, 900, 60) for one in stored]
+
+
+def test_a_mig_card_of_which_more_is_held_than_measured_has_no_utilisation(xpuview):
+    uuid = card_uuid("n", 0)
+    holder = lived(hami_pod("big", "n", f"{uuid},NVIDIA,18432,75:;"), int(time.time()) - HOUR)
+    with Prometheus(history=steady("n", dcgm_mig("n", 0, 7, 70, {}))) as prometheus:
+        flags = (*xpuview.save(hami_node("n", uuid), holder), "--prometheus", prometheus.wait().url)
+        with Served(xpuview, *flags) as server:
+            assert server.get("/v1/cards")["items"][0]["busy"] is None
+            answer = trend(server, "/v1/trends/job?job=default/big")
+            assert known(answer, "memoryUsedBytes", 0) and not known(answer, "busy", 0)
+            assert not known(trend(server, "/v1/trends?since=1h"), "busy")
+
+
 def test_without_prometheus_the_server_keeps_samples(admin, lab):
     lab.load([node("scraped", 1), node("hosted", 1), pod("train", "hosted", 1)])
     with (
@@ -185,11 +206,65 @@ def test_without_prometheus_the_server_keeps_samples(admin, lab):
         assert held <= 1 and held < total <= 2 and 0.3 < busy <= 0.9
 
 
+def test_the_past_stays_while_its_source_is_down_and_silence_is_not_idleness(admin, lab):
+    lab.load([node("n", 2)])
+    with (
+        Exporter(exposition(dcgm("n", 0, 100) + dcgm("n", 1, 100))) as exporter,
+        Served(admin, "--exporter", exporter.url, settings=SETTINGS) as server,
+    ):
+        eventually(lambda: server.get("/v1/overview")["totals"]["measured"])
+        eventually(lambda: server.get(f"/v1/inventory?uuid={card_uuid('n', 1)}")["items"])
+        exporter.answer = lambda _: Reply("", 503)
+        eventually(lambda: not server.get("/v1/overview")["totals"]["measured"])
+        answer = trend(server, "/v1/trends/node?node=n&index=1&since=1h")
+        assert known(answer, "busy", 1) == {1} and "unavailable" in codes(answer)
+        assert known(trend(server, "/v1/trends?since=1h"), "busy") == {2}
+
+
+def test_a_slow_prometheus_holds_up_no_other_route(xpuview):
+    asked, released = threading.Semaphore(0), threading.Event()
+
+    def relay(request):
+        if "query_range" in request.path:
+            asked.release()
+            released.wait(PATIENCE)
+        return Reply(prometheus.fetch(request.path), content_type="application/json")
+
+    with Prometheus(history=steady("n")) as prometheus, Exporter(relay) as slow:
+        prometheus.wait()
+        flags = (*xpuview.save(node("n", 1)), "--prometheus", slow.url, "--metrics-timeout", "5m")
+        with Served(xpuview, *flags) as server, ThreadPoolExecutor() as tabs:
+            charts = [tabs.submit(server.get, f"/v1/trends?since={it}") for it in ("1h", "6h")]
+            assert all(asked.acquire(timeout=PATIENCE) for _ in charts)
+            assert server.get("/v1/overview")["totals"]["total"] == 1
+            assert not any(chart.done() for chart in charts)
+            released.set()
+            assert [known(chart.result(), "busy") for chart in charts] == [{0.3}, {0.3}]
+
+
+def test_a_pod_of_unknown_share_makes_held_a_bound_and_a_monitor_holds_nothing(admin, lab):
+    devices = [node("dra"), resource_slice("dra", gpu(0)), node("whole", 2), pod("a", "whole", 1)]
+    watching = claim("all", "dra", "gpu-0", request={"adminAccess": True}, adminAccess=True)
+    lab.load(devices)
+    lab.kubectl(
+        "label", "namespace", "default", "resource.kubernetes.io/admin-access=true", "--overwrite"
+    )
+    lab.load([watching, claiming_pod("monitor", "dra", "all")])
+    with Served(admin, "--no-metrics") as server:
+        assert server.status_of("default/monitor")["share"] == 0
+
+        def chart():
+            return trend(server, "/v1/trends?since=1m")
+
+        eventually(lambda: any(known(chart(), "held")))
+        assert "uncounted" not in codes(chart())
+        lab.load([pod("lost", "no-such-node", 1)])
+        eventually(lambda: "uncounted" in codes(chart()))
+        assert any(known(chart(), "held")) and any(known(chart(), "total"))
+
+
 def test_a_prometheus_that_has_gone_is_named_and_the_samples_stand_in(xpuview):
-    now = int(time.time())
-    stored = as_scraped(dcgm("n", 0, 30), exporter_target("n", "198.51.100.1:9400"))
-    history = [(now + seconds, one) for seconds in range(-HOUR, 900, 60) for one in stored]
-    with Prometheus(history=history) as prometheus:
+    with Prometheus(history=steady("n")) as prometheus:
         flags = (*xpuview.save(node("n", 1)), "--prometheus", prometheus.wait().url)
         with Served(xpuview, *flags, settings={"server": {"usageInterval": "1h"}}) as server:
             eventually(lambda: server.get("/v1/overview")["totals"]["measured"])
