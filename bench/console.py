@@ -28,7 +28,7 @@ PAGES = {
     "/groups": "default",
     "/groups/default": "node-00001",
     "/nodes": "node-00001",
-    "/nodes?sort=-cards.held&q=h100": "node-00001",
+    "/nodes?sort=-accelerators&q=h100": "node-00001",
     f"/nodes/{NODE}": "train-0000700",
     "/cards": "node-00001",
     "/jobs": "team-",
