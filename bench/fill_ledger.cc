@@ -15,6 +15,7 @@ namespace {
 constexpr std::int64_t kNodes = 5000;
 constexpr std::int64_t kCardsEach = 8;
 constexpr std::int64_t kNamespaces = 50;
+constexpr std::int64_t kGroups = 20;
 constexpr std::int64_t kBatchSize = 20'000;
 
 // Scattered, as real ones are, so that indexes fill as they would.
@@ -42,6 +43,11 @@ NodeFact Node(std::int64_t number, Time created) {
   node.stocks = {{"nvidia", Card(number, 0).model, kCardsEach}};
   for (std::int64_t i = 0; i < kCardsEach; ++i) node.cards.push_back(Card(number, i));
   return node;
+}
+
+GroupFact Member(std::int64_t node, std::int64_t group) {
+  return {
+      .node = NodeName(node), .node_uid = Uid(node, 4), .group = fmt::format("group-{}", group)};
 }
 
 // It has its node to itself from `start` for `slot` seconds.
@@ -80,8 +86,15 @@ Status Fill(const std::string& path, std::int64_t jobs, std::int64_t days) {
   const Time since = until - days * 86'400;
   ASSIGN_OR_RETURN(const auto ledger, Ledger::Open({.path = path, .retention = until}));
   Batch first{.at = since};
-  for (std::int64_t node = 0; node < kNodes; ++node) first.nodes.push_back(Node(node, since));
+  // Halfway, every tenth node moves to another group.
+  Batch moves{.at = since + (until - since) / 2};
+  for (std::int64_t node = 0; node < kNodes; ++node) {
+    first.nodes.push_back(Node(node, since));
+    first.groups.push_back(Member(node, node % kGroups));
+    if (node % 10 == 0) moves.groups.push_back(Member(node, (node + 1) % kGroups));
+  }
   RETURN_IF_ERROR(ledger->Record(first));
+  RETURN_IF_ERROR(ledger->Record(moves));
 
   const Time slot = (until - since) / (jobs / kNodes + 2);
   std::int64_t card_seconds = 0;

@@ -198,7 +198,7 @@ def time_ledger(folder: Path, jobs: int, floor: float, rounds: int, env: dict[st
         ]
         contenders = [
             Contender(f"report --by {keys}", [*command, "--by", keys], check=is_right)
-            for keys in ("namespace", "model,node", "queue,label:team")
+            for keys in ("namespace", "model,node", "queue,label:team", "group")
         ]
         for name, figures in compare(contenders, rounds, env).items():
             report(f"{name} over the floor", figures.seconds / floor, at_most=0.25)

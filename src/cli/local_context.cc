@@ -157,6 +157,7 @@ Result<command::History> LocalContext::HistoryOfObjects() {
       {{reading.cluster.WithAccounts(nullptr)}, provenance.as_of}, 0,
       [&](const ledger::Batch& batch) { return ledger_->Record(batch); }));
   command::History history{ledger_.get(), {}, provenance.as_of};
+  history.present = reading.cluster;
   for (const Warning& warning : provenance.warnings) {
     if (warning.code == "demo" || warning.source == "pods" || warning.source == "nodes") {
       history.warnings.push_back(warning);

@@ -27,6 +27,8 @@ struct History {
   std::optional<Time> stale_since;     // Nothing later is on record.
   std::optional<Warning> restriction;  // For an answer that is of all namespaces.
   std::optional<std::int64_t> most_report_rows;
+  // It has the groups that there are now, with their warnings. Absent for a ledger by itself.
+  std::optional<state::Cluster> present;
 };
 
 struct Page {

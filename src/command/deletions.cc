@@ -100,7 +100,7 @@ Status RunAudit(const Options& given, Context& context) {
   ASSIGN_OR_RETURN(const Period period, PeriodOf(options, settings, Now()));
   ASSIGN_OR_RETURN(const std::vector<std::string> groups, ListOf(options.groups, "--group"));
   ASSIGN_OR_RETURN(History history, context.OpenHistory());
-  RETURN_IF_ERROR(WarnOfGroups(groups, period.since, period.zone, history));
+  RETURN_IF_ERROR(RequireGroupsSince(groups, period.since, period.zone, history, context));
   ASSIGN_OR_RETURN(std::vector<ledger::DeletionRecord> records,
                    history.ledger->Deletions({.nodes = options.names,
                                               .since = period.since,

@@ -116,7 +116,8 @@ class FaultList {
 
   Status ReadLedger() {
     ASSIGN_OR_RETURN(History history, context_.OpenHistory());
-    RETURN_IF_ERROR(WarnOfGroups(search_.groups, search_.since, period_.zone, history));
+    RETURN_IF_ERROR(
+        RequireGroupsSince(search_.groups, search_.since, period_.zone, history, context_));
     ledger_ = history.ledger;
     for (const Warning& warning : history.warnings) {
       if (std::count(warnings_.begin(), warnings_.end(), warning) == 0) {

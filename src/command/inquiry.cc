@@ -109,26 +109,35 @@ Status RequireNodes(const state::Cluster& cluster) {
   return FailAs(ErrorKind::kNotReady, "cannot tell without the nodes");
 }
 
-Status RequireGroups(const std::vector<std::string>& names, const state::Cluster& cluster) {
+Error NoSuchGroup(std::string_view name, std::vector<std::string> known) {
   constexpr std::size_t kMostNamed = 30;
+  std::sort(known.begin(), known.end());
+  known.erase(std::unique(known.begin(), known.end()), known.end());
+  if (known.size() > kMostNamed) {
+    known[kMostNamed - 1] = fmt::format("and {} more", known.size() - kMostNamed + 1);
+    known.resize(kMostNamed);
+  }
+  return {ErrorKind::kNotFound,
+          fmt::format("there is no group '{}'. {}", Excerpt(name),
+                      known.empty() ? "There are none" : "The groups are: " + Join(known, ", "))};
+}
+
+Error GroupInDoubt(std::string_view name) {
+  return {ErrorKind::kNotFound,
+          fmt::format("cannot tell whether there is a group '{}', as the definitions cannot be "
+                      "read. `xpuview groups` says why",
+                      Excerpt(name))};
+}
+
+Status RequireGroups(const std::vector<std::string>& names, const state::Cluster& cluster) {
   const state::NodeGroups& groups = cluster.groups();
   if (!names.empty()) RETURN_IF_ERROR(RequireNodes(cluster));
   for (const std::string& name : names) {
     if (groups.Find(name) != nullptr) continue;
-    if (!groups.known()) {
-      return FailAs(ErrorKind::kNotFound,
-                    "cannot tell whether there is a group '{}', as the definitions cannot be read. "
-                    "`xpuview groups` says why",
-                    Excerpt(name));
-    }
+    if (!groups.known()) return Failure(GroupInDoubt(name));
     std::vector<std::string> known;
     for (const ResourceGroup& group : groups.all()) known.push_back(group.name);
-    if (known.size() > kMostNamed) {
-      known[kMostNamed - 1] = fmt::format("and {} more", known.size() - kMostNamed + 1);
-      known.resize(kMostNamed);
-    }
-    return FailAs(ErrorKind::kNotFound, "there is no group '{}'. {}", Excerpt(name),
-                  known.empty() ? "There are none" : "The groups are: " + Join(known, ", "));
+    return Failure(NoSuchGroup(name, std::move(known)));
   }
   return {};
 }

@@ -86,6 +86,9 @@ bool ShowsUsage(const state::Cluster& cluster);
 // For an answer with no nodes in it: fails if that is because none could be read.
 Status RequireNodes(const state::Cluster& cluster);
 
+Error NoSuchGroup(std::string_view name, std::vector<std::string> known);
+// While the definitions are unknown.
+Error GroupInDoubt(std::string_view name);
 // Fails unless each is a group, and names those that are.
 Status RequireGroups(const std::vector<std::string>& names, const state::Cluster& cluster);
 

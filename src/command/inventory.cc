@@ -24,9 +24,9 @@ Status RunInventory(const Options& options, Context& context) {
   search.model = view::TestOf(std::move(hardware));
   ASSIGN_OR_RETURN(search.groups, ListOf(options.groups, "--group"));
   ASSIGN_OR_RETURN(History history, context.OpenHistory());
-  RETURN_IF_ERROR(WarnOfGroups(search.groups,
-                               period.since || period.until ? period.since : history.as_of,
-                               period.zone, history));
+  RETURN_IF_ERROR(RequireGroupsSince(search.groups,
+                                     period.since || period.until ? period.since : history.as_of,
+                                     period.zone, history, context));
   ASSIGN_OR_RETURN(std::vector<ledger::CardSpan> spans, history.ledger->Inventory(search));
   render::Sheet sheet = render::SheetOf(render::InventoryColumns(), spans, history.as_of);
   RETURN_IF_ERROR(Arrange(spans, sheet, order, style, context));

@@ -70,7 +70,7 @@ Status RunJobs(const Options& options, Context& context) {
   // Some columns are made of the attempts.
   if (!options.sort_by.empty()) search.omissions.attempts = false;
   ASSIGN_OR_RETURN(History history, context.OpenHistory());
-  RETURN_IF_ERROR(WarnOfGroups(search.groups, search.since, period.zone, history));
+  RETURN_IF_ERROR(RequireGroupsSince(search.groups, search.since, period.zone, history, context));
   ASSIGN_OR_RETURN(ledger::JobPage page, history.ledger->Search(search));
   order.Sort(render::JobsSheet(page.jobs, history.as_of), page.jobs);
   style.next = page.next;

@@ -1,7 +1,11 @@
 #include "command/questions.h"
 
+#include <algorithm>
+
 #include "base/moment.h"
 #include "base/text.h"
+#include "command/inquiry.h"
+#include "view/conceal.h"
 
 namespace xpuview::command {
 namespace {
@@ -88,19 +92,46 @@ Result<Period> PeriodOf(const Options& options, const settings::Settings& settin
   return period;
 }
 
-Status WarnOfGroups(const std::vector<std::string>& groups, std::optional<Time> since,
-                    const Zone& zone, History& history) {
-  if (groups.empty()) return {};
-  ASSIGN_OR_RETURN(const ledger::GroupGaps gaps, history.ledger->GapsOfGroups(groups));
-  for (const std::string& group : gaps.unknown) {
-    history.warnings.push_back(
-        {"not-found", "ledger", "", fmt::format("there is no group {} on record", Excerpt(group))});
+Result<std::optional<Time>> CheckGroups(const std::vector<std::string>& groups, History& history,
+                                        Context& context) {
+  ASSIGN_OR_RETURN(ledger::GroupRecord record, history.ledger->Groups());
+  bool is_whole = record.ungrouped_until < history.as_of;
+  if (history.present) {
+    is_whole = history.present->groups().known();
+    for (const ResourceGroup& group : history.present->groups().all()) {
+      record.names.push_back(group.name);
+    }
+    std::vector<Warning> warnings = history.present->provenance().warnings;
+    std::erase_if(warnings, [](const Warning& warning) { return warning.source != kGroupsSource; });
+    view::ConcealWarnings(warnings, {.sight = context.Sight()});
+    history.warnings.insert(history.warnings.end(), warnings.begin(), warnings.end());
+  } else {
+    ASSIGN_OR_RETURN(const settings::Settings settings, context.Settings());
+    for (const ResourceGroup& group : settings.catalog.groups.defined) {
+      record.names.push_back(group.name);
+    }
   }
-  if (gaps.ungrouped_until && gaps.ungrouped_until >= since) {
+  for (const std::string& name : groups) {
+    if (std::count(record.names.begin(), record.names.end(), name) > 0) continue;
+    if (is_whole) return Failure(NoSuchGroup(name, record.names));
+    if (history.present) return Failure(GroupInDoubt(name));
+    return FailAs(ErrorKind::kNotFound,
+                  "cannot tell whether there is a group '{}', as the ledger lacks the groups that "
+                  "its nodes are in now",
+                  Excerpt(name));
+  }
+  return record.ungrouped_until;
+}
+
+Status RequireGroupsSince(const std::vector<std::string>& groups, std::optional<Time> since,
+                          const Zone& zone, History& history, Context& context) {
+  if (groups.empty()) return {};
+  ASSIGN_OR_RETURN(const std::optional<Time> until, CheckGroups(groups, history, context));
+  if (until && until >= since) {
     history.warnings.push_back(
         {"partial", "ledger", "",
          fmt::format("this leaves out the times before {} in which a node's group is not on record",
-                     zone.Format(*gaps.ungrouped_until))});
+                     zone.Format(*until))});
   }
   return {};
 }

@@ -26,9 +26,13 @@ struct Period {
 };
 Result<Period> PeriodOf(const Options& options, const settings::Settings& settings, Time now);
 
-// Warns of those groups that a ledger does not know, and if it lacks some node's group after
-// `since`.
-Status WarnOfGroups(const std::vector<std::string>& groups, std::optional<Time> since,
-                    const Zone& zone, History& history);
+// For an answer that goes by groups. Fails unless the ledger has had each or the cluster has it,
+// and adds what is wrong with the definitions to the warnings. Returns GroupRecord's
+// `ungrouped_until`.
+Result<std::optional<Time>> CheckGroups(const std::vector<std::string>& groups, History& history,
+                                        Context& context);
+// That, if there are any. It also warns if the ledger lacks some node's group after `since`.
+Status RequireGroupsSince(const std::vector<std::string>& groups, std::optional<Time> since,
+                          const Zone& zone, History& history, Context& context);
 
 }  // namespace xpuview::command

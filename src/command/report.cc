@@ -64,6 +64,15 @@ void WarnOfGaps(const ledger::Report& report, const render::ReportTerms& terms,
              "{} card-hours passed unobserved, and pods that came and went then are not counted",
              hours(report.capacity.unobserved)));
   }
+  if (const ledger::Ungrouped& unknown = terms.ungrouped;
+      unknown.HasHoldings() || unknown.capacity_hours > 0) {
+    warn("partial",
+         fmt::format("a node's group is not on record for {}{} card-hours held and {} of capacity, "
+                     "which {}",
+                     unknown.uncounted_pod_hours > 0 ? "at least " : "", hours(unknown.card_hours),
+                     hours(unknown.capacity_hours),
+                     terms.is_of_some_groups ? "this leaves out" : "may be any group's"));
+  }
   // A node that joins is seen a moment after it is made.
   constexpr double kFewestHours = 0.01;
   if (report.presumed_hours >= kFewestHours) {
@@ -113,6 +122,7 @@ Status RunReport(const Options& options, Context& context) {
   }
   ASSIGN_OR_RETURN(question.nodes, ListOf(options.nodes, "--node"));
   ASSIGN_OR_RETURN(question.groups, ListOf(options.groups, "--group"));
+  terms.is_of_some_groups = !question.groups.empty();
   ASSIGN_OR_RETURN(view::HardwareFilter hardware, HardwareOf(options));
   question.model = view::TestOf(std::move(hardware));
   question.rates = [&](std::string_view /*vendor*/, std::string_view model) {
@@ -122,13 +132,14 @@ Status RunReport(const Options& options, Context& context) {
   ASSIGN_OR_RETURN(History history, context.OpenHistory());
   question.until = std::max(question.since, std::min(question.until, history.as_of));
   question.most_rows = history.most_report_rows;
+  if (question.CountsGroups()) RETURN_IF_ERROR(CheckGroups(question.groups, history, context));
   ASSIGN_OR_RETURN(ledger::Report report, history.ledger->MakeReport(question));
+  terms.ungrouped = report.ungrouped.value_or(ledger::Ungrouped());
   render::Sheet sheet = render::ReportSheet(report.rows, terms);
   RETURN_IF_ERROR(Arrange(report.rows, sheet, order, style, context));
   if (history.restriction && question.namespaces.empty()) {
     history.warnings.push_back(*history.restriction);
   }
-  RETURN_IF_ERROR(WarnOfGroups(question.groups, question.since, period.zone, history));
   WarnOfGaps(report, terms, history.warnings);
   if (!render::IsDocument(style.format)) context.Warn(history.warnings);
   return context.Print(render::RenderReport(report, terms, history.warnings, style, history.as_of));

@@ -1,6 +1,7 @@
 // What a ledger is asked, and what it answers. Empty text and absent values are unknown.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -135,6 +136,10 @@ struct ReportQuestion {
   Sight sight;
   std::optional<std::int64_t> most_rows;  // Past it the report fails, as a misuse.
   std::vector<std::string> groups;
+
+  bool CountsGroups() const {
+    return !groups.empty() || std::ranges::count(keys, ReportKey::By::kGroup, &ReportKey::by) > 0;
+  }
 };
 
 // In card-hours. The last four add up to the first.
@@ -163,6 +168,15 @@ struct ReportRow {
   std::optional<Capacity> capacity;
 };
 
+// Of the times in which a node's group is not on record. They may be any group's.
+struct Ungrouped {
+  double card_hours = 0;
+  double uncounted_pod_hours = 0;
+  double capacity_hours = 0;
+
+  bool HasHoldings() const { return card_hours > 0 || uncounted_pod_hours > 0; }
+};
+
 struct Report {
   std::vector<ReportRow> rows;             // By their values.
   ReportRow total;                         // Of the rows.
@@ -172,6 +186,7 @@ struct Report {
   std::vector<std::string> unknown_nodes;  // Of those that were asked for.
   // Where groups count: the card-hours from before their node was first seen in its group.
   double presumed_hours = 0;
+  std::optional<Ungrouped> ungrouped;  // Only where groups count.
 };
 
 enum class Presence : std::uint8_t { kPresent, kMissing, kRetired, kGone };
@@ -231,9 +246,9 @@ struct DeletionSearch {
   std::vector<std::string> groups;  // That the node was in then.
 };
 
-// What is not known of some groups.
-struct GroupGaps {
-  std::vector<std::string> unknown;  // No node has been in these.
+// What a ledger knows of groups.
+struct GroupRecord {
+  std::vector<std::string> names;  // Of those that a node has been in.
   // The end of the last time in which some node's group is not on record.
   std::optional<Time> ungrouped_until;
 };

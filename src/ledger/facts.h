@@ -152,7 +152,7 @@ struct GroupFact {
   std::string node;
   std::string node_uid;
   std::optional<Time> created;  // Of the node.
-  std::string group;
+  std::string group;            // Empty if it is unknown.
   // If it may have changed unseen: up to when the group that is on record was certain.
   std::optional<Time> sighted;
 };

@@ -218,8 +218,8 @@ Result<std::vector<std::optional<Level>>> Ledger::Levels(const LevelQuestion& qu
   return parts_->Read([&](const Scope& scope) { return MeasureLevels(scope, question); });
 }
 
-Result<GroupGaps> Ledger::GapsOfGroups(const std::vector<std::string>& groups) {
-  return parts_->Read([&](const Scope& scope) { return FindGroupGaps(scope, groups); });
+Result<GroupRecord> Ledger::Groups() {
+  return parts_->Read([&](const Scope& scope) { return GroupsOnRecord(scope); });
 }
 
 Result<JobPage> Ledger::Search(const JobSearch& search) {

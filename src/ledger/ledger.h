@@ -120,7 +120,7 @@ class Ledger {
   // One for each step. Absent if most of it was unobserved, or if groups were asked for and a
   // node's is unknown. The last step ends now at the latest.
   Result<std::vector<std::optional<Level>>> Levels(const LevelQuestion& question);
-  Result<GroupGaps> GapsOfGroups(const std::vector<std::string>& groups);
+  Result<GroupRecord> Groups();
   // kUsage for an `after` that is no page's `next`.
   Result<JobPage> Search(const JobSearch& search);
   Result<Report> MakeReport(const ReportQuestion& question);

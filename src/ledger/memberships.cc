@@ -12,10 +12,19 @@ void InsertStay(Writing& writing, const GroupFact& fact, const Stay& stay) {
       stay.seen);
 }
 
+// Whether that very node was in the group up to then.
+bool WasIn(Writing& writing, const GroupFact& fact, Time until) {
+  return writing.db
+      .Number(
+          "SELECT since FROM memberships WHERE cluster = $1 AND node = $2 AND until = $3 AND "
+          "group_name = $4 AND node_uid = $5",
+          writing.cluster, fact.node, until, fact.group, fact.node_uid)
+      .has_value();
+}
+
 }  // namespace
 
 void RecordGroup(Writing& writing, const GroupFact& fact, Time at) {
-  if (fact.group.empty()) return;
   Stay last;
   GroupFact before{fact.node};
   Time gone = kOpen;
@@ -39,6 +48,12 @@ void RecordGroup(Writing& writing, const GroupFact& fact, Time at) {
   const bool is_dated =
       !fact.sighted || last.group.empty() || last.group == fact.group || is_another;
   last.period.until = is_dated ? since : std::clamp(*fact.sighted, last.seen, since);
+  if (fact.group.empty()) {
+    since = last.period.until;
+  } else if (last.group.empty() && WasIn(writing, fact, last.period.since)) {
+    last.group = fact.group;
+    last.seen = last.period.since;
+  }
   writing.db.Run("DELETE FROM memberships WHERE cluster = $1 AND node = $2 AND until = $3",
                  writing.cluster, fact.node, kOpen);
   InsertStay(writing, before, last);
@@ -103,19 +118,28 @@ bool Stays::Meet(Period period) const {
                      [&](Period own) { return own.Meets(period); });
 }
 
-GroupGaps FindGroupGaps(const Scope& scope, const std::vector<std::string>& groups) {
-  if (!scope.HasGroups()) return {groups, scope.now};
-  const auto last_of = [&](std::string_view group) {
-    return scope.db.Number(
-        "SELECT MAX(matters_until) FROM memberships WHERE cluster = $1 AND group_name = $2",
-        scope.cluster, group);
-  };
-  GroupGaps gaps;
-  for (const std::string& group : groups) {
-    if (!last_of(group)) gaps.unknown.push_back(group);
+GroupRecord GroupsOnRecord(const Scope& scope) {
+  if (!scope.HasGroups()) return {.ungrouped_until = scope.now};
+  GroupRecord record;
+  // Such as a node that was gone before its pods were first seen.
+  std::optional<Time> until = scope.db.Number(
+      "SELECT MAX((SELECT MAX(until) FROM charges WHERE node = nodes.id)) FROM nodes WHERE cluster "
+      "= $1 AND NOT EXISTS (SELECT 1 FROM memberships WHERE cluster = $1 AND node = nodes.name)",
+      scope.cluster);
+  sql::Rows rows = scope.db.Query(
+      "SELECT group_name, MAX(matters_until) FROM memberships WHERE cluster = $1 GROUP BY "
+      "group_name",
+      scope.cluster);
+  std::string name;
+  for (Time last = 0; rows.Next(name, last);) {
+    if (name.empty()) {
+      until = std::max(until.value_or(last), last);
+    } else {
+      record.names.push_back(name);
+    }
   }
-  if (const auto last = last_of("")) gaps.ungrouped_until = std::min(*last, scope.now);
-  return gaps;
+  if (until) record.ungrouped_until = std::min(*until, scope.now);
+  return record;
 }
 
 }  // namespace xpuview::ledger

@@ -34,6 +34,6 @@ class Stays {
   std::vector<Period> periods_;
 };
 
-GroupGaps FindGroupGaps(const Scope& scope, const std::vector<std::string>& groups);
+GroupRecord GroupsOnRecord(const Scope& scope);
 
 }  // namespace xpuview::ledger

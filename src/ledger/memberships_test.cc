@@ -57,9 +57,22 @@ TEST_F(Groups, AMoveThatNobodySawLeavesAGapAndStayingDoesNot) {
   Move(Hours(7), "b", Hours(4));
   now = Hours(8);
   EXPECT_EQ(ByGroup(), " 6, a 8, b 2");
-  const GroupGaps gaps = Must(ledger().GapsOfGroups({"a", "c"}));
-  EXPECT_EQ(Join(gaps.unknown, ","), "c");
-  EXPECT_EQ(gaps.ungrouped_until, Hours(7));
+  const GroupRecord record = Must(ledger().Groups());
+  EXPECT_EQ(record.names.size(), 2);
+  EXPECT_EQ(record.ungrouped_until, Hours(7));
+}
+
+TEST_F(Groups, WhileItIsUnknownTheGapGrowsAndOnlyTheSameGroupClosesIt) {
+  Move(Hours(2), "", Hours(1));
+  now = Hours(3);
+  EXPECT_EQ(ByGroup(), " 4, a 2");
+  EXPECT_EQ(Ask({.groups = {"a"}}).ungrouped->card_hours, 4);
+  Move(Hours(4), "a");
+  Move(Hours(5), "");
+  Move(Hours(6), "b");
+  now = Hours(7);
+  EXPECT_EQ(ByGroup(), " 2, a 10, b 2");
+  EXPECT_EQ(Ask({{{By::kGroup}}}).presumed_hours, 0);
 }
 
 TEST_F(Groups, BatchesThatAreToldAgainChangeNothing) {
@@ -117,7 +130,7 @@ TEST_F(Groups, AGroupIsKeptForAsLongAsAPodOfItsTime) {
   Tell({.at = now, .gone_nodes = {"n1"}, .gone_members = {"n1"}, .vanished_pods = {"uid-p"}});
   now = Days(1000);
   PruneAll();
-  EXPECT_EQ(Join(Must(ledger().GapsOfGroups({"a", "b"})).unknown, ","), "a,b");
+  EXPECT_TRUE(Must(ledger().Groups()).names.empty());
 }
 
 TEST_F(Groups, LevelsAreMeansOfWhatWasObservedAndCounted) {

@@ -78,7 +78,6 @@ class Reporter {
     rows_have_capacity_ = !question.keys.empty() && question.namespaces.empty() && !question.sight;
     for (const ReportKey& key : question.keys) {
       rows_have_capacity_ &= key.by == By::kNode || key.by == By::kModel || key.by == By::kGroup;
-      needs_groups_ |= key.by == By::kGroup;
       needs_job_ |= key.by == By::kJob;
       needs_tags_ |= key.by == By::kQueue || key.by == By::kLabel;
       needs_labels_ |= key.by == By::kLabel;
@@ -89,11 +88,14 @@ class Reporter {
   void AddNode(const NodeName& node, Capacity& all) {
     if (!needs_groups_) return AddStay(node, {window_}, all);
     for (const Stay& stay : StaysOf(scope_, node.name, window_)) {
-      if (Admits(question_.groups, stay.group)) AddStay(node, stay, all);
+      if (stay.group.empty() || Admits(question_.groups, stay.group)) AddStay(node, stay, all);
     }
   }
 
   double presumed_hours() const { return presumed_seconds_ / kHour; }
+  Ungrouped ungrouped() const {
+    return {ungrouped_seconds_ / kHour, ungrouped_pod_seconds_ / kHour, ungrouped_capacity_};
+  }
 
   std::deque<ReportRow> TakeRows() {
     index_ = {};
@@ -121,6 +123,8 @@ class Reporter {
     sweep_.Finish(node, stay.period, [&](Id id, const Capacity& hours) {
       const auto model = models_.find(id);
       if (model == models_.end()) return;
+      if (stay.group.empty()) ungrouped_capacity_ += hours.capacity;
+      if (!Admits(question_.groups, stay.group)) return;
       AddCapacity(all, hours);
       if (rows_have_capacity_) AddCapacity(*RowOf(node.name, model->second, "").capacity, hours);
     });
@@ -215,16 +219,23 @@ class Reporter {
     sweep_.AddHolding(charge.model, period, charge.share);
     const auto model = models_.find(charge.model);
     if (model == models_.end() || !Shows(charge.namespace_name)) return;
+    const auto seconds = static_cast<double>(period.until - period.since);
+    if (stay_.group.empty()) {
+      (charge.share ? ungrouped_seconds_ : ungrouped_pod_seconds_) +=
+          charge.share.value_or(1) * seconds;
+      if (!question_.groups.empty()) return;
+    }
     if (needs_job_ || (needs_tags_ && !LoadTags(charge.tags))) LoadBackground(charge.pod);
     ReportRow& row = RowOf(node.name, model->second, charge.namespace_name);
-    const auto seconds = static_cast<double>(period.until - period.since);
     if (!charge.share) {
       row.uncounted_pod_hours += seconds;
       return;
     }
     const double share = *charge.share;
     row.card_hours += share * seconds;
-    presumed_seconds_ += share * SecondsOfBoth(period, {kEarliestTime, stay_.seen});
+    if (!stay_.group.empty()) {
+      presumed_seconds_ += share * SecondsOfBoth(period, {kEarliestTime, stay_.seen});
+    }
     if (charge.is_estimate) {
       row.estimated_hours += share * seconds;
     } else if (charge.period.until == kOpen) {
@@ -262,7 +273,7 @@ class Reporter {
   CapacitySweep sweep_;
   std::map<Id, PricedModel> models_;  // Those that were asked for.
   bool rows_have_capacity_ = false;
-  bool needs_groups_ = !question_.groups.empty();
+  bool needs_groups_ = question_.CountsGroups();
   bool needs_job_ = false;
   bool needs_tags_ = false;
   bool needs_labels_ = false;
@@ -273,6 +284,9 @@ class Reporter {
   std::unordered_map<Id, std::optional<Tags>> kept_tags_;
   Stay stay_;  // Of the node that is being added.
   double presumed_seconds_ = 0;
+  double ungrouped_seconds_ = 0;
+  double ungrouped_pod_seconds_ = 0;
+  double ungrouped_capacity_ = 0;
   Background background_;
   const Tags* tags_ = &background_.tags;  // Of the charge that is being added.
   std::string key_;
@@ -290,6 +304,7 @@ Report CompileReport(const Scope& scope, const ReportQuestion& question) {
   for (const std::string& name : question.nodes) {
     if (NodesNamed(scope, {name}).empty()) report.unknown_nodes.push_back(name);
   }
+  if (question.CountsGroups()) report.ungrouped.emplace();
   if (window.until <= window.since) return report;
 
   Reporter reporter(scope, question, window);
@@ -297,6 +312,7 @@ Report CompileReport(const Scope& scope, const ReportQuestion& question) {
     reporter.AddNode(node, report.capacity);
   }
   report.presumed_hours = reporter.presumed_hours();
+  if (report.ungrouped) report.ungrouped = reporter.ungrouped();
   std::deque<ReportRow> rows = reporter.TakeRows();
   report.rows.reserve(rows.size());
   for (; !rows.empty(); rows.pop_front()) {

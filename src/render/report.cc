@@ -91,18 +91,34 @@ void AddToEachRow(Sheet& sheet, std::string_view title, Datum value) {
   sheet.headings.push_back({.title = title, .shown = Shown::kNever, .in_csv = true});
 }
 
+Cell AtLeast(Cell cell, bool may_be_short) {
+  if (may_be_short && !cell.text.empty() && IsDigit(cell.text.front())) cell.text.insert(0, ">=");
+  return cell;
+}
+
+// Whether that figure of the row may lack hours whose group is unknown.
+bool MayBeShort(const Line& row, bool is_of_capacity, const ReportTerms& terms) {
+  const auto key = std::find(terms.by.begin(), terms.by.end(), "group");
+  if (key != terms.by.end() && row.values[key - terms.by.begin()].empty()) return false;
+  return is_of_capacity ? terms.ungrouped.capacity_hours > 0 : terms.ungrouped.HasHoldings();
+}
+
 std::string Footer(const ledger::Report& report, const ReportTerms& terms) {
   const auto hours = [](double value) { return FormatDecimal(value, 2); };
   const Capacity& all = report.capacity;
+  const bool lacks_held = terms.is_of_some_groups && terms.ungrouped.HasHoldings();
+  const bool lacks_capacity = terms.is_of_some_groups && terms.ungrouped.capacity_hours > 0;
   const std::string cost =
-      report.total.cost ? fmt::format(", costing {}{}{}", CostCell(report.total, 0).text,
-                                      terms.currency.empty() ? "" : " ", Printable(terms.currency))
-                        : "";
+      report.total.cost
+          ? fmt::format(", costing {}{}{}", AtLeast(CostCell(report.total, 0), lacks_held).text,
+                        terms.currency.empty() ? "" : " ", Printable(terms.currency))
+          : "";
   return fmt::format(
       "From {} to {}: {} card-hours{}\n"
       "Capacity: {} card-hours, of which {} held, {} unheld, {} unavailable and {} unobserved\n",
       terms.zone.Format(terms.since), terms.zone.Format(report.until),
-      hours(report.total.card_hours), cost, hours(all.capacity), hours(all.held), hours(all.unheld),
+      AtLeast(hours(report.total.card_hours), lacks_held).text, cost,
+      AtLeast(hours(all.capacity), lacks_capacity).text, hours(all.held), hours(all.unheld),
       hours(all.unavailable), hours(all.unobserved));
 }
 
@@ -132,9 +148,17 @@ Sheet ReportSheet(const std::vector<Line>& rows, const ReportTerms& terms) {
     return column == keys ? NullIfEmpty(Join(rows[row].values, ",")) : KeysDatum(rows[row], terms);
   };
   sheet.cell = [=, &rows, &terms, cell = figures.cell](std::size_t row, std::size_t column) {
-    if (column >= first) return cell(row, column - first);
+    if (column >= first) {
+      const std::string_view title = FigureColumns()[column - first].heading.title;
+      const bool is_of_capacity = title == "UNHELD" || title == "CAPACITY";
+      const bool is_sum =
+          is_of_capacity || title == "CARD_HOURS" || title == "BUSY_HOURS" || title == "COST";
+      return AtLeast(cell(row, column - first),
+                     is_sum && MayBeShort(rows[row], is_of_capacity, terms));
+    }
     const std::string& value = rows[row].values[column];
-    return PlainCell(terms.by[column] == "model" ? NullIfEmpty(value) : Datum(value));
+    const bool is_never_none = terms.by[column] == "model" || terms.by[column] == "group";
+    return PlainCell(is_never_none ? NullIfEmpty(value) : Datum(value));
   };
   return sheet;
 }
@@ -153,23 +177,28 @@ std::string RenderReport(const ledger::Report& report, const ReportTerms& terms,
   }
   const Line& total = report.total;
   const Capacity& all = report.capacity;
-  return ListDocument(sheet, warnings, now, style, {},
-                      {{"by", terms.by},
-                       {"since", terms.zone.Format(terms.since)},
-                       {"until", terms.zone.Format(report.until)},
-                       {"currency", NullIfEmpty(terms.currency)},
-                       {"total", Datum::Object{{"cardHours", total.card_hours},
-                                               {"estimatedHours", total.estimated_hours},
-                                               {"busyHours", total.busy_hours},
-                                               {"measuredHours", total.measured_hours},
-                                               {"cost", total.cost},
-                                               {"unpricedHours", total.unpriced_hours},
-                                               {"uncountedPodHours", total.uncounted_pod_hours}}},
-                       {"capacity", Datum::Object{{"capacityHours", all.capacity},
-                                                  {"heldHours", all.held},
-                                                  {"unheldHours", all.unheld},
-                                                  {"unavailableHours", all.unavailable},
-                                                  {"unobservedHours", all.unobserved}}}});
+  Datum::Object more{{"by", terms.by},
+                     {"since", terms.zone.Format(terms.since)},
+                     {"until", terms.zone.Format(report.until)},
+                     {"currency", NullIfEmpty(terms.currency)},
+                     {"total", Datum::Object{{"cardHours", total.card_hours},
+                                             {"estimatedHours", total.estimated_hours},
+                                             {"busyHours", total.busy_hours},
+                                             {"measuredHours", total.measured_hours},
+                                             {"cost", total.cost},
+                                             {"unpricedHours", total.unpriced_hours},
+                                             {"uncountedPodHours", total.uncounted_pod_hours}}},
+                     {"capacity", Datum::Object{{"capacityHours", all.capacity},
+                                                {"heldHours", all.held},
+                                                {"unheldHours", all.unheld},
+                                                {"unavailableHours", all.unavailable},
+                                                {"unobservedHours", all.unobserved}}}};
+  if (const std::optional<ledger::Ungrouped>& unknown = report.ungrouped) {
+    more.push_back({"ungrouped", Datum::Object{{"cardHours", unknown->card_hours},
+                                               {"uncountedPodHours", unknown->uncounted_pod_hours},
+                                               {"capacityHours", unknown->capacity_hours}}});
+  }
+  return ListDocument(sheet, warnings, now, style, {}, more);
 }
 
 }  // namespace xpuview::render

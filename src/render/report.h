@@ -17,6 +17,8 @@ struct ReportTerms {
   Zone zone;
   bool has_prices = false;
   std::string currency;
+  bool is_of_some_groups = false;
+  ledger::Ungrouped ungrouped;  // By which a group's figures may be short.
 };
 
 // `rows` and `terms` must outlive the sheet.

@@ -71,6 +71,7 @@ Status Recorder::Tell(view::Chronicler::News news) {
   Time measured = 0;
   {
     const std::lock_guard lock(mutex_);
+    groups_.emplace(state::Cluster({}, {})).TakeGroupsOf(news.cluster);
     news.cluster.TakeUsageOf(usage_);
     const bool agents_are_due = news.at - measured_at_ >= usage_interval_ &&
                                 std::ranges::any_of(news.cluster.hosts(), [](const auto& host) {
@@ -188,6 +189,7 @@ command::History Recorder::HistoryNow() const {
   command::History history{&ledger_, of_cluster_,
                            told_until_ >= now - kUsualLag ? std::min(*told_until_, now) : now};
   if (told_until_ < now - kUsualLag) history.stale_since = told_until_;
+  history.present = groups_;
   if (trouble_) history.warnings.push_back(*trouble_);
   if (!has_caught_up_) {
     history.warnings.push_back({"unavailable", std::string(command::kLedgerSource), "",

@@ -60,6 +60,7 @@ class Recorder {
   bool has_new_usage_ = false;
   std::optional<Warning> trouble_;
   std::vector<Warning> of_cluster_;
+  std::optional<state::Cluster> groups_;  // It has no records.
   std::optional<Time> told_until_;
   std::thread thread_;  // Last, as it uses the rest.
 };

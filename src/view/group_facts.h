@@ -10,13 +10,13 @@
 
 namespace xpuview::view {
 
-// It remembers what it has told, and tells nothing while the definitions are unknown.
+// It remembers what it has told. While the definitions are unknown, so is each node's group.
 class GroupTeller {
  public:
   explicit GroupTeller(const ledger::OpenItems& open);
 
   // Adds the changes to the batch, and returns how many. They are dated only if `is_timely`, and
-  // the groups were known until just now.
+  // never the first time.
   std::size_t Tell(const state::Cluster& cluster, bool is_timely, ledger::Batch& batch);
 
  private:
@@ -29,7 +29,6 @@ class GroupTeller {
   std::map<std::string, Told, std::less<>> told_;  // By node.
   std::optional<state::Cluster> last_;             // It has groups, and no records.
   std::optional<Time> sighted_;                    // When all that was told was last certain.
-  bool was_known_ = false;
 };
 
 }  // namespace xpuview::view

@@ -135,10 +135,70 @@ def test_faults_are_of_the_group_while_they_matter_and_cards_of_the_group_now(ad
 
 
 @pytest.mark.parametrize("command", ["jobs", "report", "inventory", "faults", "audit"])
-def test_a_group_that_never_was_is_named(demo, command):
-    answer = demo.client.json(command, "--group", "nowhere")
-    assert answer["items"] == []
-    assert "there is no group nowhere on record" in [each["message"] for each in answer["warnings"]]
+def test_a_group_that_never_was_is_an_error(demo, command):
+    message = demo.client.error(command, "--group", "nowhere")
+    assert "there is no group 'nowhere'. The groups are: default, notebooks," in message
+
+
+def test_a_group_that_has_yet_to_have_a_node_is_none(admin, lab):
+    define_groups(lab, RED, BLUE)
+    lab.api.create(team_node("n", "red"))
+    with serving(admin) as server:
+        assert server.get("/v1/report?group=blue")["total"]["cardHours"] == 0
+    assert "The groups are: red" in admin.error("report --db ledger.db --group rde")
+
+
+def test_time_with_unknown_definitions_is_no_groups_as_it_passes(admin, lab):
+    define_groups(lab, RED, BLUE)
+    moved = lab.api.create(team_node("moved", "red"))
+    lab.api.create(team_node("stays", "red"))
+    server = serving(admin)
+    with server:
+        item = run(lab.api, submit(lab.api, pod("a", "moved", 2)))
+        await_group(server, run(lab.api, submit(lab.api, pod("b", "stays", 1))), "red")
+    define_groups(lab, RED | {"nodse": "typo"}, BLUE)
+    with server:
+        relabel(lab, moved, "blue")
+        unknown = await_group(server, item, None)
+        await_second(unknown + 1)
+        assert card_seconds(server, unknown, unknown + 1) == {None: 3}
+        assert card_seconds(server, unknown, unknown + 1, "group=red") == {}
+        assert server.get("/v1/inventory?group=red")["items"] == []
+        for path in (
+            "report?by=group",
+            "report?group=red",
+            "jobs?group=red",
+            "inventory?group=red",
+        ):
+            codes = {each["code"] for each in server.get(f"/v1/{path}")["warnings"]}
+            assert {"bad-group", "partial"} <= codes, path
+        define_groups(lab, RED, BLUE)
+        await_group(server, item, "blue")
+        assert card_seconds(server, unknown, unknown + 1) == {None: 2, "red": 1}
+
+
+def test_definitions_that_were_never_known_give_no_exact_zero(xpuview):
+    start = seconds("2024-03-09T00:00:00Z")
+    held = pod("train", "n", 2) | {"status": course(start, start, start + HOUR)}
+    meta = {"namespace": "kube-system", "name": "xpuview-groups"}
+    mistake = {
+        "apiVersion": "v1",
+        "kind": "ConfigMap",
+        "metadata": meta,
+        "data": {"a": "groups: 7"},
+    }
+    xpuview.run("snapshot saved.json", *xpuview.save(team_node("n", "red"), held, mistake))
+    words = "report -f saved.json --since 2024-03-09 --until 2024-03-10"
+    for more in ("--group default", "--by group"):
+        report = xpuview.json(f"{words} {more}")
+        assert report["ungrouped"]["cardHours"] == 2
+        messages = " ".join(each["message"] for each in report["warnings"])
+        assert "groups are unknown" in messages and "not on record for 2 card-hours" in messages
+    assert ": >=0 card-hours" in xpuview.text(f"{words} --group default")
+    assert xpuview.text(f"{words} --by group --no-headers").split()[:2] == ["N/A", "2"]
+    warnings = xpuview.json("jobs -f saved.json --group default")["warnings"]
+    assert any("a node's group is not on record" in each["message"] for each in warnings)
+    assert "cannot tell whether" in xpuview.error(f"{words} --group red")
 
 
 def test_the_audit_log_by_group(demo):
@@ -162,7 +222,10 @@ def test_files_answer_alone_and_say_what_is_presumed(xpuview):
     assert hours == {None: (0, 1), "blue": (1, 0), "red": (2, 0)}
     (presumed,) = (each for each in report["warnings"] if each["code"] == "presumed-group")
     assert presumed["message"].startswith("3 card-hours")
-    assert [job["name"] for job in xpuview.json("jobs --group red", *flags)["items"]] == ["r"]
+    jobs = xpuview.json("jobs --group red", *flags)
+    assert [job["name"] for job in jobs["items"]] == ["r"]
+    assert any("a node's group is not on record" in each["message"] for each in jobs["warnings"])
+    assert ">=2 " in xpuview.text("report --by group --since 2024-03-09", *flags)
 
 
 def test_faults_without_a_ledger_are_of_the_group_now(xpuview):

@@ -95,7 +95,9 @@ def test_the_hours_of_a_ledger_without_groups_are_never_given_one(xpuview, folde
             assert [item for item in answer["items"] if item.get("state") != "open"] == []
             assert any("group is not on record" in each["message"] for each in answer["warnings"])
 
-    check(xpuview, "--db", path)
+    assert "cannot tell whether" in xpuview.error("report --group default --db", path)
+    (xpuview.home / "groups.yaml").write_text("groups: [{name: default}]")
+    check(xpuview, "--db", path, "--settings", "groups.yaml")
     with Served(xpuview, "--db", path, "-f", folder / "nodes.json", settings=FOR_EVER) as server:
         check(server.client)
         assert server.client.json("inventory --group default")["items"] != []
