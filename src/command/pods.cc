@@ -56,6 +56,7 @@ Status Watch(Inquiry& inquiry, Answer& first, const render::Style& style, Contex
   constexpr Milliseconds kLongestQuiet = 2000;
   render::RowStream stream(style);
   Repeats repeats;
+  view::PodWatch watch(inquiry.needs(), first.rows);
   const auto show = [&](Answer& answer) {
     context.Warn(answer.warnings);
     repeats.Drop(answer, inquiry.needs());
@@ -66,7 +67,7 @@ Status Watch(Inquiry& inquiry, Answer& first, const render::Style& style, Contex
   while (inquiry.source().IsLive()) {
     inquiry.source().AwaitChange(kLongestQuiet);
     ASSIGN_OR_RETURN(const state::Reading reading, inquiry.Read());
-    Answer changes = view::ChangedPods(reading.cluster, inquiry.needs(), reading.changes);
+    Answer changes = watch.Next(reading.cluster, reading.changes);
     RETURN_IF_ERROR(show(changes));
   }
   return {};

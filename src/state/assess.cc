@@ -7,6 +7,8 @@ namespace xpuview::state {
 namespace {
 
 constexpr std::string_view kNamespaceHint = ", or name a namespace of yours with -n";
+constexpr std::string_view kGroupsHint =
+    ". Grant list and watch on that ConfigMap, or set `groupsConfigMap: none` to go by node pools";
 
 // Once for all feeds that list the same resource for the same reason.
 void Warn(const Feed& feed, const std::string& code, std::string message, Provenance& provenance) {
@@ -42,9 +44,14 @@ Coverage Describe(const Feed& feed, const Needs& needs, Provenance& provenance) 
     if (state.failure->kind == ErrorKind::kNotFound && !feed.request().query().Group().empty()) {
       return Coverage::kAll;
     }
+    std::string_view hint = feed.kind() == Kind::kPod ? kNamespaceHint : "";
+    if (feed.request().purpose == Purpose::kGroups &&
+        state.failure->kind == ErrorKind::kForbidden) {
+      hint = kGroupsHint;
+    }
     WarnOfFailure(feed, *state.failure,
-                  state.listed ? "changes are not followed" : feed.request().lost,
-                  feed.kind() == Kind::kPod ? kNamespaceHint : "", provenance);
+                  state.listed ? "changes are not followed" : feed.request().lost, hint,
+                  provenance);
     return state.listed ? Coverage::kPartial : Coverage::kNone;
   }
   if (state.trouble) {

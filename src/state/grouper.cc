@@ -95,6 +95,8 @@ void Grouper::Choose(const GroupDefinitions& wanted, const std::vector<const Nod
   refused_.clear();
   groups_ = std::make_shared<const NodeGroups>(wanted, nodes);
   const bool is_good = wanted && groups_->overlaps().empty();
+  // What is merely unread has not been refused, and the earlier definitions have been withdrawn.
+  if (!wanted && !of_map_.mistake) chosen_is_good_ = false;
   if (wanted == chosen_ || is_good || !chosen_is_good_) {
     chosen_is_good_ |= is_good;
     chosen_ = wanted;

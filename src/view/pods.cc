@@ -166,30 +166,72 @@ Answer<PodRow> Pods(const state::Cluster& cluster, const state::Needs& needs,
 
 Answer<PodRow> ChangedPods(const state::Cluster& cluster, const state::Needs& needs,
                            const std::vector<state::Change>& changes) {
+  return PodWatch(needs).Next(cluster, changes);
+}
+
+PodWatch::PodWatch(const state::Needs& needs, const std::vector<PodRow>& first) : needs_(needs) {
+  if (needs.groups.empty()) return;
+  for (const PodRow& row : first) members_.insert(row.pod->meta.Key());
+}
+
+bool PodWatch::Note(const Pod& pod, bool is_member) {
+  if (needs_.groups.empty()) return true;
+  return is_member ? !members_.insert(pod.meta.Key()).second : members_.erase(pod.meta.Key()) > 0;
+}
+
+bool PodWatch::MayHaveRegrouped(const state::Cluster& cluster,
+                                const std::vector<state::Change>& changes) {
+  if (needs_.groups.empty()) return false;
+  const bool are_same = &cluster.groups() == &groups_.groups();
+  groups_.TakeGroupsOf(cluster);
+  // Where a pod that waits belongs also depends on what the nodes offer.
+  return !are_same || std::ranges::any_of(changes, [](const state::Change& change) {
+    const auto* node = std::get_if<Node>(change.record.get());
+    return node != nullptr && change.before &&
+           node->capacity != std::get<Node>(*change.before).capacity;
+  });
+}
+
+Answer<PodRow> PodWatch::Next(const state::Cluster& cluster,
+                              const std::vector<state::Change>& changes) {
   const Provenance& provenance = cluster.provenance();
   Answer<PodRow> answer{.warnings = provenance.warnings, .as_of = provenance.as_of};
   Accounts accounts(cluster, answer.warnings);
-  GroupFilter groups(cluster, needs);
-  for (const state::Change& change : changes) {
-    if (KindOf(*change.record) != Kind::kPod) continue;
-    // A server's watch is of all pods, so it is for us to see that one has lost its label.
-    // One that waited leaves a group by being bound in another.
-    const bool has_left = change.before && (!needs.selector.Matches(change.pod().meta.labels) ||
-                                            !groups.Admits(change.pod()));
-    const Pod& pod = has_left ? std::get<Pod>(*change.before) : change.pod();
-    if (!Selects(needs, pod, cluster) || !groups.Admits(pod)) continue;
+  GroupFilter groups(cluster, needs_);
+  const auto add = [&](const Pod& pod, bool unselected, bool deleted) {
     PodRow& row = answer.rows.emplace_back(StartRow(pod, cluster, answer.warnings));
-    // A pod that loses its label arrives as deleted too, but was never marked for deletion.
-    row.unselected = has_left || (change.deleted && !needs.selector.empty() && !pod.meta.deleting);
-    row.deleted = change.deleted && !row.unselected;
+    row.unselected = unselected;
+    row.deleted = deleted && !unselected;
     if (row.wants_accelerator && !row.node.empty()) {
       AddFromNode(row, SharesOn(IndexWith(pod, row.node, cluster), cluster, answer.warnings));
     }
     accounts.AddUnattachedTo(row);
     if (row.deleted) row.share = 0;
     if (row.unselected) row.share.reset();
+  };
+  for (const state::Change& change : changes) {
+    if (KindOf(*change.record) != Kind::kPod) continue;
+    const bool is_in_group = groups.Admits(change.pod());
+    // A server's watch is of all pods, so it is for us to see that one has lost its label.
+    // One that waited leaves a group by being bound in another.
+    const bool has_left = (change.before && !needs_.selector.Matches(change.pod().meta.labels)) ||
+                          (!is_in_group && !change.deleted);
+    const Pod& pod = has_left && change.before ? std::get<Pod>(*change.before) : change.pod();
+    const bool is_selected = Selects(needs_, pod, cluster);
+    const bool was_member = Note(pod, is_selected && !has_left && !change.deleted);
+    if (!is_selected || (!was_member && (has_left || !is_in_group))) continue;
+    // A pod that loses its label arrives as deleted too, but was never marked for deletion.
+    add(pod, has_left || (change.deleted && !needs_.selector.empty() && !pod.meta.deleting),
+        change.deleted);
   }
-  ConcealWarnings(answer.warnings, needs);
+  if (MayHaveRegrouped(cluster, changes)) {
+    for (const Pod* pod : cluster.pods()) {
+      if (!Selects(needs_, *pod, cluster)) continue;
+      const bool is_member = groups.Admits(*pod);
+      if (Note(*pod, is_member) != is_member) add(*pod, /*unselected=*/!is_member, false);
+    }
+  }
+  ConcealWarnings(answer.warnings, needs_);
   return answer;
 }
 

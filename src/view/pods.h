@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -37,9 +38,28 @@ Answer<PodRow> Pods(const state::Cluster& cluster, const state::Needs& needs);
 Answer<PodRow> Pods(const state::Cluster& cluster, const state::Needs& needs,
                     FunctionRef<bool(const Pod&)> test);
 
-// A row for each change that `needs` selects, in order, as the pod was just then.
+// A row for each change that `needs` selects, in order, as the pod was just then. With groups,
+// it takes a PodWatch to see the pods that leave.
 Answer<PodRow> ChangedPods(const state::Cluster& cluster, const state::Needs& needs,
                            const std::vector<state::Change>& changes);
+
+// As ChangedPods, with a row too for each pod that comes into the groups of `needs` or leaves them.
+class PodWatch {
+ public:
+  // `needs` must outlive it. `first` has been shown.
+  explicit PodWatch(const state::Needs& needs, const std::vector<PodRow>& first = {});
+
+  Answer<PodRow> Next(const state::Cluster& cluster, const std::vector<state::Change>& changes);
+
+ private:
+  // Returns whether it was one before. Without groups, all are.
+  bool Note(const Pod& pod, bool is_member);
+  bool MayHaveRegrouped(const state::Cluster& cluster, const std::vector<state::Change>& changes);
+
+  const state::Needs& needs_;
+  std::set<std::string> members_;  // The keys of the pods that are shown as of the groups.
+  state::Cluster groups_{{}, {}};  // It has those that they are by, and no records.
+};
 
 // The node's row, with only those of its warnings that bear on a share.
 NodeRow SharesOn(const state::NodeIndex& index, const state::Cluster& cluster,

@@ -203,7 +203,7 @@ state::Needs SourcesNeeds() {
           .demand = true,
           .usage = true,
           .source_health = true,
-          .group_use = state::Needs::GroupUse::kShown};
+          .group_use = state::Needs::GroupUse::kNeeded};
 }
 
 Answer<SourceReport> Sources(const state::Cluster& cluster, const state::Needs& needs) {

@@ -118,6 +118,10 @@ def test_a_server_that_may_not_read_the_config_map_says_so(lab, admin):
     with Served(admin, "--no-metrics", "--as", user) as server:
         await_groups(server, UNKNOWN)
         assert [code for code, _ in complaints(server.get("/v1/groups"))] == ["forbidden"]
+        sources = server.get("/v1/sources")["items"]
+        (source,) = (row for row in sources if "xpuview-groups" in row["detail"])
+        assert source["state"] == "forbidden" and "`groupsConfigMap: none`" in source["next"]
+        assert any(source["next"] in line.get("detail", "") for line in server.log())
         in_system = "-n", "kube-system"
         rights = "--verb=list,watch", "--resource=configmaps", "--resource-name=xpuview-groups"
         lab.kubectl("create", "role", user, *rights, *in_system)
@@ -136,6 +140,32 @@ def test_the_settings_file_is_followed_too(lab, admin):
         await_groups(server, UNDEFINED | {"s-1": "serve"}, "group train: cpuLimit")
         path.write_text("{}")
         await_groups(server, DEFINED)
+
+
+def test_groups_that_leave_the_file_end_though_the_config_map_cannot_be_read(lab, admin):
+    lab.load(cluster())
+    user = lab.user((None, ["nodes", "pods"], ["list", "watch"]))
+    flag, path = settings(admin, TRAIN, SERVE)
+    with Served(admin, "--no-metrics", "--as", user, flag, path) as server:
+        await_groups(server, DEFINED)
+        path.write_text("{}")
+        await_groups(server, UNKNOWN)
+
+
+@pytest.mark.parametrize("is_served", [False, True])
+def test_a_watch_follows_nodes_into_its_group_and_out(lab, admin, server, is_served):
+    with (server.client if is_served else admin).follow("pods -A -w --group serve") as watch:
+        watch.expect("chat")
+        label(lab, "t-2", pool="serve")
+        assert "Unselected" not in watch.expect("guest .* t-2")
+        label(lab, "s-1", pool="train")
+        watch.expect("chat .* Unselected")
+        edit(lab, text_of(SERVE | {"nodes": "pool"}))
+        assert "Unselected" not in watch.expect("chat")
+        watch.expect("long .* t-1")
+        lab.api.call("DELETE", "/api/v1/nodes/s-1")
+        lab.api.call("DELETE", "/api/v1/namespaces/speech/pods/chat?gracePeriodSeconds=0")
+        watch.expect("chat .* (Unselected|Deleted)")
 
 
 def test_a_tenant_gets_the_figures_without_other_tenants_names(lab, admin):
