@@ -42,7 +42,7 @@ class AlreadyRead final : public state::Source {
   const state::Reading reading_;
 };
 
-// Only the groups tell how much history to ask for, so usage is read after the objects.
+// Only the groups tell which histories to ask for, so usage is read after the objects.
 class WithUsageOfGroups final : public state::Source {
  public:
   WithUsageOfGroups(std::unique_ptr<Source> objects, state::UsageOptions options,
@@ -55,15 +55,33 @@ class WithUsageOfGroups final : public state::Source {
   Result<state::Reading> Read() override {
     ASSIGN_OR_RETURN(state::Reading reading, objects_->Read());
     const state::Needs needs = needs_.SettledFor(reading.cluster.groups());
-    if (needs.usage) {
-      return WithUsage(std::make_unique<AlreadyRead>(std::move(reading)), options_, needs, api_)
-          ->Read();
+    if (!needs.usage) {
+      state::NarrowTo(needs, reading.cluster);
+      return reading;
     }
-    state::NarrowTo(needs, reading.cluster);
-    return reading;
+    ASSIGN_OR_RETURN(state::Reading measured, Measure(reading, needs));
+    const Usage* usage = measured.cluster.usage();
+    // The input's own usage is all that it has.
+    if (usage == reading.cluster.usage()) return measured;
+    state::Pasts pasts;
+    for (const Time window : needs.idle_windows) {
+      pasts[window] = measured.cluster.shared_usage();
+      if (window == needs.history || !usage->survey.history.end) continue;
+      state::Needs of_window = needs;
+      of_window.history = window;
+      of_window.source_health = of_window.faults = false;
+      ASSIGN_OR_RETURN(const state::Reading past, Measure(reading, of_window));
+      pasts[window] = past.cluster.shared_usage();
+    }
+    measured.cluster.SetPasts(std::move(pasts));
+    return measured;
   }
 
  private:
+  Result<state::Reading> Measure(const state::Reading& objects, const state::Needs& needs) const {
+    return WithUsage(std::make_unique<AlreadyRead>(objects), options_, needs, api_)->Read();
+  }
+
   const std::unique_ptr<Source> objects_;
   const state::UsageOptions options_;
   const state::Needs needs_;

@@ -23,7 +23,7 @@ Status RunSnapshot(const Options& given, Context& context) {
   options.names.clear();
   state::Needs needs = state::SnapshotNeeds();
   ASSIGN_OR_RETURN(needs.history, WindowOf(options.window, "--for", needs.history));
-  needs.idle_timeouts = options.window.empty();
+  needs.waits_for_history = true;
   ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, context, std::move(needs)));
   ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
   context.Warn(reading.cluster.provenance().warnings);

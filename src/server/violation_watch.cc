@@ -67,7 +67,8 @@ std::optional<view::ViolationsAnswer> ViolationWatch::Find(
   if (std::ranges::none_of(cluster.groups().all(), &ResourceGroup::HasRules)) {
     return view::ViolationsAnswer{.is_whole = true};
   }
-  const state::Needs needs = view::ViolationNeeds().SettledFor(cluster.groups());
+  state::Needs needs = view::ViolationNeeds().SettledFor(cluster.groups());
+  needs.waits_for_history = true;
   state::NarrowTo(needs, cluster);
   if (needs.usage) {
     if (services_.usage) services_.usage->AddTo(cluster, needs);

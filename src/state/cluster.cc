@@ -199,16 +199,23 @@ void Cluster::SetUsage(Usage usage) {
   if (!std::is_sorted(usage.cards.begin(), usage.cards.end(), by_node)) {
     std::stable_sort(usage.cards.begin(), usage.cards.end(), by_node);
   }
-  usage_ = std::make_shared<const Usage>(std::move(usage));
-  WarnOfUsage();
+  SetUsage(std::make_shared<const Usage>(std::move(usage)));
 }
 
 void Cluster::TakeUsageOf(const Cluster& other) {
-  usage_ = other.usage_;
-  WarnOfUsage();
+  pasts_ = other.pasts_;
+  SetUsage(other.usage_);
 }
 
-void Cluster::WarnOfUsage() {
+Cluster Cluster::Over(Time window) const {
+  Cluster over = *this;
+  if (const auto past = pasts_.lower_bound(window); past != pasts_.end())
+    over.SetUsage(past->second);
+  return over;
+}
+
+void Cluster::SetUsage(std::shared_ptr<const Usage> usage) {
+  usage_ = std::move(usage);
   std::vector<Warning>& warnings = provenance_.warnings;
   std::erase_if(warnings, [](const Warning& warning) { return warning.source == kMetricsSource; });
   if (!usage_) return;

@@ -59,6 +59,9 @@ using Hosts = std::vector<std::shared_ptr<const Host>>;  // By node.
 using NodeFaults = std::shared_ptr<const std::vector<Fault>>;
 using OpenFaults = std::vector<NodeFaults>;  // By node.
 
+// Usage with other histories than a cluster's own, by their windows.
+using Pasts = std::map<Time, std::shared_ptr<const Usage>>;
+
 // An immutable, indexed snapshot, which is cheap to copy. Pointers into it last as long as any
 // copy.
 class Cluster {
@@ -103,6 +106,11 @@ class Cluster {
 
   // Null unless it was looked for.
   const Usage* usage() const { return usage_.get(); }
+  const std::shared_ptr<const Usage>& shared_usage() const { return usage_; }
+  // Those of the groups' idle timeouts, if the needs had them.
+  const Pasts& pasts() const { return pasts_; }
+  // With the shortest of those that covers the window for its usage, if there is one.
+  Cluster Over(Time window) const;
   bool HasReadings() const { return usage_ && !usage_->cards.empty(); }
   std::span<const CardReading> ReadingsOn(std::string_view node) const;
   // Only a server remembers any.
@@ -119,6 +127,8 @@ class Cluster {
   // These are for the source, before it hands the cluster out.
   // The warnings of the usage join the provenance's.
   void SetUsage(Usage usage);
+  void SetUsage(std::shared_ptr<const Usage> usage);
+  void SetPasts(Pasts pasts) { pasts_ = std::move(pasts); }
   void TakeUsageOf(const Cluster& other);
   void SetMissing(std::shared_ptr<const MissingByNode> missing) { missing_ = std::move(missing); }
   void SetHosts(std::shared_ptr<const Hosts> hosts) { hosts_ = std::move(hosts); }
@@ -160,11 +170,11 @@ class Cluster {
   class Patcher;
 
   void SetProvenance(Provenance provenance);
-  void WarnOfUsage();
 
   std::shared_ptr<const Index> index_;
   Provenance provenance_;
   std::shared_ptr<const Usage> usage_;
+  Pasts pasts_;
   std::shared_ptr<const MissingByNode> missing_;
   std::shared_ptr<const Hosts> hosts_;
   std::shared_ptr<const OpenFaults> faults_;

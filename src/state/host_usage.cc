@@ -203,7 +203,9 @@ bool IsAssignmentOf(const Assignment& assignment, const Pod& pod, const Host& ho
   return !named.uid.empty() || !(assignment.since - host.clock_ahead + kSkew < pod.meta.created);
 }
 
-void AddHostUsage(Cluster& cluster, const Needs& needs, bool takes_stale) {
+namespace {
+
+void AddHostsToOwn(Cluster& cluster, const Needs& needs, bool takes_stale) {
   std::vector<const Host*> hosts;
   std::size_t cards = 0;
   bool any_has_cards = false;
@@ -237,7 +239,7 @@ void AddHostUsage(Cluster& cluster, const Needs& needs, bool takes_stale) {
   cluster.SetUsage(std::move(usage));
 }
 
-void AddHostHistory(Cluster& cluster, Time window, Fleet& fleet) {
+void AddTracesToOwn(Cluster& cluster, Time window, Fleet& fleet) {
   const auto is_agents = [](const CardReading& card) { return card.exporter == kAgentSource; };
   const Usage* before = cluster.usage();
   if (before == nullptr || std::none_of(before->cards.begin(), before->cards.end(), is_agents)) {
@@ -250,6 +252,32 @@ void AddHostHistory(Cluster& cluster, Time window, Fleet& fleet) {
     if (is_agents(card)) fleet.AddTraces(history, card);
   }
   cluster.SetUsage(std::move(usage));
+}
+
+}  // namespace
+
+void AddHostUsage(Cluster& cluster, const Needs& needs, bool takes_stale) {
+  const std::shared_ptr<const Usage> before = cluster.shared_usage();
+  AddHostsToOwn(cluster, needs, takes_stale);
+  if (cluster.shared_usage() == before) return;
+  Pasts pasts = cluster.pasts();
+  for (auto& [window, usage] : pasts) {
+    Cluster over = usage == before ? cluster : cluster.Over(window);
+    if (usage != before) AddHostsToOwn(over, needs, takes_stale);
+    usage = over.shared_usage();
+  }
+  cluster.SetPasts(std::move(pasts));
+}
+
+void AddHostHistory(Cluster& cluster, Time window, Fleet& fleet) {
+  AddTracesToOwn(cluster, window, fleet);
+  Pasts pasts = cluster.pasts();
+  for (auto& [own_window, usage] : pasts) {
+    Cluster over = own_window == window ? cluster : cluster.Over(own_window);
+    if (own_window != window) AddTracesToOwn(over, own_window, fleet);
+    usage = over.shared_usage();
+  }
+  cluster.SetPasts(std::move(pasts));
 }
 
 }  // namespace xpuview::state

@@ -1,5 +1,7 @@
 #include "state/live_usage.h"
 
+#include <algorithm>
+
 namespace xpuview::state {
 namespace {
 
@@ -18,25 +20,13 @@ class CurrentObjects final : public Source {
   const Needs needs_;
 };
 
-// So that the records of that moment can go.
-Cluster UsageAlone(const Result<Reading>& reading) {
-  Cluster alone({}, {});
-  if (reading) {
-    alone.TakeUsageOf(reading->cluster);
-  } else {
-    alone.SetUsage({{.attempted = true,
-                     .warnings = {{"unavailable", std::string(kMetricsSource), "",
-                                   "usage is unknown: " + reading.error().message}}}});
-  }
-  return alone;
-}
-
 }  // namespace
 
 LiveUsage::LiveUsage(const Live& live, Options options)
     : live_(live),
       options_(std::move(options)),
       present_(OpenFor(0)),
+      histories_([this](Time window) { return OpenFor(window); }, options_.interval * 1000),
       thread_([this] { Poll(); }) {}
 
 LiveUsage::~LiveUsage() {
@@ -47,8 +37,8 @@ LiveUsage::~LiveUsage() {
 void LiveUsage::Interrupt() {
   stop_.Request();
   present_->Interrupt();
+  histories_.Interrupt();
   const std::lock_guard lock(mutex_);
-  if (reading_history_) reading_history_->Interrupt();
   polled_.notify_all();
 }
 
@@ -81,33 +71,29 @@ void LiveUsage::Poll() {
 bool LiveUsage::PollOnce() {
   const Result<Reading> reading = present_->Read();
   if (stop_.requested()) return false;
-  const Cluster alone = UsageAlone(reading);
+  const std::shared_ptr<const Usage> usage = UsageIn(reading);
   {
     const std::lock_guard lock(mutex_);
-    latest_ = alone;
+    latest_ = usage;
     polled_.notify_all();
   }
   if (reading && options_.on_poll) options_.on_poll(reading->cluster);
-  return alone.usage() != nullptr && alone.usage()->survey.attempted;
+  return usage != nullptr && usage->survey.attempted;
 }
 
-std::optional<Cluster> LiveUsage::HistoryOf(Time window) {
-  constexpr std::size_t kMostKept = 3;
-  const std::lock_guard turn(history_mutex_);
-  std::erase_if(histories_, [](const Past& past) { return past.until <= Uptime(); });
-  for (const Past& past : histories_) {
-    if (past.window == window) return past.usage;
+std::map<Time, HistoryCache::Wish> LiveUsage::WishesOf(const Needs& needs) const {
+  // So that the usual window always reaches back to the end of a longer one.
+  constexpr Time kLongestKeep = kUsualWindow * 3 / 4;
+  constexpr Time kKeepsPerWindow = 20;
+  const HistoryCache::Wish fresh{options_.interval * 1000, !needs.waits_for_history};
+  std::map<Time, HistoryCache::Wish> wishes = {{needs.history, fresh}};
+  for (const Time window : needs.idle_windows) {
+    wishes.emplace(std::min(window, kUsualWindow), fresh);
+    // What has happened since its end, the usual window tells.
+    const Time keep = std::min(window / kKeepsPerWindow, kLongestKeep);
+    wishes.emplace(window, HistoryCache::Wish{keep * 1000, /*takes_last=*/true});
   }
-  if (histories_.size() == kMostKept) histories_.erase(histories_.begin());
-  const std::shared_ptr<Source> source = OpenFor(window);
-  {
-    const std::lock_guard lock(mutex_);
-    if (stop_.requested()) return std::nullopt;
-    reading_history_ = source;
-  }
-  Cluster usage = UsageAlone(source->Read());
-  histories_.push_back({usage, window, Uptime() + options_.interval * 1000});
-  return usage;
+  return wishes;
 }
 
 void LiveUsage::AddTo(Cluster& cluster, const Needs& needs) {
@@ -115,11 +101,36 @@ void LiveUsage::AddTo(Cluster& cluster, const Needs& needs) {
     std::unique_lock lock(mutex_);
     polled_.wait(lock, [&] { return latest_ || stop_.requested(); });
   }
+  if (needs.history == 0) return AddLatestTo(cluster);
+  const std::map<Time, HistoryCache::Wish> wishes = WishesOf(needs);
+  Pasts pasts;
   // In a live cluster only a Prometheus has a history, and looking for one again takes long.
-  if (needs.history == 0 || (options_.api && !Archive())) return AddLatestTo(cluster);
-  if (const std::optional<Cluster> history = HistoryOf(needs.history)) {
-    cluster.TakeUsageOf(*history);
+  if (options_.api && !Archive()) {
+    AddLatestTo(cluster);
+    for (const auto& entry : wishes) pasts[entry.first] = cluster.shared_usage();
+  } else {
+    std::map<Time, HistoryCache::Offer> offers;
+    for (const auto& [window, wish] : wishes) {
+      std::optional<HistoryCache::Offer> offer = histories_.Ask(window, wish);
+      if (!offer) return;
+      offers[window] = std::move(*offer);
+    }
+    Time& as_of = cluster.mutable_provenance().as_of;
+    for (const auto& [window, offer] : offers) {
+      const HistoryCache::Past& past = offer.past.get();
+      pasts[window] = past.usage;
+      if (offer.is_overdue && (window == needs.history || window <= kUsualWindow)) {
+        as_of = std::min(as_of, past.as_of);
+      }
+    }
+    cluster.SetUsage(pasts[needs.history]);
   }
+  // A window that is only the asker's own is not to bear on violations.
+  if (needs.idle_windows.empty()) return;
+  if (needs.history != kUsualWindow && std::ranges::count(needs.idle_windows, needs.history) == 0) {
+    pasts.erase(needs.history);
+  }
+  cluster.SetPasts(std::move(pasts));
 }
 
 std::optional<metrics::Archive> LiveUsage::Archive() const {
@@ -129,7 +140,7 @@ std::optional<metrics::Archive> LiveUsage::Archive() const {
 
 void LiveUsage::AddLatestTo(Cluster& cluster) const {
   const std::lock_guard lock(mutex_);
-  if (latest_) cluster.TakeUsageOf(*latest_);
+  if (latest_) cluster.SetUsage(*latest_);
 }
 
 }  // namespace xpuview::state

@@ -3,11 +3,12 @@
 
 #include <condition_variable>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <thread>
-#include <vector>
 
+#include "state/history_cache.h"
 #include "state/live.h"
 #include "state/usage_source.h"
 
@@ -27,8 +28,8 @@ class LiveUsage {
   LiveUsage(const Live& live, Options options);
   ~LiveUsage();
 
-  // Gives the cluster the usage that those needs call for. It waits for the first poll, and for a
-  // history.
+  // Gives the cluster the usage that those needs call for. It waits for the first poll, and for
+  // histories. A cluster that gets an overdue one is dated back to it.
   void AddTo(Cluster& cluster, const Needs& needs);
   // Without waiting for anything.
   void AddLatestTo(Cluster& cluster) const;
@@ -42,27 +43,21 @@ class LiveUsage {
   // Returns whether there is a source.
   bool PollOnce();
   std::unique_ptr<Source> OpenFor(Time history);
-  std::optional<Cluster> HistoryOf(Time window);
+  std::map<Time, HistoryCache::Wish> WishesOf(const Needs& needs) const;
 
   const Live& live_;
   const Options options_;
   const std::unique_ptr<Source> present_;
   Stop stop_;
 
-  struct Past {
-    Cluster usage;
-    Time window = 0;
-    Milliseconds until = 0;
-  };
-  std::mutex history_mutex_;  // One history is read at a time, and the last few serve for a while.
-  std::vector<Past> histories_;
-
-  mutable std::mutex mutex_;  // Guards the rest.
+  mutable std::mutex mutex_;  // Guards the next three.
   std::condition_variable polled_;
-  std::optional<Cluster> latest_;  // It has usage, and no records.
+  std::optional<std::shared_ptr<const Usage>> latest_;
   std::optional<metrics::Archive> archive_;
-  std::shared_ptr<Source> reading_history_;
-  std::thread thread_;  // Last, as it uses the rest.
+
+  // Last, as their threads use the rest.
+  HistoryCache histories_;
+  std::thread thread_;
 };
 
 }  // namespace xpuview::state

@@ -43,7 +43,9 @@ struct Needs {
   bool serving = false;  // Every change is wanted, and how jobs end; and no refusal is for good.
   GroupUse group_use = GroupUse::kNone;
   std::vector<std::string> groups;  // Of the nodes; empty for all.
-  bool idle_timeouts = false;       // With usage, as much history as those of the groups take.
+  bool idle_timeouts = false;       // With usage, the histories that those of the groups take.
+  std::vector<Time> idle_windows;   // What that comes to. See SettledFor.
+  bool waits_for_history = false;   // Rather than take a server's last while it reads a new one.
   // With usage, only whether nodes are measured. No source is looked for, or waited for.
   bool usage_at_hand = false;
   Catalog catalog;
@@ -62,11 +64,14 @@ struct Needs {
                               std::find(groups.begin(), groups.end(), group->name) != groups.end());
   }
   bool AdmitsAll() const { return names.empty() && selector.empty() && groups.empty(); }
-  // With the usage and the history that `idle_timeouts` comes to.
+  // With the usage and the histories that `idle_timeouts` comes to.
   Needs SettledFor(const NodeGroups& of_cluster) const {
     Needs settled = *this;
     if (!idle_timeouts) return settled;
-    settled.history = std::max(history, of_cluster.LongestIdleTimeout());
+    settled.idle_windows = of_cluster.IdleWindows();
+    if (history == 0 && !settled.idle_windows.empty()) {
+      settled.history = std::min(settled.idle_windows.front(), kUsualWindow);
+    }
     settled.usage &= settled.history > 0;
     return settled;
   }

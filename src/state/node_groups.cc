@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace xpuview::state {
 
@@ -91,12 +92,22 @@ bool NodeGroups::HasRules() const {
                      [](const ResourceGroup& group) { return group.HasRules(); });
 }
 
-Time NodeGroups::LongestIdleTimeout() const {
-  Time longest = 0;
+std::vector<Time> NodeGroups::IdleWindows() const {
+  constexpr std::size_t kMostWindows = 4;
+  std::set<Time> timeouts;
   for (const ResourceGroup& group : defined()) {
-    longest = std::max(longest, group.idle_timeout.value_or(0));
+    if (group.idle_timeout) timeouts.insert(*group.idle_timeout);
   }
-  return longest;
+  std::vector<Time> windows(timeouts.begin(), timeouts.end());
+  // The one goes whose next longer is most like it.
+  while (windows.size() > kMostWindows) {
+    auto nearest = windows.begin();
+    for (auto it = windows.begin(); it + 1 != windows.end(); ++it) {
+      if (it[1] * nearest[0] < nearest[1] * it[0]) nearest = it;
+    }
+    windows.erase(nearest);
+  }
+  return windows;
 }
 
 bool NodeGroups::StandsFor(std::span<const Node* const> nodes) const {

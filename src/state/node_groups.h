@@ -34,8 +34,8 @@ class NodeGroups {
   const ResourceGroup* Of(std::string_view node) const;
 
   bool HasRules() const;
-  // In seconds, and 0 if no group has one.
-  Time LongestIdleTimeout() const;
+  // The histories that the idle timeouts take, shortest first: each its own, up to a few.
+  std::vector<Time> IdleWindows() const;
 
   // Two groups that select the same nodes, which are in the first.
   struct Overlap {

@@ -218,11 +218,19 @@ std::unique_ptr<Source> OpenDemo(Needs needs) {
 }
 
 Status AddDemoUsage(Cluster& cluster, const Needs& needs) {
-  ASSIGN_OR_RETURN(metrics::Harvest harvest,
-                   DemoHarvest(cluster.provenance().as_of, needs.history));
-  cluster.SetUsage(Locate(std::move(harvest), cluster, needs,
-                          [] { return std::vector<metrics::ExporterPod>(); }));
-  return {};
+  const auto add = [&](Time window) -> Status {
+    ASSIGN_OR_RETURN(metrics::Harvest harvest, DemoHarvest(cluster.provenance().as_of, window));
+    cluster.SetUsage(Locate(std::move(harvest), cluster, needs,
+                            [] { return std::vector<metrics::ExporterPod>(); }));
+    return {};
+  };
+  Pasts pasts;
+  for (const Time window : needs.idle_windows) {
+    RETURN_IF_ERROR(add(window));
+    pasts[window] = cluster.shared_usage();
+  }
+  cluster.SetPasts(std::move(pasts));
+  return add(needs.history);
 }
 
 }  // namespace xpuview::state

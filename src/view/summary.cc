@@ -88,7 +88,11 @@ Summary Summarize(const state::Cluster& cluster, const state::Needs& needs,
     }
   }
   summary.faults = OpenFaultRows(cluster, needs);
-  if (cluster.groups().HasRules()) summary.violations = Violations(cluster, needs);
+  // Definitions that nobody has asked for are unknown without a warning.
+  const bool lacks_groups =
+      !cluster.groups().known() &&
+      std::ranges::count(provenance.warnings, kGroupsSource, &Warning::source) > 0;
+  if (lacks_groups || cluster.groups().HasRules()) summary.violations = Violations(cluster, needs);
   for (SourceReport& report : Sources(cluster, needs).rows) {
     if (IsBroken(report, cluster)) summary.broken.push_back(std::move(report));
   }

@@ -43,7 +43,7 @@ struct Summary {
   std::optional<std::vector<UnhealthyNode>> unhealthy;
   std::vector<MissingRow> missing;  // Only a server knows of any.
   std::vector<FaultRow> faults;
-  std::optional<ViolationsAnswer> violations;  // Absent too when no group has a rule.
+  std::optional<ViolationsAnswer> violations;  // Absent too when no rule is expected.
   std::vector<SourceReport> broken;
   std::vector<Warning> warnings;
   Time as_of = 0;

@@ -40,6 +40,10 @@ std::string JobWords(const Violation& row) {
   return fmt::format("{} {}/{}", row.job->owner.kind, row.namespace_name, row.job->owner.name);
 }
 
+std::optional<Time> EndOfHistory(const state::Cluster& cluster) {
+  return cluster.usage() != nullptr ? cluster.usage()->survey.history.end : std::nullopt;
+}
+
 class Inspector {
  public:
   explicit Inspector(const state::Cluster& cluster)
@@ -123,14 +127,49 @@ class Inspector {
     answer_.rows.push_back(std::move(row));
   }
 
-  void AddIdle(const NodeRow& counted) {
+  const state::Cluster& Over(Time window) {
+    auto over = over_.find(window);
+    if (over == over_.end()) over = over_.emplace(window, cluster_.Over(window)).first;
+    return over->second;
+  }
+
+  NodeRow Measured(const std::string& node, const state::Cluster& over) const {
     std::vector<Warning> told_by_idle;
-    const NodeRow node =
-        RowOfNode(*cluster_.FindNode(counted.name), cluster_, told_by_idle, /*with_usage=*/true);
-    const IdleQuestion question{.window = *node.group->idle_timeout};
+    return RowOfNode(*cluster_.FindNode(node), over, told_by_idle, /*with_usage=*/true);
+  }
+
+  // A server keeps a long history for a while, so the holder must also have been idle since its
+  // end.
+  std::optional<IdleRow> UnlessBusySince(Time end, IdleRow idle, const Holder& holder,
+                                         const NodeRow& node, std::optional<NodeRow>& lately) {
+    const state::Cluster& recent = Over(state::kUsualWindow);
+    const Time lag = EndOfHistory(recent).value_or(now_) - end;
+    if (lag <= 0) return idle;
+    if (!lately) lately = Measured(node.name, recent);
+    const auto same = std::ranges::find_if(lately->holders, [&](const Holder& other) {
+      return other.namespace_name == holder.namespace_name && other.pod_name == holder.pod_name &&
+             other.Claims() == holder.Claims();
+    });
+    if (same == lately->holders.end()) return std::nullopt;
+    const std::optional<IdleRow> since =
+        UnlessBusy(*same, *lately, recent, {.window = std::max(lag, kStaleAfter)});
+    if (!since) return std::nullopt;
+    if (idle.reason.empty()) idle.reason = since->reason;
+    return idle;
+  }
+
+  void AddIdle(const NodeRow& counted) {
+    const IdleQuestion question{.window = *counted.group->idle_timeout};
+    const state::Cluster& over = Over(question.window);
+    const std::optional<Time> end = EndOfHistory(over);
+    const NodeRow node = Measured(counted.name, over);
+    std::optional<NodeRow> lately;
     for (const Holder& holder : node.holders) {
       if (IsStandby(holder.pod)) continue;
-      std::optional<IdleRow> idle = UnlessBusy(holder, node, cluster_, question);
+      std::optional<IdleRow> idle = UnlessBusy(holder, node, over, question);
+      if (idle && end && question.window > state::kUsualWindow) {
+        idle = UnlessBusySince(*end, std::move(*idle), holder, node, lately);
+      }
       if (!idle) continue;
       Violation row = ViolationBy(holder, node, ViolationType::kIdleTimeout, idle->job);
       row.key += '/' + idle->pod;
@@ -147,6 +186,7 @@ class Inspector {
 
   const state::Cluster& cluster_;
   const Time now_;
+  std::map<Time, state::Cluster> over_;  // By window.
   std::map<std::string, Violation> of_jobs_;
   ViolationsAnswer answer_;
 };
@@ -207,11 +247,19 @@ ViolationsAnswer ViolationsOn(const std::vector<NodeRow>& nodes, const state::Cl
   ViolationsAnswer answer = std::move(inspector).Finish();
   answer.as_of = cluster.provenance().as_of;
   answer.is_whole = is_whole;
+  for (const auto& [window, usage] : cluster.pasts()) {
+    if (usage == nullptr || usage->survey.history.end) continue;
+    std::ranges::copy_if(usage->survey.warnings, std::back_inserter(answer.warnings),
+                         [](const Warning& warning) { return warning.code == "unavailable"; });
+  }
   return answer;
 }
 
 void WarnOfUndecided(const ViolationsAnswer& answer, std::vector<Warning>& warnings) {
   if (answer.undecided.empty()) return;
+  for (const Warning& cause : answer.warnings) {
+    if (std::ranges::find(warnings, cause) == warnings.end()) warnings.push_back(cause);
+  }
   warnings.push_back({"undecided", std::string(kGroupsSource), "",
                       fmt::format("cannot tell of {}; `xpuview violations` says why",
                                   Plural(answer.undecided.size(), "possible violation"))});
@@ -220,18 +268,18 @@ void WarnOfUndecided(const ViolationsAnswer& answer, std::vector<Warning>& warni
 ViolationsAnswer Violations(const state::Cluster& cluster, const state::Needs& needs) {
   Answer<NodeRow> nodes = NodesToInspect(cluster, needs);
   ViolationsAnswer answer = ViolationsOn(nodes.rows, cluster);
-  answer.warnings = std::move(nodes.warnings);
   const auto is_unseen = [&](const Violation& row) {
     return !row.namespace_name.empty() && !needs.Sees(row.namespace_name);
   };
   std::erase_if(answer.undecided, is_unseen);
   if (const std::size_t unseen = std::erase_if(answer.rows, is_unseen); unseen > 0) {
     answer.is_whole = false;
-    answer.warnings.push_back(
+    nodes.warnings.push_back(
         {"restricted", "access", "",
          fmt::format("this leaves out {} of other tenants", Plural(unseen, "violation"))});
   }
-  WarnOfUndecided(answer, answer.warnings);
+  WarnOfUndecided(answer, nodes.warnings);
+  answer.warnings = std::move(nodes.warnings);
   ConcealWarnings(answer.warnings, needs);
   return answer;
 }

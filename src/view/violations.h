@@ -44,7 +44,7 @@ struct ViolationsAnswer : Answer<Violation> {
   bool is_whole = false;
 };
 
-// What to read for them. Needs::SettledFor gives the history that the groups' timeouts take.
+// What to read for them. Needs::SettledFor gives the histories that the groups' timeouts take.
 state::Needs ViolationNeeds();
 
 // On the nodes that `needs` selects, less those of namespaces that the asker may not see.
@@ -52,7 +52,7 @@ ViolationsAnswer Violations(const state::Cluster& cluster, const state::Needs& n
 
 // As Nodes, but without readings, and with no holder or warning concealed.
 Answer<NodeRow> NodesToInspect(const state::Cluster& cluster, state::Needs needs);
-// On those, of all namespaces and without warnings.
+// On those, of all namespaces. Its only warnings are of histories that could not be read.
 ViolationsAnswer ViolationsOn(const std::vector<NodeRow>& nodes, const state::Cluster& cluster);
 // Adds the warnings that say why there may be more.
 void WarnOfUndecided(const ViolationsAnswer& answer, std::vector<Warning>& warnings);

@@ -94,6 +94,13 @@ def test_without_usage_an_idle_timeout_is_undecided(xpuview):
     assert "none known; cannot tell for 1" in xpuview.text("summary", *flags)
 
 
+def test_summary_cannot_tell_of_violations_while_the_definitions_have_a_mistake(xpuview):
+    flags = xpuview.save(*cluster(), config_map("groups: 7"))
+    assert "Violations of groups' settings: N/A" in xpuview.text("summary", *flags)
+    assert xpuview.json("summary", *flags)["violations"] is None
+    assert "Violations" not in xpuview.text("summary", *xpuview.save(*cluster()))
+
+
 # By pod and node: its group, and its percentage so many minutes ago.
 STORIES = {
     "forgotten": ("long", lambda _: 0),
@@ -141,6 +148,8 @@ def test_each_group_has_its_own_idle_timeout(lab, admin, prometheus):
     summary = admin.json("summary --prometheus", prometheus)
     assert [row["pod"] for row in summary["violations"]] == expected[0]
     admin.run("snapshot saved.json --prometheus", prometheus)
+    assert verdicts(admin.json("violations -f saved.json"))[0] == ["rested"]
+    admin.run("snapshot saved.json --for 150m --prometheus", prometheus)
     assert verdicts(admin.json("violations -f saved.json")) == expected
     with Served(admin, "--prometheus", prometheus) as server:
         eventually(lambda: verdicts(server.get("/v1/violations")) == expected)
