@@ -1,4 +1,4 @@
-xpuview_layer(view SMALL
+xpuview_layer(view
   SOURCES card_gauges.cc card_state.cc cards.cc chronicler.cc conceal.cc demand.cc facts.cc
           fault_signs.cc faults.cc holds.cc
           free.cc gaps.cc group_facts.cc history.cc

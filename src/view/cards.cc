@@ -105,14 +105,15 @@ void AddPool(const NodeRow& node, const CountedPool& pool, const CardFilter& fil
                                            node.name, Plural(*pool.unhealthy, "unhealthy card"))});
   }
   for (const CardState& state : states) {
-    const CardRow row = RowOf(place, pool, state);
+    CardRow row = RowOf(place, pool, state);
     if (!filter.hardware.Admits(pool.vendor, row.model) || !IsWanted(row.uuid, filter.uuids)) {
       continue;
     }
     may_carry_unplaced |= state.may_carry_more || filter.uuids.empty();
-    if (filter.namespace_name.empty() ||
-        std::any_of(row.holders.begin(), row.holders.end(), is_theirs)) {
-      answer.rows.insert(answer.rows.end(), state.count, row);
+    if (state.count > 0 && (filter.namespace_name.empty() ||
+                            std::any_of(row.holders.begin(), row.holders.end(), is_theirs))) {
+      answer.rows.insert(answer.rows.end(), state.count - 1, row);
+      answer.rows.push_back(std::move(row));
     }
   }
   if (!may_carry_unplaced && !(filter.hardware.empty() && filter.uuids.empty())) return;
@@ -164,6 +165,13 @@ CardsAnswer Cards(const state::Cluster& cluster, const state::Needs& needs,
                   const CardFilter& filter) {
   Answer<NodeRow> nodes = Nodes(cluster, needs);
   CardsAnswer answer{{{}, std::move(nodes.warnings), nodes.as_of}, {}, !nodes.rows.empty()};
+  if (filter.empty()) {
+    std::int64_t cards = 0;
+    for (const NodeRow& node : nodes.rows) {
+      cards += std::clamp<std::int64_t>(node.cards.total.value_or(0), 0, kMostRowsOfPool);
+    }
+    answer.rows.reserve(cards);
+  }
   for (const NodeRow& node : nodes.rows) AddNode(node, filter, answer);
   if (filter.with_processes) {
     for (CardRow& card : answer.rows) card.processes = ProcessesOn(card, cluster, needs);

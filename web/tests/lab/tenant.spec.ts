@@ -52,6 +52,7 @@ test("a link leads through signing in to its page, until one signs out", async (
   // The browser sends the cookie, but a link or a form of another site has no key.
   expect((await page.request.get("v1/nodes")).status()).toBe(401);
 
+  await page.locator(".user-name").click();
   await page.getByRole("button", { name: "Sign out" }).click();
   await expect(page).toHaveURL(/\/sign-in/);
   expect(await page.context().cookies()).toEqual([]);
