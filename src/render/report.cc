@@ -30,33 +30,15 @@ Column<Line> CapacityColumn(Heading heading) {
           }};
 }
 
-// A sum over only some of the hours is a lower bound.
-Cell BusyHoursCell(const Line& row, Time /*now*/) {
-  constexpr double kNearlyAll = 0.995;
-  Cell cell = HoursCell(row.busy_hours);
-  if (row.busy_hours && row.measured_hours < row.card_hours * kNearlyAll) cell.text.insert(0, ">=");
-  return cell;
-}
-
 Cell CostCell(const Line& row, Time /*now*/) {
-  if (!row.cost) return PlainCell({});
-  const bool is_bound = row.unpriced_hours > kShareNoise || row.uncounted_pod_hours > 0;
-  return fmt::format("{}{:.2f}", is_bound ? ">=" : "", *row.cost);
+  return row.cost ? Cell(fmt::format("{:.2f}", *row.cost)) : PlainCell({});
 }
 
 const std::vector<Column<Line>>& FigureColumns() {
   static const std::vector<Column<Line>> kColumns = {
-      {{"CARD_HOURS", "cardHours"},
-       [](const Line& row) { return Datum(row.card_hours); },
-       [](const Line& row, Time) {
-         Cell cell = HoursCell(row.card_hours);
-         if (row.uncounted_pod_hours > 0) cell.text.insert(0, ">=");
-         return cell;
-       }},
+      HoursColumn<&Line::card_hours>({"CARD_HOURS", "cardHours"}),
       HoursColumn<&Line::estimated_hours>({"ESTIMATED", "estimatedHours"}),
-      {{"BUSY_HOURS", "busyHours"},
-       [](const Line& row) { return Datum(row.busy_hours); },
-       BusyHoursCell},
+      HoursColumn<&Line::busy_hours>({"BUSY_HOURS", "busyHours"}),
       HoursColumn<&Line::measured_hours>({"MEASURED", "measuredHours", Shown::kWide}),
       {{"COST", "cost"}, [](const Line& row) { return Datum(row.cost); }, CostCell},
       HoursColumn<&Line::unpriced_hours>({"UNPRICED", "unpricedHours"}),
@@ -91,35 +73,54 @@ void AddToEachRow(Sheet& sheet, std::string_view title, Datum value) {
   sheet.headings.push_back({.title = title, .shown = Shown::kNever, .in_csv = true});
 }
 
-Cell AtLeast(Cell cell, bool may_be_short) {
-  if (may_be_short && !cell.text.empty() && IsDigit(cell.text.front())) cell.text.insert(0, ">=");
-  return cell;
+using Bounds = std::vector<std::string>;
+
+// The fields of a row, or of the total, that are sums over only some of the hours. `is_of_groups`
+// if it is of named groups, and so lacks the hours whose group is unknown.
+Bounds BoundsOf(const Line& row, bool is_of_groups, const ReportTerms& terms) {
+  constexpr double kNearlyAll = 0.995;
+  const bool lacks_some = is_of_groups && terms.ungrouped.HasHoldings();
+  const bool is_short = lacks_some || row.uncounted_pod_hours > 0;
+  Bounds bounds;
+  if (is_short) bounds.emplace_back("cardHours");
+  if (row.busy_hours && (lacks_some || row.measured_hours < row.card_hours * kNearlyAll)) {
+    bounds.emplace_back("busyHours");
+  }
+  if (row.cost && (is_short || row.unpriced_hours > kShareNoise)) bounds.emplace_back("cost");
+  if (is_of_groups && terms.ungrouped.capacity_hours > 0) {
+    bounds.insert(bounds.end(), {"unheldHours", "capacityHours"});
+  }
+  return bounds;
 }
 
-// Whether that figure of the row may lack hours whose group is unknown.
-bool MayBeShort(const Line& row, bool is_of_capacity, const ReportTerms& terms) {
+Bounds BoundsOfRow(const Line& row, const ReportTerms& terms) {
   const auto key = std::find(terms.by.begin(), terms.by.end(), "group");
-  if (key != terms.by.end() && row.values[key - terms.by.begin()].empty()) return false;
-  return is_of_capacity ? terms.ungrouped.capacity_hours > 0 : terms.ungrouped.HasHoldings();
+  return BoundsOf(row, key == terms.by.end() || !row.values[key - terms.by.begin()].empty(), terms);
+}
+
+Cell AtLeast(Cell cell, std::string_view field, const Bounds& bounds) {
+  if (std::count(bounds.begin(), bounds.end(), field) > 0 && IsDigit(cell.text.front())) {
+    cell.text.insert(0, ">=");
+  }
+  return cell;
 }
 
 std::string Footer(const ledger::Report& report, const ReportTerms& terms) {
   const auto hours = [](double value) { return FormatDecimal(value, 2); };
   const Capacity& all = report.capacity;
-  const bool lacks_held = terms.is_of_some_groups && terms.ungrouped.HasHoldings();
-  const bool lacks_capacity = terms.is_of_some_groups && terms.ungrouped.capacity_hours > 0;
+  const Bounds bounds = BoundsOf(report.total, terms.is_of_some_groups, terms);
   const std::string cost =
       report.total.cost
-          ? fmt::format(", costing {}{}{}", AtLeast(CostCell(report.total, 0), lacks_held).text,
+          ? fmt::format(", costing {}{}{}", AtLeast(CostCell(report.total, 0), "cost", bounds).text,
                         terms.currency.empty() ? "" : " ", Printable(terms.currency))
           : "";
   return fmt::format(
       "From {} to {}: {} card-hours{}\n"
       "Capacity: {} card-hours, of which {} held, {} unheld, {} unavailable and {} unobserved\n",
       terms.zone.Format(terms.since), terms.zone.Format(report.until),
-      AtLeast(hours(report.total.card_hours), lacks_held).text, cost,
-      AtLeast(hours(all.capacity), lacks_capacity).text, hours(all.held), hours(all.unheld),
-      hours(all.unavailable), hours(all.unobserved));
+      AtLeast(hours(report.total.card_hours), "cardHours", bounds).text, cost,
+      AtLeast(hours(all.capacity), "capacityHours", bounds).text, hours(all.held),
+      hours(all.unheld), hours(all.unavailable), hours(all.unobserved));
 }
 
 }  // namespace
@@ -139,22 +140,20 @@ Sheet ReportSheet(const std::vector<Line>& rows, const ReportTerms& terms) {
   }
   sheet.headings.push_back({"", "key", Shown::kNever});
   sheet.headings.push_back({"", "keys", Shown::kNever});
+  sheet.headings.push_back({"", "atLeast", Shown::kNever});
   const std::size_t keys = terms.titles.size();
   const std::size_t first = sheet.headings.size();
   sheet.headings.insert(sheet.headings.end(), figures.headings.begin(), figures.headings.end());
   sheet.value = [=, &rows, &terms, value = figures.value](std::size_t row, std::size_t column) {
     if (column >= first) return value(row, column - first);
     if (column < keys) return NullIfEmpty(rows[row].values[column]);
+    if (column == keys + 2) return Datum(BoundsOfRow(rows[row], terms));
     return column == keys ? NullIfEmpty(Join(rows[row].values, ",")) : KeysDatum(rows[row], terms);
   };
   sheet.cell = [=, &rows, &terms, cell = figures.cell](std::size_t row, std::size_t column) {
     if (column >= first) {
-      const std::string_view title = FigureColumns()[column - first].heading.title;
-      const bool is_of_capacity = title == "UNHELD" || title == "CAPACITY";
-      const bool is_sum =
-          is_of_capacity || title == "CARD_HOURS" || title == "BUSY_HOURS" || title == "COST";
-      return AtLeast(cell(row, column - first),
-                     is_sum && MayBeShort(rows[row], is_of_capacity, terms));
+      return AtLeast(cell(row, column - first), FigureColumns()[column - first].heading.path,
+                     BoundsOfRow(rows[row], terms));
     }
     const std::string& value = rows[row].values[column];
     const bool is_never_none = terms.by[column] == "model" || terms.by[column] == "group";
@@ -177,22 +176,24 @@ std::string RenderReport(const ledger::Report& report, const ReportTerms& terms,
   }
   const Line& total = report.total;
   const Capacity& all = report.capacity;
-  Datum::Object more{{"by", terms.by},
-                     {"since", terms.zone.Format(terms.since)},
-                     {"until", terms.zone.Format(report.until)},
-                     {"currency", NullIfEmpty(terms.currency)},
-                     {"total", Datum::Object{{"cardHours", total.card_hours},
-                                             {"estimatedHours", total.estimated_hours},
-                                             {"busyHours", total.busy_hours},
-                                             {"measuredHours", total.measured_hours},
-                                             {"cost", total.cost},
-                                             {"unpricedHours", total.unpriced_hours},
-                                             {"uncountedPodHours", total.uncounted_pod_hours}}},
-                     {"capacity", Datum::Object{{"capacityHours", all.capacity},
-                                                {"heldHours", all.held},
-                                                {"unheldHours", all.unheld},
-                                                {"unavailableHours", all.unavailable},
-                                                {"unobservedHours", all.unobserved}}}};
+  Datum::Object more{
+      {"by", terms.by},
+      {"since", terms.zone.Format(terms.since)},
+      {"until", terms.zone.Format(report.until)},
+      {"currency", NullIfEmpty(terms.currency)},
+      {"total", Datum::Object{{"cardHours", total.card_hours},
+                              {"estimatedHours", total.estimated_hours},
+                              {"busyHours", total.busy_hours},
+                              {"measuredHours", total.measured_hours},
+                              {"cost", total.cost},
+                              {"unpricedHours", total.unpriced_hours},
+                              {"uncountedPodHours", total.uncounted_pod_hours},
+                              {"atLeast", BoundsOf(total, terms.is_of_some_groups, terms)}}},
+      {"capacity", Datum::Object{{"capacityHours", all.capacity},
+                                 {"heldHours", all.held},
+                                 {"unheldHours", all.unheld},
+                                 {"unavailableHours", all.unavailable},
+                                 {"unobservedHours", all.unobserved}}}};
   if (const std::optional<ledger::Ungrouped>& unknown = report.ungrouped) {
     more.push_back({"ungrouped", Datum::Object{{"cardHours", unknown->card_hours},
                                                {"uncountedPodHours", unknown->uncounted_pod_hours},

@@ -192,6 +192,7 @@ def test_definitions_that_were_never_known_give_no_exact_zero(xpuview):
     for more in ("--group default", "--by group"):
         report = xpuview.json(f"{words} {more}")
         assert report["ungrouped"]["cardHours"] == 2
+        assert all(("cardHours" in row["atLeast"]) == bool(row["key"]) for row in report["items"])
         messages = " ".join(each["message"] for each in report["warnings"])
         assert "groups are unknown" in messages and "not on record for 2 card-hours" in messages
     assert ": >=0 card-hours" in xpuview.text(f"{words} --group default")

@@ -114,6 +114,8 @@ export interface Hours {
   cost: number | null;
   unpricedHours: number;
   uncountedPodHours: number;
+  /** The fields that are lower bounds. */
+  atLeast: string[];
 }
 
 export type Capacity = Record<

@@ -108,7 +108,9 @@ export const enValues = {
     "at-most": "At most so many.",
   },
   reportBounds: {
-    cardHours: "At least so many: some pods held an unknown number of cards.",
+    cardHours:
+      "At least so many: some pods held an unknown number of cards, or were in an unknown group.",
+    capacity: "At least so many: for some time, a node's group is not on record.",
     busyHours: "At least so many: not all card-hours were measured.",
     cost: "At least so much: some hours have no price, or could not be counted.",
   },

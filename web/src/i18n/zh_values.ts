@@ -94,7 +94,8 @@ export const zhValues: typeof enValues = {
     "at-most": "上限值。",
   },
   reportBounds: {
-    cardHours: "下限值：部分 Pod 占用的卡数未知。",
+    cardHours: "下限值：部分 Pod 占用的卡数或所属资源组未知。",
+    capacity: "下限值：部分时段没有节点所属资源组的记录。",
     busyHours: "下限值：并非所有卡时都有监测数据。",
     cost: "下限值：部分时段没有价格或无法统计。",
   },

@@ -16,9 +16,7 @@ function pathOf(found: Found): string {
   if (found.kind === "node") return nodePath(found.name);
   if (found.kind === "group") return groupPath(found.name);
   if (found.kind === "card") return cardPath({ ...found, index: null }) ?? "cards";
-  // Only a UID says more than the name does.
-  const uid = found.id?.includes("/") ? null : found.id;
-  return jobPath(uid ?? `${found.namespace ?? ""}/${found.name}`);
+  return jobPath(found.id ?? found.name);
 }
 
 /** The text, once typing has paused. */

@@ -1,4 +1,3 @@
-import type { Hours } from "../../api/ledger_types";
 import type { CardCounts, Mark, Marks } from "../../api/types";
 
 /** How sure a count of cards is. Where the server says only "not exact", it is the least sure. */
@@ -11,14 +10,4 @@ export function markOf(cards: CardCounts, figure: "total" | "held" | "free"): Ma
 /** Nodes and groups have their marks beside their counts. */
 export function countsOf(owner: { cards: CardCounts; marks?: Marks }): CardCounts {
   return { ...owner.cards, marks: owner.marks };
-}
-
-/** A report's sums that lack some hours are lower bounds, by the rules of its table. */
-export function boundsOf(row: Hours) {
-  const uncounted = row.uncountedPodHours > 0;
-  return {
-    cardHours: uncounted,
-    busyHours: row.measuredHours < row.cardHours * 0.995,
-    cost: uncounted || row.unpricedHours > 1e-6,
-  };
 }

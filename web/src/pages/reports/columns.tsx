@@ -4,7 +4,6 @@ import { jobPath } from "../../route/paths";
 import { Link } from "../../ui/link";
 import type { Column } from "../../ui/table/table";
 import { Figure, Meter, NA, None, partOf } from "../../ui/values";
-import { boundsOf } from "../parts/marks";
 import { GroupLink, NodeLink } from "../parts/names";
 import { titleOfKey } from "./question";
 
@@ -14,7 +13,7 @@ export function Sum({ of, name }: { of: Hours; name: "cardHours" | "busyHours" |
       value={of[name]}
       why={name === "cost" ? t.why.noPrice : t.why.notMeasured}
       as={format.fixed}
-      mark={boundsOf(of)[name] && "at-least"}
+      mark={of.atLeast.includes(name) && "at-least"}
       markWhy={t.reportBounds[name]}
     />
   );
@@ -30,7 +29,7 @@ function Key({ row, by }: { row: ReportRow; by: string }) {
   return by === "job" ? <Link to={jobPath(row.jobUid ?? value)}>{value}</Link> : <>{value}</>;
 }
 
-type Plain = Exclude<keyof ReportRow, "key" | "keys" | "jobUid">;
+type Plain = Exclude<keyof ReportRow, "key" | "keys" | "jobUid" | "atLeast">;
 
 /** Without a report, these are all that can be sorted by. */
 export function reportColumns(by: string[], report?: Report): Column<ReportRow>[] {
@@ -41,7 +40,15 @@ export function reportColumns(by: string[], report?: Report): Column<ReportRow>[
     optional,
     sort: id,
     kind: "number",
-    cell: (row) => <Figure value={row[id]} why={t.why.notRecorded} as={format.fixed} />,
+    cell: (row) => (
+      <Figure
+        value={row[id]}
+        why={t.why.notRecorded}
+        as={format.fixed}
+        mark={row.atLeast.includes(id) && "at-least"}
+        markWhy={t.reportBounds.capacity}
+      />
+    ),
   });
   const hasCapacity = !report || report.items.some((row) => row.capacityHours !== null);
   const byHardware = by.every((key) => ["node", "model", "group"].includes(key));

@@ -8,7 +8,7 @@ import { Icon } from "../../ui/icon";
 import { Page, Panel, Stats } from "../../ui/layout";
 import { Pending, titleOf } from "../../ui/states";
 import { ListTable, useListing } from "../../ui/table/list";
-import { Hint } from "../../ui/values";
+import { Figure, Hint } from "../../ui/values";
 import { Sum, reportColumns } from "./columns";
 import { QuestionBar, useQuestion } from "./question";
 
@@ -113,7 +113,15 @@ export function ReportsPage() {
           },
           {
             title: t.capacityParts.capacityHours,
-            value: report && format.fixed(report.capacity.capacityHours),
+            value: report && (
+              <Figure
+                value={report.capacity.capacityHours}
+                why={t.why.notRecorded}
+                as={format.fixed}
+                mark={report.total.atLeast.includes("capacityHours") && "at-least"}
+                markWhy={t.reportBounds.capacity}
+              />
+            ),
             note: report && t.inCardHours,
           },
         ]}
