@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "view/idle.h"
 #include "view/pods.h"
 
 namespace xpuview::console {
@@ -54,7 +55,7 @@ class HoldingsByJob {
 
   void Add(const view::NodeRow& node, const std::string& group) {
     for (const view::Holder& holder : node.holders) {
-      const Owner job = JobOf(holder);
+      const Owner job = view::JobOf(cluster_, holder).owner;
       Holdings& sum = by_key_
                           .try_emplace(fmt::format("{}\n{}\n{}\n{}", holder.namespace_name,
                                                    job.name, job.kind, group),
@@ -79,13 +80,6 @@ class HoldingsByJob {
   }
 
  private:
-  Owner JobOf(const view::Holder& holder) const {
-    if (holder.pod != nullptr) return view::JobOf(cluster_, *holder.pod).owner;
-    if (!holder.pod_name.empty()) return {"v1", "Pod", holder.pod_name};
-    const Meta& claim = holder.holdings.front().claim->meta;
-    return {"resource.k8s.io/v1", "ResourceClaim", claim.name, claim.uid};
-  }
-
   static void AddModels(const view::Holder& holder, const view::NodeRow& node,
                         std::vector<std::string>& models) {
     for (const Pool& pool : node.pools) {

@@ -144,6 +144,21 @@ void Appraise(const Holder& holder, const NodeRow& node, const state::Cluster& c
   }
 }
 
+// Much quicker to tell than which cards those are.
+bool MayHaveBusyUnheld(const NodeRow& node, const IdleQuestion& question) {
+  for (const Pool& pool : node.pools) {
+    for (const Card& card : pool.cards) {
+      if (card.reading != nullptr &&
+          GaugesOfCard(*card.reading).busy >= question.below - kShareNoise &&
+          std::none_of(pool.holdings.begin(), pool.holdings.end(),
+                       [&](const Holding& holding) { return holding.card == card.id; })) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 History HistoryIn(const state::Cluster& cluster) {
   return cluster.usage() != nullptr ? cluster.usage()->survey.history : History();
 }
@@ -218,7 +233,7 @@ IdleAnswer Idle(const state::Cluster& cluster, const state::Needs& needs,
                                : answer.rows)
           .push_back(std::move(*row));
     }
-    if (!question.namespace_name.empty()) continue;
+    if (!question.namespace_name.empty() || !MayHaveBusyUnheld(node, question)) continue;
     for (CardRow& card : CardsOfNode(node)) {
       if (!card.holders.empty() || !(card.gauges.busy >= question.below - kShareNoise)) continue;
       if (card.holders_known) {
