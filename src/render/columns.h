@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +24,9 @@ struct Heading {
   bool in_csv = false;     // Though it has no path.
   bool if_set = false;     // JSON and YAML leave it out where it is null.
 };
+
+// By its title, path or alias, in any case.
+std::optional<std::size_t> FindColumn(const std::vector<Heading>& headings, std::string_view name);
 
 template <typename Row>
 struct Column {

@@ -122,6 +122,8 @@ const std::vector<Column<FaultRow>>& FaultColumns() {
        {{"NODE", "node"}, [](const Row& row) { return Datum(row.fault.node); }},
        {{"IP", "ip"}, [](const Row& row) { return NullIfEmpty(row.fault.node_ip); }}},
       {{{"STATE", "state"}, FaultStateDatum},
+       {{"SEVERITY", "", Shown::kNever},
+        [](const Row& row) { return Datum(static_cast<std::int64_t>(row.fault.level)); }},
        {{"COUNT", "count"}, [](const Row& row) { return Datum(row.fault.Count()); }},
        {{"AGE"}, [](const Row& row) { return AgeDatum(row.first); }, FirstCell},
        {{"TIME", "time", Shown::kWide}, [](const Row& row) { return TimeDatum(row.first); }},

@@ -1,12 +1,43 @@
 #include "render/match.h"
 
 #include <algorithm>
+#include <optional>
 #include <string>
 
 #include "base/text.h"
 
 namespace xpuview::render {
 namespace {
+
+// Text to find anywhere in a row, or the value that one column must have. In lower case.
+struct Term {
+  std::optional<std::size_t> column;
+  std::string text;
+};
+using Alternatives = std::vector<Term>;
+
+Term TermOf(std::string_view text, const std::vector<Heading>& headings) {
+  const std::size_t equals = text.find('=');
+  if (equals != std::string_view::npos) {
+    if (const auto column = FindColumn(headings, text.substr(0, equals))) {
+      return {column, std::string(text.substr(equals + 1))};
+    }
+  }
+  return {std::nullopt, std::string(text)};
+}
+
+std::vector<Alternatives> WantedBy(std::string_view text, const std::vector<Heading>& headings) {
+  const std::string lower = Lowercase(text);
+  std::vector<Alternatives> wanted;
+  for (const std::string_view word : Split(lower, ' ')) {
+    Alternatives any;
+    for (const std::string_view part : Split(word, '|')) {
+      if (!part.empty()) any.push_back(TermOf(part, headings));
+    }
+    if (!any.empty()) wanted.push_back(std::move(any));
+  }
+  return wanted;
+}
 
 void AppendWords(const Datum& value, std::string& words) {
   if (const auto* text = value.As<std::string>()) {
@@ -18,23 +49,42 @@ void AppendWords(const Datum& value, std::string& words) {
   }
 }
 
+std::string WordsOfRow(const Sheet& sheet, std::size_t row) {
+  std::string words;
+  for (std::size_t column = 0; column < sheet.headings.size(); ++column) {
+    if (!sheet.headings[column].title.empty()) AppendWords(sheet.value(row, column), words);
+  }
+  return Lowercase(words);
+}
+
+bool HasWords(std::string_view words, std::string_view text) {
+  // A pod is shown as namespace/name, and those are two values.
+  const auto parts = Split(text, '/');
+  return std::all_of(parts.begin(), parts.end(),
+                     [&](std::string_view part) { return Contains(words, part); });
+}
+
+bool HasValue(const Sheet& sheet, std::size_t row, const Term& term) {
+  const auto lists_it = [&](const std::string& text) {
+    return Contains(',' + Lowercase(text) + ',', ',' + term.text + ',');
+  };
+  return lists_it(sheet.value(row, *term.column).Text()) ||
+         lists_it(sheet.cell(row, *term.column).text);
+}
+
 }  // namespace
 
 std::vector<std::size_t> MatchingRows(std::string_view text, const Sheet& sheet) {
-  std::string lower = Lowercase(text);
-  // A pod is shown as namespace/name, and those are two values.
-  std::replace(lower.begin(), lower.end(), '/', ' ');
-  const auto wanted = Split(lower, ' ');
+  const std::vector<Alternatives> wanted = WantedBy(text, sheet.headings);
   std::vector<std::size_t> rows;
-  std::string words;
   for (std::size_t row = 0; row < sheet.rows; ++row) {
-    words.clear();
-    for (std::size_t column = 0; column < sheet.headings.size(); ++column) {
-      if (!sheet.headings[column].title.empty()) AppendWords(sheet.value(row, column), words);
-    }
-    words = Lowercase(words);
-    if (std::all_of(wanted.begin(), wanted.end(),
-                    [&](std::string_view word) { return Contains(words, word); })) {
+    const std::string words = WordsOfRow(sheet, row);
+    const auto holds = [&](const Term& term) {
+      return term.column ? HasValue(sheet, row, term) : HasWords(words, term.text);
+    };
+    if (std::all_of(wanted.begin(), wanted.end(), [&](const Alternatives& any) {
+          return std::any_of(any.begin(), any.end(), holds);
+        })) {
       rows.push_back(row);
     }
   }

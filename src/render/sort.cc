@@ -39,11 +39,6 @@ Rank RankOf(const Datum& value) {
                 : Rank{.text = Naturalize(value.Text())};
 }
 
-bool Names(const Heading& heading, const std::string& lower) {
-  return !lower.empty() && (Lowercase(heading.title) == lower || Lowercase(heading.path) == lower ||
-                            Lowercase(heading.alias) == lower);
-}
-
 }  // namespace
 
 Result<Order> Order::Parse(std::string_view text, const std::vector<Heading>& headings) {
@@ -54,14 +49,12 @@ Result<Order> Order::Parse(std::string_view text, const std::vector<Heading>& he
     const bool descending = ConsumePrefix(name, "-");
     if (ConsumePrefix(name, "{")) ConsumeSuffix(name, "}");
     ConsumePrefix(name, ".");
-    const auto found = std::find_if(headings.begin(), headings.end(), [&](const Heading& heading) {
-      return Names(heading, Lowercase(name));
-    });
-    if (found == headings.end()) {
+    const std::optional<std::size_t> column = FindColumn(headings, name);
+    if (!column) {
       return FailAs(ErrorKind::kUsage, "cannot sort by '{}'. The columns are: {}", Excerpt(given),
                     Join(SortNames(headings), ", "));
     }
-    order.keys_.push_back({static_cast<std::size_t>(found - headings.begin()), descending});
+    order.keys_.push_back({*column, descending});
   }
   return order;
 }

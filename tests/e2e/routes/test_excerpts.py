@@ -28,6 +28,24 @@ def test_a_match_wants_every_word_in_any_case(known):
     assert call(known, "GET", "/v1/nodes?match=l4&output=csv").text.count("\n") == 2
 
 
+def test_a_match_takes_a_columns_value_and_alternatives(known, demo):
+    assert column(known, "/v1/nodes?match=status=schedulingdisabled") == ["gpu-b"]
+    assert column(known, "/v1/nodes?match=status=schedulingdis") == []
+    assert column(known, "/v1/nodes?match=a10+gpu-a|NAME=gpu-b|") == ["gpu-a", "gpu-b"]
+    assert column(known, "/v1/nodes?match=nocolumn=gpu-a") == []
+    uses = column(demo, "/v1/images", "inUse")
+    for term in ("inUse=false", "in_use=no"):
+        assert column(demo, f"/v1/images?match={term}", "inUse") == [False] * uses.count(False)
+    assert {True, False} <= set(uses)
+
+
+def test_faults_sort_by_how_grave_they_are(demo):
+    levels = column(demo, "/v1/faults?all&sort-by=-severity", "level")
+    order = ["fatal", "critical", "warning", "notice", "application"]
+    assert levels == sorted(levels, key=order.index)
+    assert levels != sorted(levels) and levels != sorted(levels, reverse=True)
+
+
 def test_fields_and_lists_can_be_left_out(known):
     whole = known.get("/v1/cards")
     lean = known.get("/v1/cards?omit=holders,knownHolders&omit=unplaced")
