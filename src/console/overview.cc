@@ -185,8 +185,7 @@ Datum TopWorkloads(const Digest& digest, const state::Needs& needs) {
 
 Datum Waiting(const state::Cluster& cluster, const state::Needs& needs) {
   if (cluster.provenance().Of(Kind::kPod) == Coverage::kNone) return {};
-  // Whatever the clocks, a pod that is there has begun to wait.
-  std::vector<view::LongWait> waits = view::LongWaits(cluster, needs, -SampleLog::kKept);
+  std::vector<view::LongWait> waits = view::LongWaits(cluster, needs, std::nullopt);
   const std::int64_t count = std::ssize(waits);
   const auto convert = [](const view::LongWait& wait) {
     Datum::Object row = JobMembers(wait.namespace_name, wait.job);
@@ -196,11 +195,14 @@ Datum Waiting(const state::Cluster& cluster, const state::Needs& needs) {
                 {"since", render::TimeDatum(wait.since)}});
     return row;
   };
-  return Datum::Object{
-      {"count", count},
-      {"items",
-       Top(
-           std::move(waits), [](const view::LongWait& wait) { return -wait.since; }, convert)}};
+  return Datum::Object{{"count", count},
+                       {"items", Top(
+                                     std::move(waits),
+                                     [](const view::LongWait& wait) {
+                                       return wait.since ? std::optional(-*wait.since)
+                                                         : std::nullopt;
+                                     },
+                                     convert)}};
 }
 
 Datum Faults(const state::Cluster& cluster, const state::Needs& needs) {

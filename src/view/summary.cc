@@ -35,14 +35,16 @@ std::vector<UnhealthyNode> UnhealthyNodes(const std::vector<NodeRow>& nodes) {
 }  // namespace
 
 std::vector<LongWait> LongWaits(const state::Cluster& cluster, const state::Needs& needs,
-                                Time long_wait) {
+                                std::optional<Time> long_wait) {
   std::map<std::pair<std::string, bool>, LongWait> by_job;
   Sizer sizer(cluster);
   GroupFilter groups(cluster, needs);
   std::vector<Warning> told_by_free;
   for (const Waiter& waiter : Waiters(cluster, told_by_free)) {
     const Meta& meta = waiter.pod.meta;
-    if (!meta.created || *meta.created > cluster.provenance().as_of - long_wait) continue;
+    if (long_wait && (!meta.created || *meta.created > cluster.provenance().as_of - *long_wait)) {
+      continue;
+    }
     if (!needs.Sees(meta.namespace_name) || !groups.Admits(waiter.pod)) continue;
     const Owner job = JobOf(cluster, waiter);
     LongWait& wait =
@@ -50,17 +52,18 @@ std::vector<LongWait> LongWaits(const state::Cluster& cluster, const state::Need
             .try_emplace(
                 {state::WorkloadKey(job.api_version, job.kind, meta.namespace_name, job.name),
                  waiter.queued},
-                LongWait{meta.namespace_name, job, waiter.queued, 0, 0, *meta.created})
+                LongWait{meta.namespace_name, job, waiter.queued, 0, 0, meta.created})
             .first->second;
     wait.pods += waiter.count;
-    wait.since = std::min(wait.since, *meta.created);
+    if (meta.created) wait.since = std::min(wait.since.value_or(*meta.created), *meta.created);
     Accumulate(wait.cards, sizer.CardsOf(waiter));
   }
   std::vector<LongWait> waits;
   waits.reserve(by_job.size());
   for (auto& entry : by_job) waits.push_back(std::move(entry.second));
-  std::stable_sort(waits.begin(), waits.end(),
-                   [](const LongWait& a, const LongWait& b) { return a.since < b.since; });
+  std::stable_sort(waits.begin(), waits.end(), [](const LongWait& a, const LongWait& b) {
+    return a.since && (!b.since || a.since < b.since);
+  });
   return waits;
 }
 

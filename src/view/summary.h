@@ -19,7 +19,7 @@ struct LongWait {
   bool queued = false;
   std::int64_t pods = 0;
   std::optional<double> cards = 0;
-  Time since = 0;
+  std::optional<Time> since;
 };
 
 struct UnhealthyNode {
@@ -49,9 +49,10 @@ struct Summary {
   Time as_of = 0;
 };
 
-// A wait is long once it has lasted `long_wait` seconds. The oldest come first.
+// A wait is long once it has lasted `long_wait` seconds. Without that, all waits are given,
+// also those with no known start. The oldest come first.
 std::vector<LongWait> LongWaits(const state::Cluster& cluster, const state::Needs& needs,
-                                Time long_wait);
+                                std::optional<Time> long_wait);
 
 Summary Summarize(const state::Cluster& cluster, const state::Needs& needs,
                   const IdleQuestion& question, Time long_wait);

@@ -117,6 +117,12 @@ def test_busy_is_in_cards_and_unknown_where_nothing_is_measured(measured):
     assert pick(overview["waiting"]["items"][0], "id", "cards") == ("default/waits", 8)
 
 
+def test_a_wait_with_no_known_start_counts_and_comes_last(demo):
+    waiting = get(demo, "/v1/overview")["waiting"]
+    assert waiting["count"] == 2
+    assert pick(waiting["items"][1], "id", "cards", "since") == ("speech/sweep", 16, None)
+
+
 def test_the_map_says_where_it_only_has_counts(measured):
     drawn = {item.pop("node"): item for item in get(measured, "/v1/map")["items"]}
     assert pick(drawn["whole"], "states", "busy") == ("hhff", [90, 70, None, None])
