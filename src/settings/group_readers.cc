@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t kLongestGroupName = 63;
 
 Status CheckGroupName(const std::string& name) {
+  // A browser takes these out of a URL's path.
+  if (name == "." || name == "..") return Fail("'{}' cannot be a group's name", name);
   if (IsMadeOf(name, "-_.") && name.size() <= kLongestGroupName && !name.starts_with('-')) {
     return {};
   }

@@ -163,6 +163,7 @@ def test_a_bad_config_map_leaves_groups_unknown(xpuview, data, cause):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
+        ({"name": ".."}, "entry 2: name: '..' cannot be"),
         ({"name": "a b"}, "entry 2: name: 'a b' is not"),
         ({"name": "serve"}, "group serve is given twice"),
         ({"name": "default"}, "group default: nodes: this group has the nodes that no other"),
