@@ -48,6 +48,7 @@ export interface Mount {
 
 export interface DeletedItem {
   name: string;
+  id: string | null;
   outcome: string;
   sizeBytes: number | null;
   freedBytes: number | null;

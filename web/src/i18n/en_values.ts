@@ -78,6 +78,7 @@ export const enValues = {
   trendSources: {
     prometheus: "From Prometheus",
     samples: "From the server’s own records",
+    ledger: "From the ledger",
     demo: "Made up",
   },
   shortRanges: { "1h": "1h", "6h": "6h", "1d": "1d", "7d": "7d", "30d": "30d" },

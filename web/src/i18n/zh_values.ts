@@ -69,6 +69,7 @@ export const zhValues: typeof enValues = {
   trendSources: {
     prometheus: "来自 Prometheus",
     samples: "来自服务器自身的记录",
+    ledger: "来自台账",
     demo: "虚构数据",
   },
   shortRanges: { "1h": "1小时", "6h": "6小时", "1d": "1天", "7d": "7天", "30d": "30天" },

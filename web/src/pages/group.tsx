@@ -1,9 +1,11 @@
+import { useLayoutEffect } from "preact/hooks";
 import { useLive } from "../api/live";
 import type { Group, List, Node } from "../api/types";
 import { withQuery } from "../base/query";
 import { cordonCommand } from "../base/text";
 import { t, wordFor } from "../i18n";
-import { nodePath } from "../route/paths";
+import { navigate, useParam } from "../route/location";
+import { groupPath, nodePath } from "../route/paths";
 import { CopyButton } from "../ui/copy";
 import { FactLists, Page, Panel, type Fact } from "../ui/layout";
 import { Link } from "../ui/link";
@@ -51,6 +53,10 @@ function Summary({ group }: { group: Group }) {
 }
 
 export function GroupPage({ name }: { name: string }) {
+  const chosen = useParam("group");
+  useLayoutEffect(() => {
+    if (chosen) navigate(groupPath(chosen) + location.search, true);
+  }, [chosen]);
   const live = useLive<List<Group>>(withQuery("v1/groups", { name, offset: 0, limit: 50 }));
   const group = live.data?.items.find((one) => one.name === name);
   const nodes = useListing<Node>({

@@ -4,6 +4,7 @@ import { setFilters, useParam } from "../route/location";
 import { Segments } from "../ui/controls";
 import { Page, Panel } from "../ui/layout";
 import { ListTable, useListing } from "../ui/table/list";
+import { termsOf } from "../ui/table/match";
 import type { Column } from "../ui/table/table";
 import { Ago, NA } from "../ui/values";
 import { NodeLink } from "./parts/names";
@@ -18,11 +19,18 @@ function LastSeen({ source: { kind, lastSeen } }: { source: Source }) {
 function sourceColumns(): Column<Source>[] {
   return [
     { id: "name", title: t.name, sort: "name", cell: ({ name }) => name },
-    { id: "kind", title: t.kind, sort: "kind", cell: ({ kind }) => wordFor(t.sourceKinds, kind) },
+    {
+      id: "kind",
+      title: t.kind,
+      sort: "kind",
+      terms: termsOf("kind", t.sourceKinds),
+      cell: ({ kind }) => wordFor(t.sourceKinds, kind),
+    },
     {
       id: "state",
       title: t.status,
       sort: "state",
+      terms: termsOf("state", t.states.source),
       cell: ({ state }) => <State of="source" value={state} />,
     },
     {
@@ -67,7 +75,9 @@ function sourceColumns(): Column<Source>[] {
 }
 
 export function SourcesPage() {
+  const kind = useParam("kind");
   const listing = useListing({
+    match: kind && `kind=${kind}`,
     route: "v1/sources",
     params: { group: useParam("group") },
     columns: sourceColumns(),
@@ -76,15 +86,15 @@ export function SourcesPage() {
   const tools = (
     <Segments
       label={t.kind}
-      value={listing.match}
+      value={kind}
       options={[
         ["", t.all],
         ["exporter", t.exporters],
         ["agent", t.agents],
         ["plugin", t.plugins],
       ]}
-      onChange={(q) => {
-        setFilters({ q });
+      onChange={(chosen) => {
+        setFilters({ kind: chosen });
       }}
     />
   );

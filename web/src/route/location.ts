@@ -72,9 +72,12 @@ export function useChoice<T extends string>(name: string, values: readonly T[], 
   return values.find((value) => value === given) ?? usual;
 }
 
+/** A group's page, a node's jobs, and jobs on no node: another group would hide what they show. */
+const NAMES_ITS_PLACE = /^groups\/|[?&](group=|node=|state=in_queue)/;
+
 /** Carries the group filter along to another page. */
 export function keepingGroup(to: string): string {
   const group = place.value.params.get("group");
-  if (!group || /[?&]group=/.test(to)) return to;
+  if (!group || NAMES_ITS_PLACE.test(to)) return to;
   return `${to}${to.includes("?") ? "&" : "?"}group=${encodeURIComponent(group)}`;
 }

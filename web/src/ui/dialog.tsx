@@ -39,7 +39,11 @@ export function Dialog({ title, onClose, closeWord, actions, locked, children }:
     <dialog
       ref={dialog}
       aria-labelledby={id}
-      onClose={onClose}
+      onClose={({ currentTarget }) => {
+        // Browsers let a repeated Escape through.
+        if (locked && currentTarget.isConnected) currentTarget.showModal();
+        else onClose();
+      }}
       onCancel={(event) => {
         if (locked) event.preventDefault();
       }}

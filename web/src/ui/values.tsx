@@ -114,6 +114,8 @@ export function Names(props: {
   why: string;
   most?: number;
   tags?: boolean;
+  /** There may be more than these. */
+  cut?: boolean;
   show?: (name: string) => ComponentChildren;
 }) {
   const { names, most = 2, tags, show } = props;
@@ -127,17 +129,21 @@ export function Names(props: {
           <bdi class={tags ? "tag" : undefined}>{show ? show(name) : name}</bdi>
         </>
       ))}
-      <More names={names.slice(most)} />
+      <More names={names.slice(most)} cut={props.cut} />
     </span>
   );
 }
 
-export function More({ names }: { names: string[] }) {
+export function More({ names, cut }: { names: string[]; cut?: boolean }) {
   const MOST = 30;
   if (names.length === 0) return null;
   return (
-    <Hint class="more" tip={names.slice(0, MOST).join("\n") + (names.length > MOST ? "\n…" : "")}>
-      +{names.length}
+    <Hint
+      class="more"
+      tip={names.slice(0, MOST).join("\n") + (cut || names.length > MOST ? "\n…" : "")}
+    >
+      +{cut && SIGNS["at-least"]}
+      {names.length}
     </Hint>
   );
 }

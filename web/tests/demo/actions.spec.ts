@@ -28,7 +28,15 @@ test("a batch is tried first, and only what could go is ordered", async ({ page 
     orders.push(order);
     const freedBytes = order.dry ? 3 * 1024 ** 3 : null;
     const items = order.names.map((name, i): DeletedItem => {
-      const item = { name, sizeBytes: 1, freedBytes, tags: [], reason: null, warning: null };
+      const item = {
+        name,
+        id: null,
+        sizeBytes: 1,
+        freedBytes,
+        tags: [],
+        reason: null,
+        warning: null,
+      };
       if (order.dry && i === 0) return { ...item, outcome: "refused", reason: "a pod uses it" };
       return { ...item, outcome: order.dry ? "would-delete" : "deleted" };
     });
@@ -52,6 +60,34 @@ test("a batch is tried first, and only what could go is ordered", async ({ page 
   expect(orders[1]).toEqual({ names: paths.slice(1), dry: false });
   await dialog.getByRole("button", { name: "Close" }).click();
   await expect(page.getByRole("tabpanel")).toBeFocused();
+});
+
+test("the image that was shown is ordered, and its outcome cannot be missed", async ({ page }) => {
+  const orders: string[] = [];
+  let finish: () => void = () => undefined;
+  const finished = new Promise<void>((resolve) => (finish = resolve));
+  await page.route("**/v1/delete/images?*", async (route) => {
+    const query = new URL(route.request().url()).searchParams;
+    const name = query.get("name") ?? "";
+    orders.push(name);
+    const outcome = query.has("dry-run") ? "would-delete" : "deleted";
+    if (outcome === "deleted") await finished;
+    const item = { name, id: "sha256:abc", outcome, freedBytes: 1, tags: [] };
+    await route.fulfill({ json: { items: [item], freedBytes: 1, warnings: [] } });
+  });
+  await open(page, "nodes/h100-2?tab=images");
+  await table(page, "Container Images")
+    .getByRole("button", { name: /^Delete/ })
+    .first()
+    .click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByRole("button", { name: "Delete 1 item" }).click();
+  for (let i = 0; i < 4; i++) await page.keyboard.press("Escape");
+  await expect(dialog.getByRole("button", { name: "Close" })).toBeDisabled();
+  finish();
+  await expect(dialog).toContainText("Deleted 1 of 1 item");
+  expect(orders[1]).toBe("sha256:abc");
+  await expect(dialog.getByRole("listitem")).toContainText(orders[0] ?? "?");
 });
 
 test("a fault is cleared after a question", async ({ page, serve }) => {

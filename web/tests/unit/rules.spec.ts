@@ -3,6 +3,8 @@ import type { MapNode } from "../../src/api/console_types";
 import { pauseAfter } from "../../src/api/pace";
 import { hit, layOut, step } from "../../src/pages/map/layout";
 import { markOf } from "../../src/pages/parts/marks";
+import { monthAt } from "../../src/pages/reports/zone";
+import { matchOf, termsOf } from "../../src/ui/table/match";
 import { sorted } from "../../src/ui/table/sort";
 
 function cluster(nodes: number): MapNode[] {
@@ -25,6 +27,27 @@ test("a count that is not exact is never shown bare", () => {
   expect(markOf({ ...cards, exact: true }, "free")).toBeNull();
   expect(markOf({ ...cards, exact: false }, "free")).toBe("at-least");
   expect(markOf({ ...cards, exact: false, marks: { free: "estimate" } }, "free")).toBe("estimate");
+});
+
+test("a filter says what the console's words stand for", () => {
+  const terms = [
+    ...termsOf("ok", { true: "Healthy", false: "Unhealthy" }),
+    ...termsOf("shared", { true: "Shared", false: "Not shared" }),
+    ...termsOf("state", { full: "全部占用", partial: "部分占用" }),
+  ];
+  expect(matchOf(" GPU-1  healthy", terms)).toBe("gpu-1 healthy|ok=true");
+  expect(matchOf("health", terms)).toBe("health|ok=true|ok=false");
+  expect(matchOf("not shared", terms)).toBe("not|shared=false shared|shared=false");
+  expect(matchOf("占用", terms)).toBe("占用|state=full|state=partial");
+  expect(matchOf("", terms)).toBe("");
+});
+
+test("a month turns when it does in the server's zone", () => {
+  const now = Date.parse("2026-12-31T17:00:00Z");
+  expect(monthAt(now, "2026-12-01T00:00:00Z", 0)).toBe("2026-12");
+  expect(monthAt(now, "2026-12-01T00:00:00+08:00", 0)).toBe("2027-01");
+  expect(monthAt(now, "2026-12-01T00:00:00+08:00", -1)).toBe("2026-12");
+  expect(monthAt(now + 9 * 3600_000, "2026-12-01T00:00:00-05:00", 0)).toBe("2026-12");
 });
 
 test("what is unknown sorts last in either direction", () => {

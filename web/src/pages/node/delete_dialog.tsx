@@ -121,8 +121,11 @@ export function DeleteDialog({ kind, node, names, onClose }: Props) {
   const confirm = async (plan: Deletion) => {
     setStage({ is: "deleting", plan });
     try {
-      const sure = going.map(({ name }) => name);
-      setStage({ is: "done", plan, result: await order(kind, node, sure, false) });
+      // By ID, as a tag may have moved to another image since.
+      const asked = new Map(going.map(({ id, name }) => [id ?? name, name]));
+      const result = await order(kind, node, [...asked.keys()], false);
+      for (const item of result.items) item.name = asked.get(item.name) ?? item.name;
+      setStage({ is: "done", plan, result });
     } catch (thrown) {
       setStage({ is: "failed", error: asApiError(thrown), ordered: true });
     }

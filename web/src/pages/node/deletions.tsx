@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import type { AuditEntry } from "../../api/host_types";
 import { format, t } from "../../i18n";
 import { ListTable, useListing } from "../../ui/table/list";
+import { termsOf } from "../../ui/table/match";
 import { Figure, Moment } from "../../ui/values";
 import { State } from "../parts/states";
 
@@ -19,12 +20,18 @@ function Log({ node }: { node: string }) {
         kind: "time",
         cell: ({ time }) => <Moment time={time} why="" />,
       },
-      { id: "name", title: t.name, sort: "name", cell: ({ name }) => name },
+      {
+        id: "name",
+        title: t.name,
+        sort: "name",
+        cell: ({ name, id, tags }) => (name === id && tags.join(t.comma)) || name,
+      },
       { id: "by", title: t.orderedBy, sort: "by", cell: ({ by }) => by },
       {
         id: "outcome",
         title: t.outcome,
         sort: "outcome",
+        terms: termsOf("outcome", t.states.outcome),
         cell: ({ outcome }) => <State of="outcome" value={outcome} />,
       },
       {

@@ -1,6 +1,7 @@
 // What a node's agent lists.
 import type { Dataset, Image, Mount } from "../../api/host_types";
 import { format, t } from "../../i18n";
+import { termsOf } from "../../ui/table/match";
 import type { Column } from "../../ui/table/table";
 import { Age, Figure, Hint, Meter, Moment, NA, Names, None, Status, Text } from "../../ui/values";
 
@@ -27,6 +28,13 @@ function Named({ name, stale }: { name: string; stale: boolean }) {
 function Use({ used, why }: { used: boolean | null; why: string }) {
   if (used === null) return <NA why={why} />;
   return <Status tone={used ? "active" : "plain"}>{used ? t.inUse : t.unused}</Status>;
+}
+
+/** An agent names no more. */
+const MOST_USERS = 3;
+
+function Users({ names, why }: { names: string[] | null; why: string }) {
+  return <Names names={names} why={why} most={1} cut={names?.length === MOST_USERS} />;
 }
 
 export function imageColumns(): Column<Image>[] {
@@ -59,6 +67,11 @@ export function imageColumns(): Column<Image>[] {
       id: "use",
       title: t.status,
       sort: "in_use",
+      terms: [
+        ...termsOf("inUse", { true: t.inUse, false: t.unused }),
+        [t.pinned, "pinned=true"],
+        [t.sandbox, "sandbox=true"],
+      ],
       cell: (image) => (
         <span class="row tight">
           <Use used={image.inUse} why={image.source === "agent" ? t.why.noUse : why(image)} />
@@ -71,7 +84,7 @@ export function imageColumns(): Column<Image>[] {
       id: "usedBy",
       title: t.usedBy,
       optional: true,
-      cell: (image) => <Names names={image.usedBy} why={why(image)} most={1} />,
+      cell: (image) => <Users names={image.usedBy} why={why(image)} />,
     },
     {
       id: "unused",
@@ -133,6 +146,7 @@ export function dataColumns(): Column<Dataset>[] {
       id: "use",
       title: t.status,
       sort: "status",
+      terms: termsOf("status", { used: t.inUse, unused: t.unused }),
       cell: ({ status, note }) => (
         <Use used={status === null ? null : status === "Used"} why={note ?? t.why.noUse} />
       ),
@@ -141,7 +155,7 @@ export function dataColumns(): Column<Dataset>[] {
       id: "usedBy",
       title: t.usedBy,
       sort: "used_by",
-      cell: (row) => <Names names={row.usedBy} why={why(row)} most={1} />,
+      cell: (row) => <Users names={row.usedBy} why={why(row)} />,
     },
     {
       id: "uses",

@@ -116,7 +116,12 @@ export function topWorkloads(): Column<Overview["topWorkloads"][number]>[] {
 
 export function waiting(): Column<NonNullable<Overview["waiting"]>["items"][number]>[] {
   return [
-    { id: "job", title: t.job, cell: (row) => <JobLink {...row} name={row.job.name} /> },
+    {
+      id: "job",
+      title: t.job,
+      // What a queue holds back may have no pod yet, and so no record in the ledger.
+      cell: (row) => <JobLink {...row} name={row.job.name} unlinked={row.state === "queued"} />,
+    },
     { id: "state", title: t.status, cell: ({ state }) => wordFor(t.waitStates, state) },
     {
       id: "pods",

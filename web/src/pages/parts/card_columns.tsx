@@ -1,6 +1,7 @@
 import type { Card, CardList, Unplaced } from "../../api/types";
 import { format, t } from "../../i18n";
 import { Panel } from "../../ui/layout";
+import { termsOf } from "../../ui/table/match";
 import { Table, type Column } from "../../ui/table/table";
 import { Figure, Hint, More, NA, Names, None, Status, Text } from "../../ui/values";
 import { Busy, BytesUsed, countNote } from "./counts";
@@ -97,7 +98,20 @@ export function cardColumns(alone = false): Column<Card>[] {
     },
     text("vendor", t.vendor),
     text("scheme", t.scheme),
-    { id: "health", title: t.health, sort: "health", cell: (card) => <CardHealth card={card} /> },
+    {
+      id: "health",
+      title: t.health,
+      sort: "health",
+      terms: termsOf("health", {
+        healthy: t.healthy,
+        unhealthy: t.unhealthy,
+        missing: t.missing,
+        withheld: t.withheld,
+        cordoned: t.cordoned,
+        nodeNotReady: t.nodeNotReady,
+      }),
+      cell: (card) => <CardHealth card={card} />,
+    },
     {
       id: "held",
       title: t.held,

@@ -6,6 +6,7 @@ import type { Params } from "../../base/query";
 import { entryOf } from "../../base/text";
 import { format, t } from "../../i18n";
 import { ListTable, useListing } from "../../ui/table/list";
+import { termsOf } from "../../ui/table/match";
 import type { Column } from "../../ui/table/table";
 import { Hint, Moment, More, NA, None, Text } from "../../ui/values";
 import { ClearFault } from "./clear_fault";
@@ -94,7 +95,8 @@ function faultColumns(): Column<Fault>[] {
     {
       id: "level",
       title: t.level,
-      sort: "level",
+      sort: "severity",
+      terms: termsOf("level", t.states.level),
       cell: ({ level }) => <State of="level" value={level} />,
     },
     {
@@ -104,7 +106,13 @@ function faultColumns(): Column<Fault>[] {
       kind: "prose",
       cell: (fault) => <Meaning fault={fault} />,
     },
-    { id: "state", title: t.status, sort: "state", cell: (fault) => <Standing fault={fault} /> },
+    {
+      id: "state",
+      title: t.status,
+      sort: "state",
+      terms: termsOf("state", t.states.fault),
+      cell: (fault) => <Standing fault={fault} />,
+    },
     {
       id: "time",
       title: t.time,

@@ -3,6 +3,7 @@ import { withQuery } from "../../base/query";
 import { format, t, wordFor } from "../../i18n";
 import { groupPath } from "../../route/paths";
 import { Link } from "../../ui/link";
+import { termsOf } from "../../ui/table/match";
 import type { Column } from "../../ui/table/table";
 import { Figure, Hint, NA, Names, None, Status } from "../../ui/values";
 import { HeldOfTotal } from "./counts";
@@ -75,6 +76,16 @@ export function GroupStatus({ group }: { group: Group }) {
   );
 }
 
+function ViolationCount({ group: { name, violations, undecided } }: { group: Group }) {
+  if (violations === 0) return null;
+  const known = violations !== null;
+  return (
+    <Link class={known ? "note alarm" : "note"} to={groupPath(name)}>
+      {known ? (undecided ? "≥" : "") + t.nViolations(violations) : t.violationsUnknown}
+    </Link>
+  );
+}
+
 /** `most` shortens lists. */
 export function groupColumns(most = 2): Column<Group>[] {
   return [
@@ -83,6 +94,7 @@ export function groupColumns(most = 2): Column<Group>[] {
       id: "purpose",
       title: t.purpose,
       sort: "purpose",
+      terms: termsOf("purpose", t.purposes),
       cell: ({ purpose }) => wordFor(t.purposes, purpose),
     },
     {
@@ -138,6 +150,7 @@ export function groupColumns(most = 2): Column<Group>[] {
       title: t.reuse,
       tip: t.reuseWhy,
       sort: "reuse.shared",
+      terms: termsOf("reuse.shared", { true: t.shared, false: t.notShared }),
       cell: ({ reuse }) => <Reuse reuse={reuse} />,
     },
     {
@@ -150,20 +163,18 @@ export function groupColumns(most = 2): Column<Group>[] {
       id: "sharing",
       title: t.sharing,
       tip: t.sharingWhy,
+      terms: termsOf("sharing.namespaces", { "<all>": t.openToAll }),
       cell: (group) => <Sharing group={group} most={most} />,
     },
     {
       id: "status",
       title: t.status,
       sort: "status",
+      terms: termsOf("status", t.states.group),
       cell: (group) => (
         <div class="lines">
           <GroupStatus group={group} />
-          {!!group.violations && (
-            <Link class="note alarm" to={groupPath(group.name)}>
-              {t.nViolations(group.violations)}
-            </Link>
-          )}
+          <ViolationCount group={group} />
         </div>
       ),
     },

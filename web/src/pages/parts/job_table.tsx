@@ -68,7 +68,12 @@ export function jobFacts(most = 1) {
       tip: t.shareWhy,
       sort: "cards",
       kind: "number",
-      cell: (job) => <Figure value={job.share} why={t.why.noShare} />,
+      cell: (job) =>
+        job.status === "IN_QUEUE" && !job.share ? (
+          <None word={t.notYet} />
+        ) : (
+          <Figure value={job.share} why={t.why.noShare} />
+        ),
     },
     nodes: {
       title: t.pages.nodes,
@@ -180,6 +185,7 @@ export function JobTable({ label, params, empty, scope = "", tools, without, ...
           <ColumnChooser scope={scope} columns={columns} />
         </div>
       </div>
+      {!!params.group && <p class="aside">{t.waitingHaveNoGroup}</p>}
       {paged && sorting.value && <p class="aside">{t.sortedWithinPage}</p>}
       <Table
         label={label}

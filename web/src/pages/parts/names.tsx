@@ -26,11 +26,16 @@ export function GroupLink({ name, why }: { name: string | null | undefined; why?
   return <Link to={groupPath(name)}>{name}</Link>;
 }
 
-export function JobLink(props: { namespace: string; name: string; id?: string | null }) {
-  const { namespace, name, id } = props;
+export function JobLink(props: {
+  namespace: string;
+  name: string;
+  id?: string | null;
+  unlinked?: boolean;
+}) {
+  const { namespace, name, id, unlinked } = props;
   if (namespace === HIDDEN || name === HIDDEN) return <OtherTenant />;
   return (
-    <Link class="named" to={jobPath(id || `${namespace}/${name}`)}>
+    <Link class="named" to={unlinked ? null : jobPath(id || `${namespace}/${name}`)}>
       <bdi class="scope">{namespace}/</bdi>
       <bdi>{name}</bdi>
     </Link>

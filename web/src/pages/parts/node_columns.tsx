@@ -1,5 +1,6 @@
 import type { Node } from "../../api/types";
 import { format, t, wordFor } from "../../i18n";
+import { termsOf } from "../../ui/table/match";
 import type { Column } from "../../ui/table/table";
 import { Age, Figure, Hint, NA, Names, None, Status, Text } from "../../ui/values";
 import { BytesUsed, Count, HeldOfTotal } from "./counts";
@@ -77,8 +78,14 @@ export function nodeFacts(most = 2) {
     sort: path,
     cell: (node) => <Text value={value(node)} why={whyOf(node, path)} />,
   });
-  const word = (title: string, path: "purpose" | "computeStatus", words: Record<string, string>) =>
-    text(title, path, (node) => node[path] && wordFor(words, node[path]));
+  const word = (
+    title: string,
+    path: "purpose" | "computeStatus",
+    words: Record<string, string>,
+  ) => ({
+    ...text(title, path, (node) => node[path] && wordFor(words, node[path])),
+    terms: termsOf(path, words),
+  });
   const amount = (title: string, path: "cpuCores" | "memoryBytes" | "diskBytes"): Field => ({
     title,
     sort: path,
@@ -96,6 +103,7 @@ export function nodeFacts(most = 2) {
     status: {
       title: t.status,
       sort: "status",
+      terms: termsOf("status", t.states.node),
       cell: (node) => <NodeStatus status={node.status} />,
     },
     compute: word(t.computeStatus, "computeStatus", t.states.compute),
@@ -129,6 +137,7 @@ export function nodeFacts(most = 2) {
         typeof on === "boolean" ? (on ? t.on : t.off) : null,
       ),
       tip: t.mountSwitchWhy,
+      terms: termsOf("mountSwitch", { true: t.on, false: t.off }),
     },
     interfaces: {
       title: t.networkInformation,

@@ -2,6 +2,7 @@ import type { Violation, ViolationList } from "../../api/types";
 import { t, wordFor } from "../../i18n";
 import { Panel } from "../../ui/layout";
 import { ListTable, useListing } from "../../ui/table/list";
+import { termsOf } from "../../ui/table/match";
 import { Table, type Column } from "../../ui/table/table";
 import { Age, Status } from "../../ui/values";
 import { countNote } from "./counts";
@@ -18,6 +19,7 @@ function columnsOf(tone: "warn" | "plain", withGroup: boolean): Column<Violation
       id: "type",
       title: t.type,
       sort: "type",
+      terms: termsOf("type", t.violationTypes),
       cell: ({ type }) => <Status tone={tone}>{wordFor(t.violationTypes, type)}</Status>,
     },
     { id: "group", title: t.group, sort: "group", cell: ({ group }) => <GroupLink name={group} /> },

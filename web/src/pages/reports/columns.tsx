@@ -57,6 +57,7 @@ export function reportColumns(by: string[], report?: Report): Column<ReportRow>[
       id: key,
       title: titleOfKey(key),
       sort: key,
+      key: true,
       cell: (row) => <Key row={row} by={key} />,
     })),
     {

@@ -1,8 +1,10 @@
 // What a report is asked, from the URL, and the controls that change it.
+import { serverNow } from "../../api/client";
 import type { Params } from "../../base/query";
 import { t } from "../../i18n";
 import { setFilters, useParam } from "../../route/location";
 import { ParamInput, Select, useDraft } from "../../ui/controls";
+import { monthAt } from "./zone";
 
 const KEYS = ["namespace", "job", "queue", "model", "node", "group", "label"] as const;
 const LABEL = "label:";
@@ -64,12 +66,6 @@ function LabelKey({ value, set }: { value: string; set: (key: string) => void })
   );
 }
 
-/** Such as 2026-03. */
-function month(offset: number): string {
-  const now = new Date();
-  return new Date(Date.UTC(now.getFullYear(), now.getMonth() + offset)).toISOString().slice(0, 7);
-}
-
 function DateField({ label, param }: { label: string; param: string }) {
   const [draft, setDraft] = useDraft(param);
   return (
@@ -89,7 +85,8 @@ function DateField({ label, param }: { label: string; param: string }) {
   );
 }
 
-function WindowChoice() {
+function WindowChoice({ sample }: { sample: string }) {
+  const month = (offset: number) => monthAt(serverNow(), sample, offset);
   const since = useParam("since") || USUAL_SINCE;
   const until = useParam("until");
   const dated = /^\d{4}-\d\d-\d\d$/.test(since);
@@ -118,12 +115,13 @@ function WindowChoice() {
   );
 }
 
-export function QuestionBar({ by }: { by: string[] }) {
+/** `sample` is any time in the server's zone. */
+export function QuestionBar({ by, sample }: { by: string[]; sample: string }) {
   return (
     <div class="filters">
       <KeyChoice by={by} at={0} />
       <KeyChoice by={by} at={1} />
-      <WindowChoice />
+      <WindowChoice sample={sample} />
       <ParamInput label={t.namespace} param="namespace" />
     </div>
   );

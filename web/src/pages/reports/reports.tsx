@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { asApiError, download, type ApiError } from "../../api/client";
 import type { Capacity, Report, ReportRow } from "../../api/ledger_types";
 import { withQuery, type Params } from "../../base/query";
@@ -11,6 +11,7 @@ import { ListTable, useListing } from "../../ui/table/list";
 import { Figure, Hint } from "../../ui/values";
 import { Sum, reportColumns } from "./columns";
 import { QuestionBar, useQuestion } from "./question";
+import { zoned } from "./zone";
 
 const PARTS = ["heldHours", "unheldHours", "unavailableHours", "unobservedHours"] as const;
 
@@ -72,11 +73,6 @@ function CsvButton({ params, name }: { params: Params; name: string }) {
   );
 }
 
-/** In the server's zone, in which its days and months begin. */
-function zoned(time: string): string {
-  return time.replace(/T(\d\d:\d\d):[\d.]+/, " $1 UTC").replace(/Z$/, "");
-}
-
 export function ReportsPage() {
   const { by, params } = useQuestion();
   const listing = useListing<ReportRow, Report>({
@@ -89,10 +85,13 @@ export function ReportsPage() {
   });
   const report = listing.live.data;
   const total = report?.total;
+  // Kept while the next report loads.
+  const sample = useRef("");
+  sample.current = report?.until ?? sample.current;
   const name = `xpuview-${by.join("-").replace(/[^\w-]+/g, "-")}.csv`;
   return (
     <Page title={t.pages.reports} actions={<CsvButton params={listing.params} name={name} />}>
-      <QuestionBar by={by} />
+      <QuestionBar by={by} sample={sample.current} />
       <Stats
         error={listing.live.error}
         stats={[

@@ -5,11 +5,15 @@ import { Menu } from "../menu";
 import { keyOf } from "./paging";
 import type { Column } from "./table";
 
-/** The columns that the URL names, else the usual ones. The first is always there. */
+const isKey = ({ key }: { key?: boolean }, at: number) => at === 0 || !!key;
+
+/** The columns that the URL names, else the usual ones. */
 export function useChosen<Row>(scope: string, columns: Column<Row>[]): Column<Row>[] {
   const given = useParam(keyOf(scope, "columns"));
   const ids = given.split(",");
-  return columns.filter(({ id, optional }, i) => i === 0 || (given ? ids.includes(id) : !optional));
+  return columns.filter(
+    (column, i) => isKey(column, i) || (given ? ids.includes(column.id) : !column.optional),
+  );
 }
 
 export function ColumnChooser<Row>({ scope, columns }: { scope: string; columns: Column<Row>[] }) {
@@ -33,7 +37,7 @@ export function ColumnChooser<Row>({ scope, columns }: { scope: string; columns:
             <input
               type="checkbox"
               checked={chosen.includes(column)}
-              disabled={i === 0}
+              disabled={isKey(column, i)}
               onChange={() => {
                 toggle(column);
               }}

@@ -8,6 +8,7 @@ import { format, t } from "../../i18n";
 import { setParams, useParam } from "../../route/location";
 import { FilterBox } from "../controls";
 import { ColumnChooser, useChosen } from "./chooser";
+import { matchOf } from "./match";
 import { PAGE_SIZE, Pager, keyOf, usePage, useSorting } from "./paging";
 import { Table, type Column, type Sorting } from "./table";
 
@@ -20,6 +21,8 @@ interface Question<Row> extends LiveOptions {
   scope?: string;
   /** The column to sort by until another is chosen. */
   sort?: string;
+  /** Beside what is typed in its filter. */
+  match?: string;
 }
 
 export interface Listing<Row, Body> {
@@ -47,7 +50,12 @@ export function useListing<Row, Body extends List<Row> = List<Row>>(
   const sorting = useSorting(scope, question.sort);
   const page = usePage(scope);
   const match = useParam(keyOf(scope, "q"));
-  const params = { ...question.params, match, "sort-by": sortBy(columns, sorting.value) };
+  const terms = columns.flatMap((column) => column.terms ?? []);
+  const params = {
+    ...question.params,
+    match: `${question.match ?? ""} ${matchOf(match, terms)}`.trim(),
+    "sort-by": sortBy(columns, sorting.value),
+  };
   const url =
     route && withQuery(route, { ...params, offset: (page - 1) * PAGE_SIZE, limit: PAGE_SIZE });
   const live = useLive<Body>(url, question);

@@ -5,6 +5,7 @@ import { classes } from "../../base/text";
 import { Icon } from "../icon";
 import { Empty, Pending } from "../states";
 import { Hint } from "../values";
+import type { Terms } from "./match";
 
 export interface Column<Row> {
   /** Its name in the URL. */
@@ -19,6 +20,10 @@ export interface Column<Row> {
   tip?: string;
   /** Shown only when chosen. */
   optional?: boolean;
+  /** Says which row it is, and so cannot be left out. The first column always does. */
+  key?: boolean;
+  /** For the filter, where its words are the console's own. */
+  terms?: Terms;
   /** Before the title. */
   lead?: ComponentChildren;
 }
