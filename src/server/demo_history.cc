@@ -14,7 +14,7 @@ namespace {
 
 constexpr Time kPastHour = 3600;
 constexpr Time kPastDay = 24 * kPastHour;
-constexpr std::string_view kDemoOperator = "dana@example.com";
+constexpr std::string_view kDemoOperator = "operator@example.com";
 
 // What a recorder would tell of the cluster as it is, with one reading of each pod.
 Result<ledger::Batch> PresentOf(const state::Cluster& cluster, Time now) {

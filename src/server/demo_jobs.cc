@@ -212,8 +212,8 @@ class Planner {
   }
 
   ledger::JobFact JobOf(const Habit& habit, Time scheduled) {
-    constexpr std::array<std::string_view, 7> kUsers = {"amara", "bo",    "chen", "dana",
-                                                        "emil",  "farah", "gita"};
+    constexpr std::array<std::string_view, 7> kUsers = {"user-a", "user-b", "user-c", "user-d",
+                                                        "user-e", "user-f", "user-g"};
     const std::string name = fmt::format("{}-{}", habit.name, 100 + ++jobs_);
     const std::string order = fmt::format("order-{}", 4000 + jobs_);
     std::vector<StringMap::Entry> labels = {
