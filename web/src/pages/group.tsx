@@ -14,8 +14,24 @@ import { ListTable, useListing } from "../ui/table/list";
 import { Names, None } from "../ui/values";
 import { Missing } from "./not_found";
 import { GroupStatus, groupColumns } from "./parts/group_columns";
+import { NodeLink } from "./parts/names";
 import { nodeColumns } from "./parts/node_columns";
+import { NodeStatus } from "./parts/states";
 import { Violations } from "./parts/violations";
+
+/** With its status only where that is not simply Ready. */
+function NodeName({ node: { name, status } }: { node: Node }) {
+  return (
+    <div class="lines">
+      <NodeLink name={name} />
+      {status !== "Ready" && (
+        <span class="note">
+          <NodeStatus status={status} />
+        </span>
+      )}
+    </div>
+  );
+}
 
 function NodeActions({ node: { name } }: { node: Node }) {
   return (
@@ -39,7 +55,14 @@ function Summary({ group }: { group: Group }) {
   const models: Fact = [t.cardModel, <Names names={group.models} why={t.why.noModel} most={4} />];
   const origin: Fact[] = [
     [t.definedBy, wordFor(t.origins, group.origin)],
-    [t.selector, group.selector ? <span class="mono">{group.selector}</span> : <None />],
+    [
+      t.selector,
+      group.selector ? (
+        <span class="mono">{group.selector.replaceAll(/,(?=\S)/g, ", ")}</span>
+      ) : (
+        <None />
+      ),
+    ],
   ];
   return (
     <FactLists
@@ -64,7 +87,8 @@ export function GroupPage({ name }: { name: string }) {
     params: { group: name, omit: "labels,network" },
     sort: "name",
     columns: [
-      ...nodeColumns(["name", "ip", "cpu", "accelerators", "memory", "disk", "configuration"]),
+      { id: "name", title: t.name, sort: "name", cell: (node) => <NodeName node={node} /> },
+      ...nodeColumns(["ip", "cpu", "accelerators", "memory", "disk", "configuration"]),
       { id: "actions", title: t.actions, kind: "end", cell: (node) => <NodeActions node={node} /> },
     ],
   });
