@@ -88,6 +88,8 @@ class FaultKeeper::Parts {
     has_caught_up_ = true;
   }
 
+  bool HasLooked() const { return has_looked_; }
+
  private:
   Status Look() {
     const std::lock_guard lock(mutex_);
@@ -128,6 +130,7 @@ class FaultKeeper::Parts {
     }
     for (bool was_sound = true; !stop_.requested(); stop_.Sleep(kTick)) {
       const Status status = Look();
+      has_looked_ = true;
       if (std::exchange(was_sound, status.has_value()) && !status) {
         Log(Level::kError, "cannot record faults, and will keep trying",
             {{"detail", status.error().message}});
@@ -232,6 +235,7 @@ class FaultKeeper::Parts {
   const std::function<void()> on_write_;
   Stop stop_;
   std::atomic<bool> has_caught_up_ = false;
+  std::atomic<bool> has_looked_ = false;
 
   std::mutex mutex_;  // Guards the rest, and is held while writing, so that they stay in step.
   FaultMemory memory_;
@@ -264,5 +268,7 @@ Result<std::vector<Fault>> FaultKeeper::Clear(const ledger::FaultSearch& search,
 }
 
 void FaultKeeper::CatchUp() { parts_->CatchUp(); }
+
+bool FaultKeeper::HasLooked() const { return parts_->HasLooked(); }
 
 }  // namespace xpuview::server

@@ -30,6 +30,8 @@ class FaultKeeper {
   Result<std::vector<Fault>> Clear(const ledger::FaultSearch& search, const std::string& by);
   // The first time, records what the cluster shows without waiting for the next look.
   void CatchUp();
+  // Until then, cards that the objects show to be faulty may count as free.
+  bool HasLooked() const;
 
  private:
   class Parts;

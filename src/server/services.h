@@ -22,6 +22,8 @@ namespace xpuview::server {
 
 // All of it is thread-safe.
 struct Services {
+  bool IsReady() const { return recorder->HasCaughtUp() && faults->HasLooked(); }
+
   Stop stop;
   settings::Settings settings;
   std::unique_ptr<http::Server> http;
