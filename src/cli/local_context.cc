@@ -112,6 +112,10 @@ Result<settings::Settings> LocalContext::Settings() {
     const std::string path =
         options_.settings.empty() ? net::ProcessEnvironment("XPUVIEW_SETTINGS") : options_.settings;
     ASSIGN_OR_RETURN(settings_, path.empty() ? settings::Settings() : settings::LoadSettings(path));
+    if (options_.demo && path.empty()) {
+      settings_->prices = {{"h100", 2.5}, {"a100", 1.4}, {"910b3", 1.2}, {"l40s", 0.9},
+                           {"v100", 0.6}, {"a10", 0.5},  {"l4", 0.4},    {"310p3", 0.3}};
+    }
   }
   return *settings_;
 }

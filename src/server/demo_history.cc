@@ -207,12 +207,6 @@ Status WriteDemoHistory(const state::Cluster& demo, Time now, ledger::Ledger& le
   return WriteDeletions(now, ledger);
 }
 
-void PriceDemo(settings::Settings& settings) {
-  if (!settings.prices.empty()) return;
-  settings.prices = {{"h100", 2.5}, {"a100", 1.4}, {"910b3", 1.2}, {"l40s", 0.9},
-                     {"v100", 0.6}, {"a10", 0.5},  {"l4", 0.4},    {"310p3", 0.3}};
-}
-
 void ResumeDemo(Time resumed, ledger::Batch& batch) {
   constexpr Time kLongestStart = 60;
   if (batch.observed && batch.observed->first <= resumed + kLongestStart) {

@@ -2,16 +2,12 @@
 #pragma once
 
 #include "ledger/ledger.h"
-#include "settings/settings.h"
 #include "state/cluster.h"
 
 namespace xpuview::server {
 
 // Writes made-up weeks before `now` on the demo's cards, if the ledger has nothing in it.
 Status WriteDemoHistory(const state::Cluster& demo, Time now, ledger::Ledger& ledger);
-
-// Gives made-up prices to settings that have none.
-void PriceDemo(settings::Settings& settings);
 
 // Each run of the demo has pods of its own that began days ago. This has them begin no earlier than
 // `resumed`, where an earlier run on the same ledger stopped, so that no hour counts twice. The

@@ -104,7 +104,6 @@ Result<std::unique_ptr<Server>> Server::Start(Setup setup) {
   }
   ASSIGN_OR_RETURN(services.ledger, ledger::Ledger::Open(LedgerOptionsOf(services.settings)));
   if (setup.is_demo) {
-    PriceDemo(services.settings);
     ASSIGN_OR_RETURN(const state::Reading demo, setup.objects->Read());
     RETURN_IF_ERROR(WriteDemoHistory(demo.cluster, Now(), *services.ledger));
   }

@@ -20,6 +20,7 @@ CLOCK = re.compile(
     r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d"
     r"|(?<![\w=.-])(\d+h|\d+m)?\d+[smh]\b"
     r"|\b1[6-9]\d{8}\b"
+    r"|(?:(?<=actual\": )|(?<=actual: ))\d{5,}"  # The seconds that a violator has run.
     r"|(?:(?<=JOB,)|(?<=POD,)|(?<=SET,))\d+(?=,)"  # The age in `top job`'s CSV.
 )
 

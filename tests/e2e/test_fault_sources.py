@@ -206,7 +206,9 @@ def test_the_cordon_command_is_safe_to_paste(xpuview, name):
 
 def test_the_demo_has_faults_and_its_server_the_same(xpuview, demo):
     keys = ("node", "uuid", "type", "code", "level", "schedulable")
-    assert faults(demo.client, keys=keys) == faults(xpuview, "--demo", keys=keys)
+    # The server's demo also has a past.
+    served = faults(demo.client, "--since=2h", keys=keys)
+    assert served == faults(xpuview, "--demo", keys=keys)
     assert "h100-4  condition Ready  Check its kubelet" in xpuview.text("faults --demo")
     assert (
         json.loads(xpuview.text("faults --demo --level application -o json"))["items"][0]["code"]
