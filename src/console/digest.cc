@@ -96,10 +96,26 @@ class HoldingsByJob {
 
 }  // namespace
 
+bool Digest::StandsFor(const state::NodeGroups& present) const {
+  const auto is_known = [&](const ResourceGroup& group) {
+    return std::binary_search(groups.begin(), groups.end(), group.name);
+  };
+  const auto has_stayed = [&](const NodeDigest& node) {
+    const ResourceGroup* group = present.Of(node.name);
+    return group == nullptr || node.group.empty() || group->name == node.group;
+  };
+  return knows_groups == present.known() &&
+         std::all_of(present.all().begin(), present.all().end(), is_known) &&
+         std::all_of(nodes.begin(), nodes.end(), has_stayed);
+}
+
 Digest DigestOf(const state::Cluster& cluster, SampleLog& log, Time now) {
   const bool with_usage = cluster.HasReadings();
   view::Answer<view::NodeRow> nodes = view::Nodes(cluster, {.usage = with_usage});
   Digest digest{.warnings = std::move(nodes.warnings), .as_of = nodes.as_of};
+  digest.knows_groups = cluster.groups().known();
+  for (const ResourceGroup& group : cluster.groups().all()) digest.groups.push_back(group.name);
+  std::sort(digest.groups.begin(), digest.groups.end());
   HoldingsByJob holdings(cluster);
   std::vector<SampleLog::Sample> samples;
   Loads loads;
@@ -111,8 +127,9 @@ Digest DigestOf(const state::Cluster& cluster, SampleLog& log, Time now) {
         with_usage ? std::optional(view::RowOfNode(*cluster.FindNode(node.name), cluster, told))
                    : std::nullopt;
     const view::NodeRow& counted = unmeasured ? *unmeasured : node;
+    const ResourceGroup* group = cluster.groups().Of(node.name);
     NodeDigest& entry = digest.nodes.emplace_back(
-        NodeDigest{node.name, node.group != nullptr ? node.group->name : "", counted.cards});
+        NodeDigest{node.name, group != nullptr ? group->name : "", counted.cards});
     AddStocks(counted, entry);
     const std::vector<view::CardRow> cards = view::CardsOfNode(node);
     entry.letters = LettersOf(cards, node, counted.cards);
@@ -121,7 +138,7 @@ Digest DigestOf(const state::Cluster& cluster, SampleLog& log, Time now) {
     for (const view::CardRow& card : cards) {
       // A snapshot's readings are not of the present.
       if (card.reading == nullptr || card.reading->at.value_or(now) < now - kStaleAfter) continue;
-      loads[entry.group].Add(LoadOfCard(card));
+      loads[digest.knows_groups ? entry.group : ""].Add(LoadOfCard(card));
       std::string key = CardKey(card.uuid, card.index);
       if (!key.empty()) samples.push_back({node.name, std::move(key), card.gauges});
     }

@@ -14,7 +14,7 @@ namespace xpuview::console {
 
 struct NodeDigest {
   std::string name;
-  std::string group;  // Empty while it is unknown.
+  std::string group;  // Its pool, while the definitions are unknown.
   view::CardCounts counts;
   Load load;
   struct Stock : view::Stock {
@@ -43,6 +43,11 @@ struct Digest {
   std::vector<Holdings> holdings;  // Those of one job stand together.
   std::vector<Warning> warnings;
   Time as_of = 0;
+  bool knows_groups = false;
+  std::vector<std::string> groups;  // Sorted.
+
+  // False once there is another group, or a node has moved to one.
+  bool StandsFor(const state::NodeGroups& present) const;
 };
 
 // `cluster` has its usage, if there is any. What is measured now goes into `log`.

@@ -124,16 +124,20 @@ Datum Models(const std::vector<const NodeDigest*>& nodes) {
   return rows;
 }
 
-Datum TopNodes(std::vector<const NodeDigest*> nodes) {
+Datum GroupDatum(const NodeDigest& node, const Digest& digest) {
+  return digest.knows_groups ? NullIfEmpty(node.group) : Datum();
+}
+
+Datum TopNodes(std::vector<const NodeDigest*> nodes, const Digest& digest) {
   std::erase_if(
       nodes, [](const NodeDigest* node) { return node->counts.held == 0 && node->load.busy == 0; });
   return Top(
       std::move(nodes),
       [](const NodeDigest* node) { return std::pair(node->load.busy, node->counts.held); },
-      [](const NodeDigest* node) {
+      [&](const NodeDigest* node) {
         Tally tally;
         tally.Add(node->counts, node->load);
-        return tally.AddedTo({{"node", node->name}, {"group", NullIfEmpty(node->group)}});
+        return tally.AddedTo({{"node", node->name}, {"group", GroupDatum(*node, digest)}});
       });
 }
 
@@ -195,14 +199,14 @@ Datum Waiting(const state::Cluster& cluster, const state::Needs& needs) {
                 {"since", render::TimeDatum(wait.since)}});
     return row;
   };
+  const auto age = [](const view::LongWait& wait) {
+    return wait.since ? std::optional(-*wait.since) : std::nullopt;
+  };
+  const Provenance& read = cluster.provenance();
   return Datum::Object{{"count", count},
-                       {"items", Top(
-                                     std::move(waits),
-                                     [](const view::LongWait& wait) {
-                                       return wait.since ? std::optional(-*wait.since)
-                                                         : std::nullopt;
-                                     },
-                                     convert)}};
+                       {"exact", read.Of(Kind::kPod) == Coverage::kAll &&
+                                     read.Of(Kind::kWorkload) == Coverage::kAll},
+                       {"items", Top(std::move(waits), age, convert)}};
 }
 
 Datum Faults(const state::Cluster& cluster, const state::Needs& needs) {
@@ -215,14 +219,14 @@ Datum Faults(const state::Cluster& cluster, const state::Needs& needs) {
   return Datum::Object{{"count", std::int64_t{std::ssize(faults)}}, {"items", std::move(items)}};
 }
 
-Datum MapItem(const NodeDigest& node) {
+Datum MapItem(const NodeDigest& node, const Digest& digest) {
   const std::vector<std::int8_t>& percents = node.percents;
   const auto percent = [](std::int8_t value) {
     return value < 0 ? Datum() : Datum(std::int64_t{value});
   };
   Datum item =
       Datum::Object{{"node", node.name},
-                    {"group", NullIfEmpty(node.group)},
+                    {"group", GroupDatum(node, digest)},
                     {"states", node.counts.total ? NullIfEmpty(node.letters.states) : Datum()},
                     {"busy", percents.empty() ? Datum() : Datum::Each(percents, percent)}};
   if (!node.letters.named) item.Set("named", false);
@@ -236,7 +240,7 @@ Datum OverviewOf(const Digest& digest, const state::Cluster& cluster, const stat
   return Datum::Object{
       {"totals", Totals(nodes, cluster.provenance().Of(Kind::kNode) == Coverage::kAll)},
       {"models", Models(nodes)},
-      {"topNodes", TopNodes(nodes)},
+      {"topNodes", TopNodes(nodes, digest)},
       {"topWorkloads", TopWorkloads(digest, needs)},
       {"waiting", Waiting(cluster, needs)},
       {"faults", Faults(cluster, needs)}};
@@ -248,9 +252,10 @@ Datum MapOf(const Digest& digest, const state::Needs& needs) {
     return node->counts.total == 0 && node->letters.states.empty();
   });
   const std::size_t size = nodes.size();
-  return Datum::Object{{"items", Datum::List{size, [nodes = std::move(nodes)](std::size_t row) {
-                                               return MapItem(*nodes[row]);
-                                             }}}};
+  return Datum::Object{
+      {"items", Datum::List{size, [nodes = std::move(nodes), &digest](std::size_t row) {
+                              return MapItem(*nodes[row], digest);
+                            }}}};
 }
 
 }  // namespace xpuview::console

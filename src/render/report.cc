@@ -79,7 +79,7 @@ using Bounds = std::vector<std::string>;
 // if it is of named groups, and so lacks the hours whose group is unknown.
 Bounds BoundsOf(const Line& row, bool is_of_groups, const ReportTerms& terms) {
   constexpr double kNearlyAll = 0.995;
-  const bool lacks_some = is_of_groups && terms.ungrouped.HasHoldings();
+  const bool lacks_some = terms.lacks_pods || (is_of_groups && terms.ungrouped.HasHoldings());
   const bool is_short = lacks_some || row.uncounted_pod_hours > 0;
   Bounds bounds;
   if (is_short) bounds.emplace_back("cardHours");

@@ -18,6 +18,7 @@ struct ReportTerms {
   bool has_prices = false;
   std::string currency;
   bool is_of_some_groups = false;
+  bool lacks_pods = false;      // They could not all be read.
   ledger::Ungrouped ungrouped;  // By which a group's figures may be short.
 };
 

@@ -20,9 +20,9 @@ Status ServeDigest(Call& call, Services& services, std::vector<Warning> warnings
                    const Make& make) {
   RETURN_IF_ERROR(call.AllowOnly({"group"}, {"group"}));
   ASSIGN_OR_RETURN(const ConsoleScope scope, ScopeOf(call, services));
-  ASSIGN_OR_RETURN(const auto digest, services.lookout->Current());
+  ASSIGN_OR_RETURN(const auto digest, services.lookout->Current(scope.cluster.groups()));
   for (const Warning& warning : digest->warnings) {
-    const ResourceGroup* group = scope.cluster.GroupOfNode(warning.object);
+    const ResourceGroup* group = scope.cluster.groups().Of(warning.object);
     if (group == nullptr || scope.needs.AdmitsGroup(group)) warnings.push_back(warning);
   }
   return ReplyToConsole(make(*digest, scope), std::move(warnings), digest->as_of, scope, call);
@@ -76,7 +76,7 @@ Status ServeMap(Call& call, Services& services) {
 Status ServeSearch(Call& call, Services& services) {
   RETURN_IF_ERROR(call.AllowOnly({"q"}));
   ASSIGN_OR_RETURN(const ConsoleScope scope, ScopeOf(call, services));
-  ASSIGN_OR_RETURN(const auto digest, services.lookout->Current());
+  ASSIGN_OR_RETURN(const auto digest, services.lookout->Current(scope.cluster.groups()));
   ASSIGN_OR_RETURN(render::Datum found,
                    console::Search(call.Parameter("q").value_or(""), *digest, scope.cluster,
                                    *services.ledger, scope.needs.sight));

@@ -19,7 +19,7 @@ void Lookout::Run() {
   constexpr Milliseconds kTick = 250;
   while (stop_.Sleep(kTick)) {
     try {
-      if (services_.recorder->HasCaughtUp() && IsDue()) static_cast<void>(Look());
+      if (services_.IsReady() && IsDue()) static_cast<void>(Look());
     } catch (const std::exception& error) {
       Log(Level::kError, "could not sample the cards", {{"detail", error.what()}});
     }
@@ -35,25 +35,28 @@ bool Lookout::IsDue() const {
   return !digest_ || Uptime() - begun_at_ >= std::min(rest, kLongest);
 }
 
-Result<std::shared_ptr<const console::Digest>> Lookout::Current() {
+Result<std::shared_ptr<const console::Digest>> Lookout::Current(const state::NodeGroups& groups) {
   constexpr Milliseconds kQuick = 50;
   {
     const std::lock_guard lock(mutex_);
-    if (digest_ && cost_ > kQuick) {
+    if (digest_ && cost_ > kQuick && digest_->StandsFor(groups)) {
       is_wanted_ = true;
       return digest_;
     }
   }
-  return Look();
+  return Look(&groups);
 }
 
-Result<std::shared_ptr<const console::Digest>> Lookout::Look() {
+Result<std::shared_ptr<const console::Digest>> Lookout::Look(const state::NodeGroups* groups) {
   const Milliseconds asked_at = Uptime();
   const std::lock_guard turn(turn_);
   {
     const std::lock_guard lock(mutex_);
     // One was under way, or has only just been made.
-    if (digest_ && begun_at_ + 2 * cost_ >= asked_at) return digest_;
+    if (digest_ && begun_at_ + 2 * cost_ >= asked_at &&
+        (groups == nullptr || digest_->StandsFor(*groups))) {
+      return digest_;
+    }
   }
   const Milliseconds start = Uptime();
   const state::Needs needs{.jobs = true, .usage = true};

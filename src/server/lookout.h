@@ -21,14 +21,14 @@ class Lookout {
   ~Lookout();
 
   // One of the present where that is quick to make. Else the last, which is a minute old at most,
-  // and seconds while it is being asked for.
-  Result<std::shared_ptr<const console::Digest>> Current();
+  // and seconds while it is being asked for, unless `groups` have changed since.
+  Result<std::shared_ptr<const console::Digest>> Current(const state::NodeGroups& groups);
   const console::SampleLog& samples() const { return samples_; }
 
  private:
   void Run();
   bool IsDue() const;
-  Result<std::shared_ptr<const console::Digest>> Look();
+  Result<std::shared_ptr<const console::Digest>> Look(const state::NodeGroups* groups = nullptr);
 
   Services& services_;
   console::SampleLog samples_;

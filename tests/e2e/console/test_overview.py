@@ -119,8 +119,17 @@ def test_busy_is_in_cards_and_unknown_where_nothing_is_measured(measured):
 
 def test_a_wait_with_no_known_start_counts_and_comes_last(demo):
     waiting = get(demo, "/v1/overview")["waiting"]
-    assert waiting["count"] == 2
+    assert pick(waiting, "count", "exact") == (2, True)
     assert pick(waiting["items"][1], "id", "cards", "since") == ("speech/sweep", 16, None)
+
+
+def test_what_was_not_read_makes_a_count_a_lower_bound(xpuview):
+    with Served(xpuview, *xpuview.save(node("a", 8), pod("train", "a", 1))) as server:
+        assert pick(get(server, "/v1/overview")["waiting"], "count", "exact") == (0, False)
+        assert get(server, "/v1/report")["total"]["atLeast"] == []
+    with Served(xpuview, *xpuview.save(node("a", 8))) as server:
+        assert get(server, "/v1/overview")["waiting"] is None
+        assert get(server, "/v1/report")["total"]["atLeast"] == ["cardHours"]
 
 
 def test_the_map_says_where_it_only_has_counts(measured):

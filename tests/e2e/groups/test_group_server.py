@@ -20,6 +20,7 @@ from grouped import (
     text_of,
 )
 from harness import by_name, eventually
+from objects import node
 from served import Served
 
 GOOD = text_of(TRAIN, SERVE)
@@ -102,10 +103,24 @@ def test_an_overlap_that_a_label_makes_is_named(lab, server):
     await_groups(server, DEFINED | {"cpu-1": "spare"}, cause)
 
 
+def test_a_large_clusters_overview_has_a_new_group_at_once(lab, admin):
+    # So many that the overview is made ahead of being asked.
+    lab.load([node(f"n-{i}", 64, labels={"pool": "train"}) for i in range(150)] + [config_map("")])
+    with Served(admin, "--no-metrics") as server:
+        assert server.get("/v1/overview?group=default")["totals"]["total"] == 9600
+        edit(lab, GOOD)
+        eventually(lambda: "train" in server.get("/v1/session")["groups"])
+        assert server.get("/v1/overview?group=train")["totals"]["total"] == 9600
+
+
 def test_a_server_starts_with_bad_definitions(lab, admin):
     lab.load([*cluster(), config_map("groups: 7")])
     with Served(admin, "--no-metrics") as server:
         await_groups(server, UNKNOWN, "groups are unknown")
+        # The pools stand in, as they do for `free`.
+        assert server.get("/v1/overview?group=default")["totals"]["total"] == 10
+        drawn = server.get("/v1/map?group=default")["items"]
+        assert [item["group"] for item in drawn] == [None] * 3
         edit(lab, OVERLAPPING)
         await_groups(server, dict.fromkeys(DEFINED, "any") | {"cpu-1": "default"}, "any counts")
         edit(lab, GOOD)
