@@ -101,7 +101,7 @@ struct JobSearch {
   std::size_t limit = 100;
   std::string after;                // An earlier page's `next`.
   std::vector<std::string> groups;  // That the holding's node was in meanwhile.
-  std::string match;                // A part of the job's name, in any case.
+  std::string match;                // A part of namespace/name, in any case.
   Omissions omissions;
 };
 

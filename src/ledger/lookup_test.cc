@@ -32,6 +32,12 @@ TEST_F(SearchBox, ExactNamesComeFirstAndThenTheNewest) {
   EXPECT_EQ(For("%") + For("_"), "");
 }
 
+TEST_F(SearchBox, AMatchIsOfNamespaceAndName) {
+  for (const char* text : {"other", "OTHER/pre", "er/pretrain"})
+    EXPECT_EQ(Matching(text), "pretrain");
+  EXPECT_EQ(Matching("other/train"), "");
+}
+
 TEST_F(SearchBox, PodsAreFoundByNameUidAndLabel) {
   for (const char* text : {"worker", "uid-work", "Order-1"}) EXPECT_EQ(For(text), "Pod worker-0");
 }

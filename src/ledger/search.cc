@@ -184,6 +184,11 @@ class Searcher {
     return positions;
   }
 
+  bool IsMatch(std::string_view namespace_name, std::string_view name) const {
+    if (!Contains(match_, "/")) return HasPart(name, match_) || HasPart(namespace_name, match_);
+    return HasPart(std::string(namespace_name).append("/").append(name), match_);
+  }
+
   // From the index of names, which is far smaller than the table. Absent if there are too many.
   std::optional<Positions> JobsByMatch() const {
     std::vector<Id> ids;
@@ -192,7 +197,7 @@ class Searcher {
     std::string_view namespace_name;
     std::string_view name;
     for (Id id = 0; rows.Next(id, namespace_name, name);) {
-      if (!HasPart(name, match_) || !Shows(namespace_name)) continue;
+      if (!IsMatch(namespace_name, name) || !Shows(namespace_name)) continue;
       if (ids.size() == kMostToSort) return std::nullopt;
       ids.push_back(id);
     }
@@ -272,7 +277,7 @@ class Searcher {
   bool Offer(Position at) {
     std::optional<JobRow> job = JobById(scope_, at.second);
     if (!job || !Shows(job->namespace_name) || !Admits(search_.states, job->state) ||
-        !HasPart(job->owner.name, match_) || !HasHolding(*job) || !HasLabels(*job)) {
+        !IsMatch(job->namespace_name, job->owner.name) || !HasHolding(*job) || !HasLabels(*job)) {
       return true;
     }
     if (page_.jobs.size() >= std::max<std::size_t>(search_.limit, 1)) {

@@ -30,9 +30,13 @@ Heading PartOfSetting(std::string_view title, std::string_view path, Shown shown
 Cell CpuLimitCell(const GroupRow& row, Time /*now*/) {
   if (!HasSettings(row)) return PlainCell({});
   const std::optional<double> permitted = row.group->cpu_limit;
-  return {fmt::format("{}/{}", ShareCell(row.cpu.Ratio()).text,
-                      permitted ? FormatDecimal(*permitted, 2) : "any"),
-          permitted && row.cpu.Ratio() > *permitted + kShareNoise ? Tone::kBad : Tone::kPlain};
+  const std::optional<double> actual = row.cpu.Ratio();
+  const bool is_over = permitted && actual > *permitted + kShareNoise;
+  // Rounded as usual, a slight excess would look like none.
+  const bool is_slight = is_over && *actual < *permitted + 0.01;
+  return {fmt::format("{}/{}", is_slight ? FormatDecimal(*actual, 5) : ShareCell(actual).text,
+                      permitted ? FormatDecimal(*permitted, 5) : "any"),
+          is_over ? Tone::kBad : Tone::kPlain};
 }
 
 Cell ReuseCell(const GroupRow& row, Time /*now*/) {

@@ -222,8 +222,9 @@ Datum CandidateDatum(const JobStatus& job) {
 
 std::string RenderStatus(const JobStatus& job, bool model_only, const Zone& zone,
                          const Style& style) {
-  if (IsDocument(style.format))
+  if (IsDocument(style.format)) {
     return Document(StatusLessOmitted(job, model_only, style), style.format);
+  }
   const view::JobHardware hardware = view::HardwareOf(job);
   Table facts(style.colour);
   facts.AddRow({"ID:", job.id});

@@ -13,15 +13,18 @@ namespace {
 struct Term {
   std::optional<std::size_t> column;
   std::string text;
+  std::optional<double> above;  // In place of a value.
 };
 using Alternatives = std::vector<Term>;
 
 Term TermOf(std::string_view text, const std::vector<Heading>& headings) {
-  const std::size_t equals = text.find('=');
-  if (equals != std::string_view::npos) {
-    if (const auto column = FindColumn(headings, text.substr(0, equals))) {
-      return {column, std::string(text.substr(equals + 1))};
-    }
+  const std::size_t sign = text.find_first_of("=>");
+  const std::optional<std::size_t> column =
+      sign == std::string_view::npos ? std::nullopt : FindColumn(headings, text.substr(0, sign));
+  if (column) {
+    const std::string value(text.substr(sign + 1));
+    if (text[sign] == '=') return {column, value};
+    if (const std::optional<double> number = ParseDouble(value)) return {column, "", number};
   }
   return {std::nullopt, std::string(text)};
 }
@@ -65,6 +68,7 @@ bool HasWords(std::string_view words, std::string_view text) {
 }
 
 bool HasValue(const Sheet& sheet, std::size_t row, const Term& term) {
+  if (term.above) return sheet.value(row, *term.column).AsNumber() > term.above;
   const auto lists_it = [&](const std::string& text) {
     return Contains(',' + Lowercase(text) + ',', ',' + term.text + ',');
   };

@@ -10,7 +10,8 @@
 namespace xpuview::render {
 
 // The rows that have each word of `text`, in any case, in the words of some column with a title.
-// A word may instead be COLUMN=VALUE, and either kind may have alternatives after `|`.
+// A word may instead be COLUMN=VALUE or COLUMN>NUMBER, and each kind may have alternatives after
+// `|`.
 std::vector<std::size_t> MatchingRows(std::string_view text, const Sheet& sheet);
 
 // Of the rows that `sheet` was made of. Empty text keeps all.

@@ -11,8 +11,7 @@ namespace xpuview::server {
 namespace {
 
 // Here, because to list the groups is to count every node.
-render::Datum GroupNames(const Services& services) {
-  const Result<state::Cluster> cluster = services.live->Objects();
+render::Datum GroupNames(const Result<state::Cluster>& cluster) {
   if (!cluster) return {};
   std::vector<std::string> names;
   for (const ResourceGroup& group : cluster->groups().all()) names.push_back(group.name);
@@ -27,6 +26,12 @@ Result<render::Datum> SessionOf(const access::Caller* caller, bool has_cookie, C
   const access::Admitted<bool> sees_all = caller != nullptr ? caller->SeesPods("") : false;
   if (!sees_all) return call.Refused(sees_all.error());
   const bool is_open = services.gate->IsOpen();
+  const Result<state::Cluster> cluster = services.live->Objects();
+  // Every page asks for this often, also one that seldom asks for anything else.
+  if (caller != nullptr && cluster && command::IsStale(cluster->provenance().warnings)) {
+    call.headers.emplace_back("Xpuview-As-Of", FormatTime(cluster->provenance().as_of));
+    call.headers.emplace_back("Xpuview-Warnings", "stale");
+  }
   return render::Datum::Object{
       {"user", is_named ? render::Datum(caller->name()) : render::Datum()},
       {"signIn", server.access.tokens ? "token"
@@ -39,7 +44,7 @@ Result<render::Datum> SessionOf(const access::Caller* caller, bool has_cookie, C
       {"readOnly", !is_named},
       {"cluster", caller != nullptr ? render::Datum(server.cluster) : render::Datum()},
       {"version", caller != nullptr ? render::Datum(XPUVIEW_VERSION) : render::Datum()},
-      {"groups", caller != nullptr ? GroupNames(services) : render::Datum()},
+      {"groups", caller != nullptr ? GroupNames(cluster) : render::Datum()},
       {"demo", services.live->is_demo()}};
 }
 

@@ -19,7 +19,7 @@ Status CheckGroupName(const std::string& name) {
   if (IsMadeOf(name, "-_.") && name.size() <= kLongestGroupName && !name.starts_with('-')) {
     return {};
   }
-  return Fail("'{}' is not up to {} letters, digits, '-', '_' and '.'", Excerpt(name),
+  return Fail("'{}' is not up to {} ASCII letters, digits, '-', '_' and '.'", Excerpt(name),
               kLongestGroupName);
 }
 

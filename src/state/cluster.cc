@@ -209,8 +209,9 @@ void Cluster::TakeUsageOf(const Cluster& other) {
 
 Cluster Cluster::Over(Time window) const {
   Cluster over = *this;
-  if (const auto past = pasts_.lower_bound(window); past != pasts_.end())
+  if (const auto past = pasts_.lower_bound(window); past != pasts_.end()) {
     over.SetUsage(past->second);
+  }
   return over;
 }
 

@@ -20,6 +20,7 @@ constexpr std::string_view kNotReported = "not-reported";
 constexpr std::string_view kRestricted = "restricted";
 constexpr std::string_view kNotListed = "not-listed";
 constexpr std::string_view kUncounted = "uncounted";
+constexpr std::string_view kNoMetrics = "no-metrics";
 constexpr std::string_view kNoCards = "no-cards";
 }  // namespace reason
 
@@ -52,7 +53,7 @@ bool WasUsageAsked(const state::Cluster& cluster) {
 
 std::string_view WhyUnmeasured(const NodeRow& node) {
   if (node.pools.empty()) return HasNoCards(node) ? reason::kNoCards : reason::kUncounted;
-  return reason::kNotListed;
+  return reason::kNoMetrics;
 }
 
 }  // namespace

@@ -33,6 +33,7 @@ def test_a_match_takes_a_columns_value_and_alternatives(known, demo):
     assert column(known, "/v1/nodes?match=status=schedulingdis") == []
     assert column(known, "/v1/nodes?match=a10+gpu-a|NAME=gpu-b|") == ["gpu-a", "gpu-b"]
     assert column(known, "/v1/nodes?match=nocolumn=gpu-a") == []
+    assert column(demo, "/v1/nodes?match=cards.unhealthy%3E0") == ["h100-3"]
     uses = column(demo, "/v1/images", "inUse")
     for term in ("inUse=false", "in_use=no"):
         assert column(demo, f"/v1/images?match={term}", "inUse") == [False] * uses.count(False)

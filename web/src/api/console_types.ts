@@ -26,6 +26,7 @@ export interface Overview {
   })[];
   waiting: {
     count: number;
+    exact: boolean;
     items: (Workload & {
       state: string;
       pods: number | null;

@@ -40,14 +40,22 @@ function liveOf<T>({ body, headers }: Reply<T>): Live<T> {
   const stale =
     warnings.some(({ code }) => code === "stale") ||
     (headers.get("Xpuview-Warnings") ?? "").split(/, */).includes("stale");
-  const told = Date.parse(asOf ?? headers.get("Xpuview-As-Of") ?? "");
+  // The ledger answers as of now, and only the header says since when it has heard nothing.
+  const times = [asOf, headers.get("Xpuview-As-Of")].flatMap((time) =>
+    time ? Date.parse(time) : [],
+  );
   return {
     data: body,
     total: total === null ? undefined : Number(total),
     warnings,
     stale,
-    asOf: Number.isNaN(told) ? serverNow() : told,
+    asOf: times.length > 0 ? Math.min(...times) : serverNow(),
   };
+}
+
+/** With only the warnings of those sources, for a panel that shows a part of an answer. */
+export function about<T>(live: Live<T>, ...sources: string[]): Live<T> {
+  return { ...live, warnings: live.warnings.filter(({ source }) => sources.includes(source)) };
 }
 
 /** Asks until the returned function is called, but not while the tab is hidden. */

@@ -2,6 +2,7 @@
 
 export interface Warning {
   code: string;
+  source: string;
   message: string;
 }
 

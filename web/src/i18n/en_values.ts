@@ -138,6 +138,7 @@ export const enValues = {
     restricted: "It takes the right to list pods in all namespaces.",
     "not-listed": "The objects that would tell were not read.",
     uncounted: "What this node offers cannot be counted in cards.",
+    "no-metrics": "No source of metrics was named or found.",
     "no-cards": "This node has no cards.",
   },
   why: {
@@ -154,6 +155,7 @@ export const enValues = {
       "No source tells this card’s health. Its node may have an unhealthy card that is not named.",
     noLimits: "The cores, or the limits of some pods, are unknown.",
     noModel: "No source names the model.",
+    noNodes: "The group has no nodes.",
     noOneNode: "Several nodes can use this device.",
     noPercent: "None of this resource is allocatable.",
     noPods: "The pods were not read, so this is unknown.",

@@ -35,7 +35,7 @@ export class Format {
   readonly percent = (ratio: number) => `${this.number(ratio * 100, 0)}%`;
   readonly celsius = (value: number) => `${this.number(value, 0)} °C`;
   readonly watts = (value: number) => `${this.number(value, 0)} W`;
-  readonly ratio = (value: number) => `${this.number(value)}×`;
+  readonly ratio = (value: number, digits = 2) => `${this.number(value, digits)}×`;
 
   readonly bytes = (value: number): string => {
     let unit = 0;
@@ -49,6 +49,13 @@ export class Format {
     const [amount = "", unit] = this.bytes(value).split(" ");
     const alike = total !== null && (value === 0 || this.bytes(total).split(" ")[1] === unit);
     return alike ? amount : this.bytes(value);
+  }
+
+  /** A resource's quantity as Kubernetes writes it, with amounts of storage in the usual units. */
+  quantity(resource: string, text: string): string {
+    const found = /^(\d+)(?:([KMGTP])i)?$/.exec(text);
+    if (!found || !/^(memory|ephemeral-storage|hugepages-.*)$/.test(resource)) return text;
+    return this.bytes(Number(found[1]) * 1024 ** " KMGTP".indexOf(found[2] ?? " "));
   }
 
   readonly linkSpeed = (megabits: number) =>

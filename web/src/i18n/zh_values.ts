@@ -122,6 +122,7 @@ export const zhValues: typeof enValues = {
     restricted: "需要列出所有命名空间中 Pod 的权限。",
     "not-listed": "未读取相关的对象。",
     uncounted: "此节点提供的资源无法折算为卡数。",
+    "no-metrics": "未指定也未发现监控数据源。",
     "no-cards": "此节点没有加速卡。",
   },
   why: {
@@ -137,6 +138,7 @@ export const zhValues: typeof enValues = {
     noHealth: "没有数据源说明此卡的健康状态。所在节点可能有一张无法确定的卡不健康。",
     noLimits: "核数或部分 Pod 的限额未知。",
     noModel: "没有数据源提供型号。",
+    noNodes: "此资源组没有节点。",
     noOneNode: "此设备可供多个节点使用。",
     noPercent: "此资源的可分配量为零。",
     noPods: "未读取 Pod，因此无法得知。",

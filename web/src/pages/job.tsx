@@ -13,6 +13,7 @@ import { Outcome, isOver, jobFacts } from "./parts/job_table";
 import { JobLink } from "./parts/names";
 import { State } from "./parts/states";
 import { TrendsPanel, useTrends } from "./parts/trends";
+import { ViolationsOfJob } from "./parts/violations";
 
 function Candidates({ candidates }: { candidates: Candidate[] }) {
   return (
@@ -102,6 +103,7 @@ export function JobPage({ id }: { id: string }) {
   return (
     <Page title={`${job.namespace}/${job.name}`} parent={parent} badge={<Outcome of={job} />}>
       <Summary job={job} />
+      {!isOver(job.status) && <ViolationsOfJob job={job} />}
       {faults.length > 0 && (
         <Panel title={t.jobFaults}>
           <LocalTable

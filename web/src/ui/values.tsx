@@ -39,6 +39,19 @@ export function Text({ value, why, mono }: { value?: string | null; why: string;
   return <bdi class={mono ? "mono" : undefined}>{value}</bdi>;
 }
 
+/** A name that a table may cut before its last `kept` characters, which tell like names apart. */
+export function Cut({ text, kept = 8 }: { text: string; kept?: number }) {
+  const SHORT = 12;
+  const head = /^[ -~]*$/.test(text) ? text.length - kept : text.length;
+  if (text.length <= SHORT + kept) return <>{text}</>;
+  return (
+    <span data-tip={text}>
+      <span class="head">{text.slice(0, head)}</span>
+      {text.slice(head)}
+    </span>
+  );
+}
+
 const SIGNS: Record<Mark, string> = { estimate: "~", "at-least": "≥", "at-most": "≤" };
 
 interface FigureProps {
@@ -114,6 +127,8 @@ export function Names(props: {
   why: string;
   most?: number;
   tags?: boolean;
+  /** They are the users' own, and may be of any length. */
+  long?: boolean;
   /** There may be more than these. */
   cut?: boolean;
   show?: (name: string) => ComponentChildren;
@@ -126,7 +141,9 @@ export function Names(props: {
       {names.slice(0, most).map((name, i) => (
         <>
           {i > 0 && !tags && t.comma}
-          <bdi class={tags ? "tag" : undefined}>{show ? show(name) : name}</bdi>
+          <bdi class={tags ? "tag" : undefined}>
+            {show ? show(name) : props.long ? <Cut text={name} /> : name}
+          </bdi>
         </>
       ))}
       <More names={names.slice(most)} cut={props.cut} />

@@ -55,7 +55,7 @@ test("a report keeps both of its keys, whatever columns are chosen", async ({ pa
 test("the group filter stays behind where it would hide the answer", async ({ page }) => {
   await amend<List<JobRow>>(page, "v1/jobs", ({ items }) => (first(items).share = 0));
   await open(page, "?group=pretraining");
-  await page.getByRole("link", { name: "Jobs in queue" }).click();
+  await page.getByRole("link", { name: "Jobs not yet started" }).click();
   expect(params(page)).toEqual({ state: "in_queue" });
   await expect(column(table(page, "Jobs"), "cards").first()).toHaveText("Not yet");
 
@@ -82,4 +82,24 @@ test("violations that are undecided do not read as none", async ({ page }) => {
   const states = column(table(page, "Resource groups"), "status");
   await expect(states.first()).toContainText("violations unknown");
   await expect(states.nth(1)).toContainText("≥2 violations");
+});
+
+test("a row is found by what it shows", async ({ page }) => {
+  for (const [path, text, id, found] of [
+    ["jobs", "vision/segmenter", "name", ["vision/segmenter"]],
+    ["cards", "h100-2 #7", "card", ["h100-2 #7"]],
+    ["nodes", "unhealthy", "name", ["h100-3"]],
+    ["groups", "violations", "name", ["notebooks", "pretraining", "research"]],
+  ] as const) {
+    await open(page, `${path}?q=${encodeURIComponent(text)}`);
+    await expect(column(page.locator("main"), id)).toHaveText(found);
+  }
+});
+
+test("violations show on the overview, and on their job's page", async ({ page }) => {
+  await open(page, "?group=pretraining");
+  await page.getByRole("link", { name: "2 violations" }).click();
+  await table(page, "Violations").getByRole("link", { name: "language/pretrain" }).click();
+  await expect(page.locator("h1")).toHaveText("language/pretrain");
+  await expect(column(table(page, "Violations"), "type")).toHaveText(["Run timeout"]);
 });

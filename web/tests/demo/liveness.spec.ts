@@ -42,7 +42,7 @@ test("under a base path, a server that hangs or goes is noticed, and so is its r
 
 test("stale data is shown with its age", async ({ page }) => {
   await amend<{ warnings: Warning[]; asOf: string }>(page, "v1/groups", (body) => {
-    body.warnings.push({ code: "stale", message: "the watch of pods is down" });
+    body.warnings.push({ code: "stale", source: "nodes", message: "the watch of pods is down" });
     body.asOf = new Date(Date.now() - 3.5 * 3_600_000).toISOString();
   });
   await open(page, "groups");

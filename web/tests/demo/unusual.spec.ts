@@ -1,5 +1,5 @@
 // What the demo's cluster does not have, put into the real server's answers.
-import type { MapNode } from "../../src/api/console_types";
+import type { MapNode, Overview } from "../../src/api/console_types";
 import type { Fault, Job } from "../../src/api/ledger_types";
 import type { Session } from "../../src/api/session";
 import type { Card, CardList, List } from "../../src/api/types";
@@ -28,6 +28,35 @@ test("another tenant's holder leads nowhere, and an unknown one is not nobody", 
   await expect(holders.first()).toHaveText("Another tenant");
   await expect(holders.first().getByRole("link")).toHaveCount(0);
   await expect(holders.nth(1)).toHaveText("N/A");
+});
+
+test("long names give way to the overview's figures, and keep their ends", async ({ page }) => {
+  const long = "gke-ml-prod-us-central1-a3-highgpu-8g-7f3a9c1d-x003";
+  await amend<Overview>(page, "v1/overview", ({ topNodes, topWorkloads, waiting, faults }) => {
+    Object.assign(first(topNodes), { node: long, group: long });
+    first(faults?.items ?? []).node = long;
+    for (const row of [first(topWorkloads), first(waiting?.items ?? [])]) {
+      Object.assign(row, { namespace: long, job: { name: long, kind: "Job" } });
+    }
+  });
+  await open(page, "");
+  const name = table(page, "Top nodes").getByRole("link", { name: long }).first();
+  await expect(name).toHaveText(long);
+  await name.hover();
+  await expect(page.getByRole("tooltip")).toHaveText(long);
+  await expect(page.locator("[data-more]")).toHaveCount(0);
+});
+
+test("a new server's overview starts with the last hour", async ({ page }) => {
+  await page.route("**/v1/trends?since=1d", async (route) => {
+    const json = (await (await route.fetch()).json()) as object;
+    await route.fulfill({ json: { ...json, series: [] } });
+  });
+  await open(page, "");
+  await expect(page).toHaveURL(/range=1h/);
+  await page.getByRole("button", { name: "1d" }).click();
+  await expect(page.getByText("There are no samples")).toBeVisible();
+  await expect(page).toHaveURL(/range=1d/);
 });
 
 test("a card that is gone still has its page", async ({ page, demo }) => {

@@ -40,3 +40,11 @@ test("times follow the language and zone, and have the year unless it is this on
   expect(zh.moment(time, time)).toBe("3月10日 00:05");
   expect(en.moment(time, Date.parse("2027-01-01"))).toBe("Mar 9, 2026 16:05");
 });
+
+test("amounts of storage lose Kubernetes's spelling, and other quantities keep it", () => {
+  const format = new Format("en");
+  expect(format.quantity("ephemeral-storage", "95551679124")).toBe("89 GiB");
+  expect(format.quantity("memory", "515566Mi")).toBe("503 GiB");
+  expect(format.quantity("memory", "1500M")).toBe("1500M");
+  expect(format.quantity("nvidia.com/gpumem", "81920")).toBe("81920");
+});

@@ -5,11 +5,13 @@ import type { Column } from "../../ui/table/table";
 import { Ago, Figure, Meter, NA, None, Status, Text } from "../../ui/values";
 import { HolderLink } from "../parts/names";
 
-function Allocated({ amount, percent }: { amount: string | null; percent: number | null }) {
+function Allocated({ row, of }: { row: NodeResource; of: "requests" | "limits" }) {
+  const amount = row[of];
+  const percent = row[`${of}Percent`];
   if (amount === null) return <NA why={t.why.noPods} />;
   return (
     <Meter ratio={percent === null ? null : percent / 100} tone="held">
-      {amount}
+      {format.quantity(row.name, amount)}
       <span class="faint percent">
         <Figure value={percent} why={t.why.noPercent} as={(value) => `${format.count(value)}%`} />
       </span>
@@ -24,21 +26,23 @@ export function resourceColumns(): Column<NodeResource>[] {
       id: "allocatable",
       title: t.allocatable,
       kind: "number",
-      cell: ({ allocatable }) => <Text value={allocatable} why={t.why.notOffered} />,
+      cell: ({ name, allocatable }) => (
+        <Text value={allocatable && format.quantity(name, allocatable)} why={t.why.notOffered} />
+      ),
     },
     {
       id: "requests",
       title: t.requests,
       kind: "number",
       sort: ({ requestsPercent }) => requestsPercent,
-      cell: (row) => <Allocated amount={row.requests} percent={row.requestsPercent} />,
+      cell: (row) => <Allocated row={row} of="requests" />,
     },
     {
       id: "limits",
       title: t.limits,
       kind: "number",
       sort: ({ limitsPercent }) => limitsPercent,
-      cell: (row) => <Allocated amount={row.limits} percent={row.limitsPercent} />,
+      cell: (row) => <Allocated row={row} of="limits" />,
     },
   ];
 }

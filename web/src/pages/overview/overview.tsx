@@ -1,5 +1,5 @@
 import type { Overview } from "../../api/console_types";
-import { useLive } from "../../api/live";
+import { about, useLive } from "../../api/live";
 import { withQuery } from "../../base/query";
 import { format, t } from "../../i18n";
 import { useParam } from "../../route/location";
@@ -12,6 +12,7 @@ import { Figure } from "../../ui/values";
 import { MapPanel } from "../map/map_panel";
 import { BusyCards, Count, countNote } from "../parts/counts";
 import { toneOf } from "../parts/states";
+import { ViolationsLink } from "../parts/violations";
 import * as columns from "./columns";
 import { HeldAndBusy } from "./held_and_busy";
 
@@ -37,7 +38,13 @@ function statsOf(data: Overview | undefined): Stat[] {
     },
     {
       title: t.waitingJobs,
-      value: data && <Figure value={data.waiting?.count} why={t.why.noPods} />,
+      value: data && (
+        <Figure
+          value={data.waiting?.count}
+          why={t.why.noPods}
+          mark={!data.waiting?.exact && "at-least"}
+        />
+      ),
     },
     {
       title: t.openFaults,
@@ -71,7 +78,11 @@ export function OverviewPage() {
     );
   }
   return (
-    <Page title={t.pages.overview} badge={group && <span class="tag">{group}</span>}>
+    <Page
+      title={t.pages.overview}
+      badge={group && <span class="tag">{group}</span>}
+      actions={<ViolationsLink group={group} />}
+    >
       <Stats stats={statsOf(data)} />
       <Pair>
         <Panel title={t.byModel} note={data && format.count(data.models.length)}>
@@ -103,8 +114,8 @@ export function OverviewPage() {
               columns={columns.waiting()}
               rows={waiting?.items}
               rowKey={({ id }) => id ?? ""}
-              live={live}
-              empty={t.noWaiting}
+              live={about(live, "pods", "queues")}
+              empty={waiting?.exact ? t.noWaiting : t.noWaitingKnown}
             />
           )}
         </Panel>
@@ -121,7 +132,7 @@ export function OverviewPage() {
               class="multiline"
               columns={columns.faults()}
               rows={faults?.items}
-              live={live}
+              live={about(live, "nodes", "agent")}
               empty={t.noOpenFaults}
             />
           )}
@@ -137,7 +148,7 @@ export function OverviewPage() {
             columns={columns.topNodes()}
             rows={data?.topNodes}
             rowKey={({ node }) => node}
-            live={live}
+            live={about(live, "nodes", "pods")}
             empty={t.noNodes}
           />
         </Panel>
@@ -150,7 +161,7 @@ export function OverviewPage() {
             columns={columns.topWorkloads()}
             rows={data?.topWorkloads}
             rowKey={({ id }) => id ?? ""}
-            live={live}
+            live={about(live, "pods", "access")}
             empty={t.noHolders}
           />
         </Panel>

@@ -19,13 +19,16 @@ function CpuLimit({ group }: { group: Group }) {
   const limit = group.cpuLimit;
   if (!limit) return <NoSetting group={group} />;
   const { actual, permitted } = limit;
-  const figure = <Figure value={actual} why={t.why.noLimits} as={format.ratio} />;
   const over = actual !== null && permitted !== null && actual > permitted;
+  // Rounded as usual, a slight excess would look like none.
+  const digits = over && actual < permitted + 0.01 ? 5 : 2;
+  const why = group.nodes === 0 ? t.why.noNodes : t.why.noLimits;
+  const figure = <Figure value={actual} why={why} as={(ratio) => format.ratio(ratio, digits)} />;
   return (
     <div class="lines">
       {over ? <Status tone="bad">{figure}</Status> : <span>{figure}</span>}
       <span class="note">
-        {permitted === null ? t.noLimit : t.permitted(format.ratio(permitted))}
+        {permitted === null ? t.noLimit : t.permitted(format.ratio(permitted, 5))}
       </span>
     </div>
   );
@@ -55,7 +58,7 @@ function Sharing({ group, most }: { group: Group; most: number }) {
   if (!sharing) return <NoSetting group={group} />;
   if (sharing.open) return <>{t.openToAll}</>;
   const names = sharing.namespaces.map((name) => (name === HIDDEN ? t.otherTenant : name));
-  return <Names names={names} why="" most={most} />;
+  return <Names names={names} why="" most={most} long />;
 }
 
 function Reuse({ reuse: { shared, schemes } }: Pick<Group, "reuse">) {
@@ -157,7 +160,7 @@ export function groupColumns(most = 2): Column<Group>[] {
       id: "tags",
       title: t.tags,
       sort: "tags",
-      cell: ({ tags }) => <Names names={tags} why="" most={most} tags />,
+      cell: ({ tags }) => <Names names={tags} why="" most={most} tags long />,
     },
     {
       id: "sharing",
@@ -170,7 +173,7 @@ export function groupColumns(most = 2): Column<Group>[] {
       id: "status",
       title: t.status,
       sort: "status",
-      terms: termsOf("status", t.states.group),
+      terms: [...termsOf("status", t.states.group), [t.violations, "violations>0"]],
       cell: (group) => (
         <div class="lines">
           <GroupStatus group={group} />

@@ -185,7 +185,7 @@ export function JobTable({ label, params, empty, scope = "", tools, without, ...
           <ColumnChooser scope={scope} columns={columns} />
         </div>
       </div>
-      {!!params.group && <p class="aside">{t.waitingHaveNoGroup}</p>}
+      {!!params.group && <p class="aside">{t.jobsOfGroup}</p>}
       {paged && sorting.value && <p class="aside">{t.sortedWithinPage}</p>}
       <Table
         label={label}

@@ -3,7 +3,7 @@ import type { Holder, Owner } from "../../api/types";
 import { t } from "../../i18n";
 import { cardPath, groupPath, jobPath, nodePath, type CardName } from "../../route/paths";
 import { Link } from "../../ui/link";
-import { Hint, NA } from "../../ui/values";
+import { Cut, Hint, NA } from "../../ui/values";
 
 /** What the server puts in place of a name that the caller may not see. */
 export const HIDDEN = "<hidden>";
@@ -18,12 +18,20 @@ export function OtherTenant() {
 
 export function NodeLink({ name, why }: { name: string | null; why?: string }) {
   if (name === null) return <NA why={why ?? t.why.notRecorded} />;
-  return <Link to={nodePath(name)}>{name}</Link>;
+  return (
+    <Link to={nodePath(name)} label={name}>
+      <Cut text={name} />
+    </Link>
+  );
 }
 
 export function GroupLink({ name, why }: { name: string | null | undefined; why?: string }) {
   if (name == null) return <NA why={why ?? t.why.noGroup} />;
-  return <Link to={groupPath(name)}>{name}</Link>;
+  return (
+    <Link to={groupPath(name)} label={name}>
+      <Cut text={name} />
+    </Link>
+  );
 }
 
 export function JobLink(props: {
@@ -35,9 +43,17 @@ export function JobLink(props: {
   const { namespace, name, id, unlinked } = props;
   if (namespace === HIDDEN || name === HIDDEN) return <OtherTenant />;
   return (
-    <Link class="named" to={unlinked ? null : jobPath(id || `${namespace}/${name}`)}>
-      <bdi class="scope">{namespace}/</bdi>
-      <bdi>{name}</bdi>
+    <Link
+      class="named"
+      label={`${namespace}/${name}`}
+      to={unlinked ? null : jobPath(id || `${namespace}/${name}`)}
+    >
+      <bdi class="scope">
+        <Cut text={namespace} kept={0} />/
+      </bdi>
+      <bdi>
+        <Cut text={name} />
+      </bdi>
     </Link>
   );
 }
@@ -75,7 +91,11 @@ export function CardLink({ card, alone }: { card: CardName; alone?: boolean }) {
   }
   return (
     <Link to={to} tip={card.uuid ?? undefined}>
-      {node && `${node} `}
+      {node && (
+        <>
+          <Cut text={node} />{" "}
+        </>
+      )}
       {cardTitle(card)}
     </Link>
   );

@@ -115,6 +115,7 @@ export function nodeFacts(most = 2) {
       title: t.accelerators,
       tip: t.heldOfTotal,
       sort: "cards.held",
+      terms: [[t.unhealthy, "cards.unhealthy>0"]],
       cell: (node) => <Accelerators node={node} />,
     },
     free: {

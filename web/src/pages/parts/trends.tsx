@@ -1,5 +1,5 @@
 import type { Series, Trends } from "../../api/console_types";
-import { useLive, type Live } from "../../api/live";
+import { about, useLive, type Live } from "../../api/live";
 import { withQuery, type Params } from "../../base/query";
 import { format, t, wordFor } from "../../i18n";
 import { setParams, useChoice, useParam } from "../../route/location";
@@ -33,7 +33,7 @@ export function RangeChoice() {
       value={useChoice("range", RANGES, USUAL)}
       options={RANGES.map((range) => [range, t.shortRanges[range]] as const)}
       onChange={(range) => {
-        setParams({ range: range !== USUAL && range });
+        setParams({ range });
       }}
     />
   );
@@ -134,7 +134,7 @@ export function TrendsPanel({ live, fixed }: { live: Live<Trends>; fixed?: boole
       {!trends ? (
         <Pending live={live} height={live.error ? 120 : 390} />
       ) : trends.series.length === 0 ? (
-        <Empty title={t.noTrends} warnings={live.warnings} />
+        <Empty title={t.noTrends} warnings={about(live, "metrics", "ledger").warnings} />
       ) : (
         <Charts trends={trends} />
       )}

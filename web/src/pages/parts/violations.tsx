@@ -1,6 +1,10 @@
+import type { Job } from "../../api/ledger_types";
+import { useLive } from "../../api/live";
 import type { Violation, ViolationList } from "../../api/types";
+import { withQuery } from "../../base/query";
 import { t, wordFor } from "../../i18n";
 import { Panel } from "../../ui/layout";
+import { Link } from "../../ui/link";
 import { ListTable, useListing } from "../../ui/table/list";
 import { termsOf } from "../../ui/table/match";
 import { Table, type Column } from "../../ui/table/table";
@@ -63,5 +67,33 @@ export function Violations({ group }: { group: string }) {
         </Panel>
       )}
     </>
+  );
+}
+
+/** Beside another page's own answers, which do not wait for it. */
+function useViolations(params: { group?: string; match?: string }, limit: number) {
+  const url = withQuery("v1/violations", { ...params, offset: 0, limit, omit: "undecided" });
+  return useLive<ViolationList>(url, { slowness: 6, aside: true });
+}
+
+export function ViolationsLink({ group }: { group: string }) {
+  const { total } = useViolations({ group }, 1);
+  if (!total) return null;
+  return (
+    <Link class="button quiet" to="groups">
+      <Status tone="warn">{t.nViolations(total)}</Status>
+    </Link>
+  );
+}
+
+export function ViolationsOfJob({ job: { namespace, kind, name } }: { job: Job }) {
+  const match = `namespace=${namespace} job.name=${kind}/${name}`;
+  const rows = useViolations({ match }, 50).data?.items;
+  if (!rows?.length) return null;
+  const columns = columnsOf("warn", true).filter(({ id }) => id !== "of");
+  return (
+    <Panel title={t.violations} note={t.violationsNote}>
+      <Table label={t.violations} columns={columns} rows={rows} empty="" />
+    </Panel>
   );
 }

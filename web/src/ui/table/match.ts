@@ -24,5 +24,9 @@ export function matchOf(typed: string, terms: Terms): string {
       ? whole.filter(({ parts }) => parts.length === longest)
       : phrases.filter(({ parts }) => parts.some((part) => part.includes(word)));
   };
-  return words.map((word) => [word, ...meanings(word).map(({ term }) => term)].join("|")).join(" ");
+  // A card is shown as #7.
+  const asTyped = (word: string) => word.replace(/^#(\d+)$/, "$&|index=$1");
+  return words
+    .map((word) => [asTyped(word), ...meanings(word).map(({ term }) => term)].join("|"))
+    .join(" ");
 }
