@@ -88,7 +88,9 @@ class FaultKeeper::Parts {
     has_caught_up_ = true;
   }
 
-  bool HasLooked() const { return has_looked_; }
+  void AwaitFirstLook() {
+    if (!has_looked_) static_cast<void>(Look());
+  }
 
  private:
   Status Look() {
@@ -269,6 +271,6 @@ Result<std::vector<Fault>> FaultKeeper::Clear(const ledger::FaultSearch& search,
 
 void FaultKeeper::CatchUp() { parts_->CatchUp(); }
 
-bool FaultKeeper::HasLooked() const { return parts_->HasLooked(); }
+void FaultKeeper::AwaitFirstLook() { parts_->AwaitFirstLook(); }
 
 }  // namespace xpuview::server

@@ -31,7 +31,7 @@ class FaultKeeper {
   // The first time, records what the cluster shows without waiting for the next look.
   void CatchUp();
   // Until then, cards that the objects show to be faulty may count as free.
-  bool HasLooked() const;
+  void AwaitFirstLook();
 
  private:
   class Parts;

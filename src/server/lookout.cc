@@ -19,7 +19,7 @@ void Lookout::Run() {
   constexpr Milliseconds kTick = 250;
   while (stop_.Sleep(kTick)) {
     try {
-      if (services_.IsReady() && IsDue()) static_cast<void>(Look());
+      if (services_.recorder->HasCaughtUp() && IsDue()) static_cast<void>(Look());
     } catch (const std::exception& error) {
       Log(Level::kError, "could not sample the cards", {{"detail", error.what()}});
     }
@@ -58,6 +58,7 @@ Result<std::shared_ptr<const console::Digest>> Lookout::Look(const state::NodeGr
       return digest_;
     }
   }
+  services_.faults->AwaitFirstLook();
   const Milliseconds start = Uptime();
   const state::Needs needs{.jobs = true, .usage = true};
   ASSIGN_OR_RETURN(state::Cluster cluster, services_.live->Current(needs));

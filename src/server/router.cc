@@ -26,7 +26,7 @@ std::string_view PathBelow(std::string_view base_path, std::string_view path) {
 }
 
 void ServeReadiness(Call& call, const Services& services) {
-  const bool is_ready = services.IsReady() && !services.stop.requested();
+  const bool is_ready = services.recorder->HasCaughtUp() && !services.stop.requested();
   call.Reply(is_ready ? 200 : 503, "text/plain; charset=utf-8",
              is_ready ? "ok\n" : "not ready: see the server's log\n");
 }

@@ -76,6 +76,7 @@ void Complete(state::Cluster& cluster, const state::Needs& asked, Call& call, Se
 }
 
 Result<state::Cluster> ClusterFor(const state::Needs& needs, Call& call, Services& services) {
+  services.faults->AwaitFirstLook();
   ASSIGN_OR_RETURN(state::Cluster cluster, services.live->Current(needs));
   if (needs.faults) {
     // Just after the start, this waits for the first readings.

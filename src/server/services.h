@@ -22,8 +22,6 @@ namespace xpuview::server {
 
 // All of it is thread-safe.
 struct Services {
-  bool IsReady() const { return recorder->HasCaughtUp() && faults->HasLooked(); }
-
   Stop stop;
   settings::Settings settings;
   std::unique_ptr<http::Server> http;
