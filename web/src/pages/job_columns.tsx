@@ -3,7 +3,7 @@ import type { Attempt, Job, JobCard } from "../api/ledger_types";
 import { format, t } from "../i18n";
 import type { Column } from "../ui/table/table";
 import { Figure, Hint, Moment, None, Text } from "../ui/values";
-import { Busy } from "./parts/counts";
+import { Busy, shareColumn } from "./parts/counts";
 import { faultName } from "./parts/fault_table";
 import { Ended, Outcome, Started } from "./parts/job_table";
 import { CardLink, NodeLink, Uuid } from "./parts/names";
@@ -44,14 +44,7 @@ export function hardwareColumns(): Column<JobCard & { replaced: boolean }>[] {
       cell: ({ driver }) => <Text value={driver} why={t.why.notRecorded} />,
     },
     { id: "pod", title: t.pod, sort: ({ pod }) => pod, cell: (card) => <Pod {...card} /> },
-    {
-      id: "share",
-      title: t.share,
-      tip: t.shareWhy,
-      kind: "number",
-      sort: ({ share }) => share,
-      cell: ({ share }) => <Figure value={share} why={t.why.noShare} />,
-    },
+    shareColumn(),
     {
       id: "busy",
       title: t.meanBusy,

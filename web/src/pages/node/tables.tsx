@@ -3,6 +3,7 @@ import type { NodeEvent, NodeHolder, NodeResource } from "../../api/types";
 import { format, t, wordFor } from "../../i18n";
 import type { Column } from "../../ui/table/table";
 import { Ago, Figure, Meter, NA, None, Status, Text } from "../../ui/values";
+import { shareColumn } from "../parts/counts";
 import { HolderLink } from "../parts/names";
 
 function Allocated({ row, of }: { row: NodeResource; of: "requests" | "limits" }) {
@@ -62,14 +63,7 @@ export function holderColumns(): Column<NodeHolder>[] {
       cell: ({ status, pod }) =>
         pod === null ? <None /> : <Text value={status} why={t.reasons.restricted} />,
     },
-    {
-      id: "share",
-      title: t.share,
-      tip: t.shareWhy,
-      kind: "number",
-      sort: ({ share }) => share,
-      cell: ({ share }) => <Figure value={share} why={t.why.noShare} />,
-    },
+    shareColumn(),
   ];
 }
 

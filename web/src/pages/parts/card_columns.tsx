@@ -4,7 +4,7 @@ import { Panel } from "../../ui/layout";
 import { termsOf } from "../../ui/table/match";
 import { Table, type Column } from "../../ui/table/table";
 import { Figure, Hint, More, NA, Names, None, Status, Text } from "../../ui/values";
-import { Busy, BytesUsed, countNote } from "./counts";
+import { Busy, BytesUsed, countNote, shareColumn } from "./counts";
 import { CardLink, HIDDEN, HolderLink, NodeLink, Uuid } from "./names";
 
 export function CardHealth({ card }: { card: Card }) {
@@ -183,14 +183,7 @@ export function holdingColumns<Row extends Unplaced>(): Column<Row>[] {
       sort: "model",
       cell: ({ models }) => <Names names={models} why={t.why.noModel} />,
     },
-    {
-      id: "share",
-      title: t.share,
-      tip: t.shareWhy,
-      sort: "share",
-      kind: "number",
-      cell: ({ share }) => <Figure value={share} why={t.why.noShare} />,
-    },
+    { ...shareColumn(), sort: "share" },
   ];
 }
 

@@ -1,6 +1,7 @@
 import type { Usage } from "../../api/console_types";
 import type { CardCounts } from "../../api/types";
 import { format, t } from "../../i18n";
+import type { Column } from "../../ui/table/table";
 import { Figure, Meter, partOf } from "../../ui/values";
 import { markOf } from "./marks";
 
@@ -60,4 +61,15 @@ export function BytesUsed(props: { used: number | null; total: number | null; wh
 export function countNote(shown: number | undefined, total: number | undefined): string {
   if (shown === undefined) return "";
   return total !== undefined && total > shown ? t.firstOf(shown, total) : format.count(shown);
+}
+
+export function shareColumn<Row extends { share: number | null }>(): Column<Row> {
+  return {
+    id: "share",
+    title: t.share,
+    tip: t.shareWhy,
+    kind: "number",
+    sort: ({ share }) => share,
+    cell: ({ share }) => <Figure value={share} why={t.why.noShare} />,
+  };
 }
