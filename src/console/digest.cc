@@ -111,16 +111,14 @@ bool Digest::StandsFor(const state::NodeGroups& present) const {
 
 Digest DigestOf(const state::Cluster& cluster, SampleLog& log, Time now) {
   const bool with_usage = cluster.HasReadings();
-  view::Answer<view::NodeRow> nodes = view::Nodes(cluster, {.usage = with_usage});
-  Digest digest{.warnings = std::move(nodes.warnings), .as_of = nodes.as_of};
-  digest.knows_groups = cluster.groups().known();
+  Digest digest{.as_of = cluster.provenance().as_of, .knows_groups = cluster.groups().known()};
   for (const ResourceGroup& group : cluster.groups().all()) digest.groups.push_back(group.name);
   std::sort(digest.groups.begin(), digest.groups.end());
   HoldingsByJob holdings(cluster);
   std::vector<SampleLog::Sample> samples;
   Loads loads;
-  for (const view::NodeRow& node : nodes.rows) {
-    if (node.pools.empty() && node.missing.empty() && node.cards.total == 0) continue;
+  const auto add = [&](const view::NodeRow& node) {
+    if (node.pools.empty() && node.missing.empty() && node.cards.total == 0) return;
     // What is free must be what `free` says, with or without readings.
     std::vector<Warning> told;
     const std::optional<view::NodeRow> unmeasured =
@@ -142,7 +140,8 @@ Digest DigestOf(const state::Cluster& cluster, SampleLog& log, Time now) {
       std::string key = CardKey(card.uuid, card.index);
       if (!key.empty()) samples.push_back({node.name, std::move(key), card.gauges});
     }
-  }
+  };
+  digest.warnings = view::VisitNodes(cluster, {.usage = with_usage}, add);
   log.Note(samples, loads, now);
   digest.holdings = std::move(holdings).Take();
   return digest;

@@ -169,11 +169,7 @@ std::int64_t WithheldOn(const NodeRow& row) {
   return count;
 }
 
-void WarnOfHolds(const std::vector<NodeRow>& rows, std::vector<Warning>& warnings) {
-  std::vector<std::string> names;
-  for (const NodeRow& row : rows) {
-    if (WithheldOn(row) > 0) names.push_back(row.name);
-  }
+void WarnOfHolds(const std::vector<std::string>& names, std::vector<Warning>& warnings) {
   if (names.empty()) return;
   warnings.push_back(
       {"withheld-card", "faults", names.size() == 1 ? names[0] : "",

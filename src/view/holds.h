@@ -25,6 +25,7 @@ void MarkHolds(const state::Cluster& cluster, NodeRow& row);
 
 // Held by pods or not. Where it is unknown which pool has a card, it counts in each.
 std::int64_t WithheldOn(const NodeRow& row);
-void WarnOfHolds(const std::vector<NodeRow>& rows, std::vector<Warning>& warnings);
+// Of the nodes that have any.
+void WarnOfHolds(const std::vector<std::string>& names, std::vector<Warning>& warnings);
 
 }  // namespace xpuview::view

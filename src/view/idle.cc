@@ -159,6 +159,36 @@ bool MayHaveBusyUnheld(const NodeRow& node, const IdleQuestion& question) {
   return false;
 }
 
+// Returns how many of its holders the asker may not see.
+std::size_t AddNode(const NodeRow& node, const IdleQuestion& question, IdleAnswer& answer) {
+  std::size_t hidden = 0;
+  for (const Holder& holder : node.holders) {
+    if (!question.namespace_name.empty() && holder.namespace_name != question.namespace_name) {
+      continue;
+    }
+    if (holder.namespace_name == kHidden) {
+      ++hidden;
+      continue;
+    }
+    std::optional<IdleRow> row = UnlessBusy(holder, node, *node.cluster, question);
+    if (!row) continue;
+    (!row->reason.empty()    ? answer.undecided
+     : IsStandby(holder.pod) ? answer.standby
+                             : answer.rows)
+        .push_back(std::move(*row));
+  }
+  if (!question.namespace_name.empty() || !MayHaveBusyUnheld(node, question)) return hidden;
+  for (CardRow& card : CardsOfNode(node)) {
+    if (!card.holders.empty() || !(card.gauges.busy >= question.below - kShareNoise)) continue;
+    if (card.holders_known) {
+      answer.busy_unheld.push_back(std::move(card));
+    } else {
+      ++answer.busy_in_doubt;
+    }
+  }
+  return hidden;
+}
+
 History HistoryIn(const state::Cluster& cluster) {
   return cluster.usage() != nullptr ? cluster.usage()->survey.history : History();
 }
@@ -209,40 +239,16 @@ std::optional<IdleRow> UnlessBusy(const Holder& holder, const NodeRow& node,
 
 IdleAnswer Idle(const state::Cluster& cluster, const state::Needs& needs,
                 const IdleQuestion& question) {
-  Answer<NodeRow> nodes = Nodes(cluster, needs);
-  IdleAnswer answer{{{}, std::move(nodes.warnings), nodes.as_of}};
+  IdleAnswer answer;
+  answer.as_of = cluster.provenance().as_of;
+  std::size_t hidden = 0;
+  answer.warnings = VisitNodes(cluster, needs, [&](const NodeRow& node) {
+    answer.has_readings |= node.IsMeasured();
+    hidden += AddNode(node, question, answer);
+  });
   const History history = HistoryIn(cluster);
-  answer.has_readings = std::any_of(nodes.rows.begin(), nodes.rows.end(),
-                                    [](const NodeRow& node) { return node.IsMeasured(); });
   answer.has_history = Judge(cluster, question, history).HasHistory();
   if (!answer.has_history) WarnOfHistory(cluster, history, answer);
-  std::size_t hidden = 0;
-  for (const NodeRow& node : nodes.rows) {
-    for (const Holder& holder : node.holders) {
-      if (!question.namespace_name.empty() && holder.namespace_name != question.namespace_name) {
-        continue;
-      }
-      if (holder.namespace_name == kHidden) {
-        ++hidden;
-        continue;
-      }
-      std::optional<IdleRow> row = UnlessBusy(holder, node, cluster, question);
-      if (!row) continue;
-      (!row->reason.empty()    ? answer.undecided
-       : IsStandby(holder.pod) ? answer.standby
-                               : answer.rows)
-          .push_back(std::move(*row));
-    }
-    if (!question.namespace_name.empty() || !MayHaveBusyUnheld(node, question)) continue;
-    for (CardRow& card : CardsOfNode(node)) {
-      if (!card.holders.empty() || !(card.gauges.busy >= question.below - kShareNoise)) continue;
-      if (card.holders_known) {
-        answer.busy_unheld.push_back(std::move(card));
-      } else {
-        ++answer.busy_in_doubt;
-      }
-    }
-  }
   if (hidden > 0) {
     answer.warnings.push_back(
         {"restricted", "access", "",

@@ -108,19 +108,37 @@ CardCounts CountCards(const NodeRow& row) {
   return cards;
 }
 
-void WarnOfAbsentees(const state::Needs& needs, bool listed, const std::vector<std::string>& strays,
-                     Answer<NodeRow>& answer) {
+// What the warnings about several nodes need of them.
+struct NodeNotes {
+  std::vector<std::string> found;  // Of those that were asked for by name.
+  std::vector<std::string> strays;
+  std::vector<std::string> withheld;
+  std::vector<std::string> unmeasured;
+  std::vector<const Host*> hosts;
+
+  void Add(const NodeRow& row, const state::Needs& needs) {
+    if (!needs.names.empty()) found.push_back(row.name);
+    if (WithheldOn(row) > 0) withheld.push_back(row.name);
+    if (needs.usage && !row.pools.empty() && row.cluster->ReadingsOn(row.name).empty()) {
+      unmeasured.push_back(row.name);
+    }
+    if (row.host != nullptr) hosts.push_back(row.host);
+  }
+};
+
+void WarnOfAbsentees(const state::Needs& needs, bool listed, const NodeNotes& notes,
+                     std::vector<Warning>& warnings) {
   for (const std::string& name : needs.names) {
-    if (std::none_of(answer.rows.begin(), answer.rows.end(),
-                     [&](const NodeRow& row) { return row.name == name; })) {
-      answer.warnings.push_back(
+    if (std::count(notes.found.begin(), notes.found.end(), name) == 0) {
+      warnings.push_back(
           {"not-found", "nodes", name,
            fmt::format("{} node named {}", listed ? "found no" : "cannot tell whether there is a",
                        name)});
     }
   }
+  const std::vector<std::string>& strays = notes.strays;
   if (strays.empty()) return;
-  answer.warnings.push_back(
+  warnings.push_back(
       {"not-found", "nodes", strays.size() == 1 ? strays[0] : "",
        fmt::format("left out the accelerator pods and devices of {} not among the nodes read: {}",
                    Plural(strays.size(), "node"), Excerpt(Join(strays, ", ")))});
@@ -135,30 +153,17 @@ void WarnOfMissing(const NodeRow& row, std::vector<Warning>& warnings) {
 }
 
 // Where no node has readings, the source has said why.
-void WarnOfUnmeasuredNodes(const state::Cluster& cluster, Answer<NodeRow>& answer) {
+void WarnOfUnmeasuredNodes(const state::Cluster& cluster, const std::vector<std::string>& names,
+                           std::vector<Warning>& warnings) {
   const Usage* usage = cluster.usage();
   if (usage == nullptr || !usage->survey.attempted ||
       (usage->cards.empty() && !usage->survey.warnings.empty())) {
     return;
   }
-  std::vector<std::string> names;
-  for (const NodeRow& row : answer.rows) {
-    if (!row.pools.empty() && cluster.ReadingsOn(row.name).empty()) names.push_back(row.name);
-  }
   if (names.empty()) return;
-  answer.warnings.push_back(
-      {"no-readings", std::string(kMetricsSource), names.size() == 1 ? names[0] : "",
-       fmt::format("there are no readings for {}: {}. `xpuview sources` has more",
-                   Plural(names.size(), "node"), Excerpt(Join(names, ", ")))});
-}
-
-void WarnOfAgentsOfCards(Answer<NodeRow>& answer) {
-  std::vector<const Host*> hosts;
-  for (const NodeRow& row : answer.rows) {
-    if (row.host != nullptr) hosts.push_back(row.host);
-  }
-  WarnOfAgents(hosts, {collector::kNvml, collector::kDcmi, collector::kAmd, collector::kKubelet},
-               /*needs_them=*/false, answer.warnings);
+  warnings.push_back({"no-readings", std::string(kMetricsSource), names.size() == 1 ? names[0] : "",
+                      fmt::format("there are no readings for {}: {}. `xpuview sources` has more",
+                                  Plural(names.size(), "node"), Excerpt(Join(names, ", ")))});
 }
 
 }  // namespace
@@ -265,11 +270,11 @@ NodeRow RowOfNode(const state::NodeIndex& index, const state::Cluster& cluster,
   return row;
 }
 
-Answer<NodeRow> Nodes(const state::Cluster& cluster, const state::Needs& needs) {
+std::vector<Warning> VisitNodes(const state::Cluster& cluster, const state::Needs& needs,
+                                FunctionRef<void(NodeRow&)> visit) {
   const Provenance& provenance = cluster.provenance();
-  Answer<NodeRow> answer{.warnings = provenance.warnings, .as_of = provenance.as_of};
-  std::vector<std::string> strays;
-  if (needs.AdmitsAll()) answer.rows.reserve(cluster.nodes().size());
+  std::vector<Warning> warnings = provenance.warnings;
+  NodeNotes notes;
   for (const state::SharedNode& shared : cluster.nodes()) {
     const state::NodeIndex& index = *shared;
     const std::string_view name = index.name;
@@ -280,19 +285,22 @@ Answer<NodeRow> Nodes(const state::Cluster& cluster, const state::Needs& needs) 
       continue;
     }
     if (index.node == nullptr && provenance.Of(Kind::kNode) == Coverage::kAll) {
-      strays.emplace_back(name);
+      notes.strays.emplace_back(name);
     } else {
-      NodeRow& row =
-          answer.rows.emplace_back(RowOfNode(index, cluster, answer.warnings, needs.usage));
+      NodeRow row = RowOfNode(index, cluster, warnings, needs.usage);
       ConcealHolders(row, needs);
-      WarnOfMissing(row, answer.warnings);
+      WarnOfMissing(row, warnings);
+      notes.Add(row, needs);
+      visit(row);
     }
   }
-  WarnOfHolds(answer.rows, answer.warnings);
-  if (needs.usage) WarnOfUnmeasuredNodes(cluster, answer);
-  WarnOfAgentsOfCards(answer);
+  WarnOfHolds(notes.withheld, warnings);
+  WarnOfUnmeasuredNodes(cluster, notes.unmeasured, warnings);
+  WarnOfAgents(notes.hosts,
+               {collector::kNvml, collector::kDcmi, collector::kAmd, collector::kKubelet},
+               /*needs_them=*/false, warnings);
   if (const std::size_t devices = cluster.unattached().devices.size(); devices > 0) {
-    answer.warnings.push_back(
+    warnings.push_back(
         {"unattached", "resourceslices", "",
          fmt::format(
              "no node has the {} that several nodes can use; `xpuview cards` lists such cards",
@@ -300,13 +308,21 @@ Answer<NodeRow> Nodes(const state::Cluster& cluster, const state::Needs& needs) 
   }
   for (const Pod* pod : cluster.pods()) {
     if (pod->meta.unreadable && scheme::NodeOf(*pod).empty()) {
-      answer.warnings.push_back({"bad-object", "pods", pod->meta.Key(),
-                                 fmt::format("pod {}: {}; it names no node, so it is not counted",
-                                             pod->meta.Key(), pod->meta.flaw)});
+      warnings.push_back({"bad-object", "pods", pod->meta.Key(),
+                          fmt::format("pod {}: {}; it names no node, so it is not counted",
+                                      pod->meta.Key(), pod->meta.flaw)});
     }
   }
-  WarnOfAbsentees(needs, provenance.Of(Kind::kNode) != Coverage::kNone, strays, answer);
-  ConcealWarnings(answer.warnings, needs);
+  WarnOfAbsentees(needs, provenance.Of(Kind::kNode) != Coverage::kNone, notes, warnings);
+  ConcealWarnings(warnings, needs);
+  return warnings;
+}
+
+Answer<NodeRow> Nodes(const state::Cluster& cluster, const state::Needs& needs) {
+  Answer<NodeRow> answer{.as_of = cluster.provenance().as_of};
+  if (needs.AdmitsAll()) answer.rows.reserve(cluster.nodes().size());
+  answer.warnings =
+      VisitNodes(cluster, needs, [&](NodeRow& row) { answer.rows.push_back(std::move(row)); });
   return answer;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/function_ref.h"
 #include "model/account.h"
 #include "state/cluster.h"
 #include "state/needs.h"
@@ -71,6 +72,9 @@ struct NodeRow {
 
 // The nodes that `needs` selects, by name. If it asks for usage, their cards have their readings.
 Answer<NodeRow> Nodes(const state::Cluster& cluster, const state::Needs& needs);
+// The same rows one at a time, which is quicker than keeping them all. Returns their warnings.
+std::vector<Warning> VisitNodes(const state::Cluster& cluster, const state::Needs& needs,
+                                FunctionRef<void(NodeRow&)> visit);
 
 // The row of one node, whose warnings are added to `warnings`.
 NodeRow RowOfNode(const state::NodeIndex& index, const state::Cluster& cluster,
