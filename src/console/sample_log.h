@@ -50,7 +50,7 @@ class SampleLog {
   static constexpr Time kKept = 86'400;
 
   struct Sample {
-    std::string_view node;
+    std::string node;
     std::string card;
     Gauges gauges;
   };

@@ -33,8 +33,9 @@ TEST_F(SearchBox, ExactNamesComeFirstAndThenTheNewest) {
 }
 
 TEST_F(SearchBox, AMatchIsOfNamespaceAndName) {
-  for (const char* text : {"other", "OTHER/pre", "er/pretrain"})
+  for (const char* text : {"other", "OTHER/pre", "er/pretrain"}) {
     EXPECT_EQ(Matching(text), "pretrain");
+  }
   EXPECT_EQ(Matching("other/train"), "");
 }
 
