@@ -45,7 +45,7 @@ void SampleLog::Note(const std::vector<Sample>& samples, const Loads& loads, Tim
   latest_ = now;
   NoteLoads(loads, now);
   for (const Sample& sample : samples) {
-    std::vector<Series>& of_node = by_node_[std::string(sample.node)];
+    std::vector<Series>& of_node = by_node_[sample.node];
     auto series = std::find_if(of_node.begin(), of_node.end(),
                                [&](const Series& known) { return known.card == sample.card; });
     if (series == of_node.end()) series = of_node.insert(series, {sample.card, now / step_ - 1});

@@ -163,21 +163,23 @@ std::vector<CardRow> CardsOfNode(const NodeRow& node) {
 
 CardsAnswer Cards(const state::Cluster& cluster, const state::Needs& needs,
                   const CardFilter& filter) {
-  Answer<NodeRow> nodes = Nodes(cluster, needs);
-  CardsAnswer answer{{{}, std::move(nodes.warnings), nodes.as_of}, {}, !nodes.rows.empty()};
-  if (filter.empty()) {
-    std::int64_t cards = 0;
-    for (const NodeRow& node : nodes.rows) {
-      cards += std::clamp<std::int64_t>(node.cards.total.value_or(0), 0, kMostRowsOfPool);
-    }
-    answer.rows.reserve(cards);
-  }
-  for (const NodeRow& node : nodes.rows) AddNode(node, filter, answer);
+  constexpr std::size_t kUsualCards = 8;
+  CardsAnswer answer;
+  answer.as_of = cluster.provenance().as_of;
+  if (filter.empty() && needs.AdmitsAll())
+    answer.rows.reserve(cluster.nodes().size() * kUsualCards);
+  std::vector<NodeRow> filtered;
+  const std::vector<Warning> of_nodes = VisitNodes(cluster, needs, [&](NodeRow& node) {
+    answer.any_node = true;
+    AddNode(node, filter, answer);
+    if (!filter.hardware.empty()) filtered.push_back(std::move(node));
+  });
+  answer.warnings.insert(answer.warnings.begin(), of_nodes.begin(), of_nodes.end());
   if (filter.with_processes) {
     for (CardRow& card : answer.rows) card.processes = ProcessesOn(card, cluster, needs);
     WarnOfStrays(answer.rows, answer.warnings);
   }
-  WarnOfUnknownModels(nodes.rows, filter.hardware, answer.warnings);
+  WarnOfUnknownModels(filtered, filter.hardware, answer.warnings);
   if (needs.AdmitsAll()) {
     std::erase_if(answer.warnings,
                   [](const Warning& warning) { return warning.code == "unattached"; });
