@@ -166,8 +166,9 @@ CardsAnswer Cards(const state::Cluster& cluster, const state::Needs& needs,
   constexpr std::size_t kUsualCards = 8;
   CardsAnswer answer;
   answer.as_of = cluster.provenance().as_of;
-  if (filter.empty() && needs.AdmitsAll())
+  if (filter.empty() && needs.AdmitsAll()) {
     answer.rows.reserve(cluster.nodes().size() * kUsualCards);
+  }
   std::vector<NodeRow> filtered;
   const std::vector<Warning> of_nodes = VisitNodes(cluster, needs, [&](NodeRow& node) {
     answer.any_node = true;
