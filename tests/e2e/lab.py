@@ -107,9 +107,14 @@ class Lab:
         self.collections.append(path)
 
     def load(self, objects):
-        """In order. References to earlier objects get the UIDs that the server gave those."""
-        uids = {}
-        for item in map(copy.deepcopy, objects):
+        """In order. References to earlier objects get the UIDs that the server gave those.
+
+        Returns them with the server's creation times, which differ where a second ends meanwhile.
+        A file that is to give the server's answers must have those.
+        """
+        uids, dated = {}, []
+        for given in objects:
+            item = copy.deepcopy(given)
             meta = item["metadata"]
             group = item["apiVersion"].split("/")[0]
             if "." in group and not group.endswith(".k8s.io"):
@@ -118,8 +123,12 @@ class Lab:
                 "reservedFor", []
             ):
                 reference["uid"] = uids.get(reference["uid"], reference["uid"])
-            uids[meta.get("uid")] = self.api.create(item)["metadata"]["uid"]
+            made = self.api.create(item)["metadata"]
+            uids[meta.get("uid")] = made["uid"]
+            created = {"creationTimestamp": made["creationTimestamp"]}
+            dated.append(given | {"metadata": given["metadata"] | created})
         self.settle()
+        return dated
 
     def settle(self):
         """Waits until the server's cache, which xpuview reads, has caught up."""

@@ -128,8 +128,7 @@ def test_an_anonymized_snapshot_gives_the_same_figures(xpuview, cluster):
 
 
 def test_a_real_server_gives_the_files_answers(admin, lab):
-    objects = random_layouts(seed=7, each=2)[1]
-    lab.load(objects)
+    objects = lab.load(random_layouts(seed=7, each=2)[1])
     admin.run("snapshot snap.json")
     live = answers(admin)
     assert live == answers(admin, "-f", "snap.json")

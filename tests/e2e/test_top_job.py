@@ -150,14 +150,11 @@ def test_a_name_must_mean_one_job(xpuview, flags):
 
 
 def test_a_real_server_gives_the_same_jobs(admin, lab):
-    objects = [item for item in OBJECTS if item["kind"] != "ReplicaSet" and item is not MASTER]
-    lab.load(objects)
+    objects = lab.load(it for it in OBJECTS if it["kind"] != "ReplicaSet" and it is not MASTER)
 
     def jobs(*source):
         keys = ("name", "status", "trainer", "requestGPUs", "allocatedGPUs")
-        # The server gives all pods one creation time, so a retry cannot be told there.
-        items = admin.json("top job", *source)
-        return [pick(item, *keys) for item in items if item["name"] != "retried"]
+        return [pick(item, *keys) for item in admin.json("top job", *source)]
 
     assert jobs() == jobs(*admin.save(*objects))
-    assert len(jobs()) == 5
+    assert len(jobs()) == 6
