@@ -102,7 +102,7 @@ void History::Count(Tracked& dataset, const Use& use, Time now) {
   Record& record = dataset.record;
   if (!use.is_over && dataset.used_by.size() < kMostNamed) AddUnique(dataset.used_by, use.name);
   const auto at = std::lower_bound(record.counted.begin(), record.counted.end(), use.user);
-  if (!use.is_named || (at != record.counted.end() && *at == use.user)) return;
+  if (!use.is_counted || (at != record.counted.end() && *at == use.user)) return;
   record.counted.insert(at, use.user);
   has_news_ = true;
   if (use.is_over && dataset.is_new) return;  // It may have ended before the dataset was made.

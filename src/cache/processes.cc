@@ -248,6 +248,7 @@ void Processes::AddDatasetOf(std::string_view path,
 Status Processes::ReadFiles(const Task& task) const {
   Process& process = *task.process;
   process.opened.clear();
+  process.named.clear();
   for (const char* link : {"/cwd", "/exe", "/root"}) {
     ASSIGN_OR_RETURN(const std::string path, PathBehind(AT_FDCWD, (task.folder + link).c_str()));
     AddDatasetOf(
@@ -269,14 +270,20 @@ Status Processes::ReadDescriptors(const Task& task) const {
   while (true) {
     ASSIGN_OR_RETURN(const char* const number, listing.Next());
     if (number == nullptr) return {};
-    std::optional<std::int64_t> id;
+    std::optional<host::DescriptorInfo> info;
     const auto is_on = [&](const MountView& view, const SeenMount& mount) {
-      if (!id) id = host::MountIdIn(fmt::format("{}/fdinfo/{}", task.folder, number));
-      return id ? *id == mount.entry.id : view.space == task.process->view->space;
+      if (!info) info = host::ReadDescriptorInfo(fmt::format("{}/fdinfo/{}", task.folder, number));
+      return info->mount_id ? info->mount_id == mount.entry.id
+                            : view.space == task.process->view->space;
     };
     const Result<std::string> file = PathBehind(listing.folder(), number);
     if (file) {
-      AddDatasetOf(*file, is_on, task.process->opened);
+      std::vector<std::string>& opened = task.process->opened;
+      const std::size_t known = opened.size();
+      AddDatasetOf(*file, is_on, opened);
+      for (; info && info->only_names && opened.size() > known; opened.pop_back()) {
+        AddUnique(task.process->named, opened.back());
+      }
     } else if (file.error().kind == ErrorKind::kForbidden ||
                std::any_of(mounts_.begin(), mounts_.end(), [&](const auto& mount) {
                  return is_on(*mount.first, *mount.second);  // Its path is too long to be told.

@@ -31,6 +31,7 @@ struct Process {
   MountView* view = nullptr;
   std::vector<std::string> opened;  // The paths of datasets.
   std::vector<std::string> mapped;
+  std::vector<std::string> named;  // By a descriptor that cannot read.
   std::string trouble;
 
   // What tells whether it need be looked at again.

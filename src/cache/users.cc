@@ -168,13 +168,15 @@ void Users::AddProcess(std::int64_t pid, const Process& process, const std::stri
   const bool has_mounts = process.view != nullptr && !process.view->mounts.empty() &&
                           (is_contained || (first != nullptr && first->view != nullptr &&
                                             first->view->space != process.view->space));
-  if (process.opened.empty() && process.mapped.empty() && !has_mounts) return;
+  if (process.opened.empty() && process.mapped.empty() && process.named.empty() && !has_mounts) {
+    return;
+  }
 
   const NamedPod pod = is_contained ? host::PodOf(process.cgroup, containers_) : NamedPod();
   if (!pod.name.empty() && !own_pod.empty() && pod.uid == own_pod) return;
   Use use = is_contained ? UseBy(pod, process.cgroup.container_id)
                          : Use{alone, fmt::format("process {} ({})", Printable(process.name), pid)};
-  use.is_named = !is_contained || !pod.name.empty() || runtime_trouble_.empty();
+  use.is_counted = !is_contained || !pod.name.empty() || runtime_trouble_.empty();
   if (has_mounts && CountsMountsOf(pod, own_pod)) {
     use.paths = MountedIn(*process.view, !pod.uid.empty());
   }
@@ -184,6 +186,10 @@ void Users::AddProcess(std::int64_t pid, const Process& process, const std::stri
   }
   for (const auto* files : {&process.opened, &process.mapped}) {
     for (const std::string& path : *files) AddUnique(use.paths, path);
+  }
+  // As the kubelet does while it mounts a subPath. The pod is the user, and counts by itself.
+  if (!process.named.empty()) {
+    usage.uses.push_back({use.user, use.name, process.named, false, /*is_counted=*/false});
   }
   if (!use.paths.empty()) usage.uses.push_back(std::move(use));
 }

@@ -13,7 +13,7 @@ struct Use {
   std::string name;
   std::vector<std::string> paths;  // Of datasets, or of folders above them.
   bool is_over = false;            // Its pod has ended.
-  bool is_named = true;            // Otherwise `user` may yet turn out to be another.
+  bool is_counted = true;          // Not if `user` may yet turn out to be another, or cannot read.
 };
 
 struct Usage {

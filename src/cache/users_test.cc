@@ -45,6 +45,16 @@ SANDBOX_TEST(Used, ByAProcess) {
   EXPECT_EQ(InUse(), "") << "the agent's own";
 }
 
+SANDBOX_TEST(Used, ButNotCountedWhileADescriptorOnlyNamesIt) {
+  Sleeper mounter([] { Open("/data/cache/a/sub", O_PATH); }, [] { Open("/data/cache/a/sub"); });
+  EXPECT_EQ(InUse(), "a");
+  EXPECT_THAT(Delete("/data/cache/a"), HasSubstr("it is used by " + mounter.name()));
+  EXPECT_EQ(Get("a").uses, 0);
+  mounter.DoNext();
+  EXPECT_EQ(InUse(), "a");
+  EXPECT_EQ(Get("a").uses, 1);
+}
+
 SANDBOX_TEST(Used, ByAProcessThatWakes) {
   Sleeper opener([] {}, [] { std::thread([] { Open("/data/cache/a/sub/file"); }).join(); });
   Sleeper mapper([] {}, [] { Map("/data/cache/b/sub/file"); });

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 
 #include "base/text.h"
@@ -141,15 +142,22 @@ std::optional<std::int64_t> MountIdOf(int descriptor) {
       (facts.stx_mask & STATX_MNT_ID) != 0) {
     return facts.stx_mnt_id;
   }
-  return MountIdIn(fmt::format("/proc/self/fdinfo/{}", descriptor));  // Before Linux 5.8.
+  // Before Linux 5.8.
+  return ReadDescriptorInfo(fmt::format("/proc/self/fdinfo/{}", descriptor)).mount_id;
 }
 
-std::optional<std::int64_t> MountIdIn(const std::string& fdinfo) {
+DescriptorInfo ReadDescriptorInfo(const std::string& fdinfo) {
+  constexpr int kOctal = 8;
+  DescriptorInfo info;
   const std::string text = ReadFile(fdinfo).value_or("");
   for (std::string_view line : Split(text, '\n')) {
-    if (ConsumePrefix(line, "mnt_id:")) return ParseInt(Trim(line));
+    if (ConsumePrefix(line, "mnt_id:")) {
+      info.mount_id = ParseInt(Trim(line));
+    } else if (ConsumePrefix(line, "flags:")) {
+      info.only_names = (std::strtoul(std::string(line).c_str(), nullptr, kOctal) & O_PATH) != 0;
+    }
   }
-  return std::nullopt;
+  return info;
 }
 
 MountTable MountTable::OfHost(std::string_view root) {

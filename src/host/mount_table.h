@@ -40,8 +40,13 @@ bool IsPodVolume(std::string_view path);
 
 // The ID of the mount that an open file is on. It does not ask the file system.
 std::optional<std::int64_t> MountIdOf(int descriptor);
-// The same, from a file of /proc/PID/fdinfo.
-std::optional<std::int64_t> MountIdIn(const std::string& fdinfo);
+
+struct DescriptorInfo {
+  std::optional<std::int64_t> mount_id;
+  bool only_names = false;  // With O_PATH, so nothing can be read through it.
+};
+// From a file of /proc/PID/fdinfo.
+DescriptorInfo ReadDescriptorInfo(const std::string& fdinfo);
 
 // The visible mounts of one namespace. Not thread-safe.
 class MountTable {

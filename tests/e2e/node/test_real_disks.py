@@ -233,21 +233,13 @@ def test_only_a_dataset_that_no_pod_mounts_is_deleted(node):
         node.await_phase(name, "Running")
     paths = {name: str(node.cache / name) for name in (*MOUNTS, "spare")}
 
+    def states():
+        return {name: (it["status"], it["usageCount"]) for name, it in datasets(node).items()}
+
     items = node.delete("data", *(paths[name] for name in MOUNTS), status=1)
     for name in MOUNTS:
         item = items[paths[name]]
         assert item["outcome"] == "refused" and f"default/{name}" in item["reason"]
-    # The kubelet has a subPath open while it mounts it, and counts too if a look falls just then.
-    node.expect(lambda: datasets(node).get("sub", {}).get("status"), "Used")
-    passing = {"sub": datasets(node)["sub"]["usageCount"] - 1}
-    assert passing["sub"] in (0, 1)
-
-    def states():
-        return {
-            name: (it["status"], it["usageCount"] - passing.get(name, 0))
-            for name, it in datasets(node).items()
-        }
-
     node.expect(states, dict.fromkeys(MOUNTS, ("Used", 1)) | {"spare": ("Unused", 0)})
 
     add_reader(node, "parent", node.cache)
