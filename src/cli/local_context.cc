@@ -8,6 +8,7 @@
 #include "cli/terminal.h"
 #include "cli/usage_options.h"
 #include "net/proxy.h"
+#include "state/demo.h"
 #include "state/live.h"
 #include "view/chronicler.h"
 
@@ -112,10 +113,7 @@ Result<settings::Settings> LocalContext::Settings() {
     const std::string path =
         options_.settings.empty() ? net::ProcessEnvironment("XPUVIEW_SETTINGS") : options_.settings;
     ASSIGN_OR_RETURN(settings_, path.empty() ? settings::Settings() : settings::LoadSettings(path));
-    if (options_.demo && path.empty()) {
-      settings_->prices = {{"h100", 2.5}, {"a100", 1.4}, {"910b3", 1.2}, {"l40s", 0.9},
-                           {"v100", 0.6}, {"a10", 0.5},  {"l4", 0.4},    {"310p3", 0.3}};
-    }
+    if (options_.demo && path.empty()) settings_->prices = state::DemoPrices();
   }
   return *settings_;
 }
@@ -180,11 +178,7 @@ Result<command::History> LocalContext::HistoryOfObjects() {
       [&](const ledger::Batch& batch) { return ledger_->Record(batch); }));
   command::History history{ledger_.get(), {}, provenance.as_of};
   history.present = reading.cluster;
-  for (const Warning& warning : provenance.warnings) {
-    if (warning.code == "demo" || warning.source == "pods" || warning.source == "nodes") {
-      history.warnings.push_back(warning);
-    }
-  }
+  history.NoteGapsOf(provenance);
   history.warnings.push_back({"partial", "ledger", "",
                               "this is of the pods in the input alone; `xpuview serve` also "
                               "remembers those that are gone"});

@@ -25,6 +25,15 @@ void Context::Warn(const std::vector<Warning>& warnings) {
   if (std::exchange(stale_, IsStale(warnings)) && !stale_) Note("the answer is current again");
 }
 
+void History::NoteGapsOf(const Provenance& provenance) {
+  lacks_pods = provenance.Of(Kind::kPod) != Coverage::kAll;
+  for (const Warning& warning : provenance.warnings) {
+    if (warning.code == "demo" || warning.source == "pods" || warning.source == "nodes") {
+      warnings.push_back(warning);
+    }
+  }
+}
+
 bool IsStale(const std::vector<Warning>& warnings) {
   return std::any_of(warnings.begin(), warnings.end(),
                      [](const Warning& warning) { return warning.code == "stale"; });

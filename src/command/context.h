@@ -29,6 +29,10 @@ struct History {
   std::optional<std::int64_t> most_report_rows;
   // It has the groups that there are now, with their warnings. Absent for a ledger by itself.
   std::optional<state::Cluster> present;
+  bool lacks_pods = false;  // Those of the present could not all be read.
+
+  // Takes what bears on a ledger that is told of such a cluster.
+  void NoteGapsOf(const Provenance& provenance);
 };
 
 struct Page {

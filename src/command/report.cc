@@ -135,11 +135,7 @@ Status RunReport(const Options& options, Context& context) {
   if (question.CountsGroups()) RETURN_IF_ERROR(CheckGroups(question.groups, history, context));
   ASSIGN_OR_RETURN(ledger::Report report, history.ledger->MakeReport(question));
   terms.ungrouped = report.ungrouped.value_or(ledger::Ungrouped());
-  terms.lacks_pods =
-      std::any_of(history.warnings.begin(), history.warnings.end(), [](const Warning& warning) {
-        return warning.source == "pods" &&
-               (warning.code == "not-listed" || warning.code == "forbidden");
-      });
+  terms.lacks_pods = history.lacks_pods;
   render::Sheet sheet = render::ReportSheet(report.rows, terms);
   RETURN_IF_ERROR(Arrange(report.rows, sheet, order, style, context));
   if (history.restriction && question.namespaces.empty()) {

@@ -100,12 +100,8 @@ Status Recorder::Tell(view::Chronicler::News news) {
   {
     const std::lock_guard lock(mutex_);
     told_until_ = chronicler_.told_until();
-    of_cluster_.clear();
-    for (const Warning& warning : provenance.warnings) {
-      if (warning.code == "demo" || warning.source == "pods" || warning.source == "nodes") {
-        of_cluster_.push_back(warning);
-      }
-    }
+    of_cluster_ = {};
+    of_cluster_.NoteGapsOf(provenance);
   }
   if (!has_caught_up_.exchange(true)) Log(Level::kInfo, "ready");
   return {};
@@ -186,8 +182,9 @@ command::History Recorder::HistoryNow() const {
   constexpr Time kUsualLag = 5;
   const Time now = Now();
   const std::lock_guard lock(mutex_);
-  command::History history{&ledger_, of_cluster_,
-                           told_until_ >= now - kUsualLag ? std::min(*told_until_, now) : now};
+  command::History history = of_cluster_;
+  history.ledger = &ledger_;
+  history.as_of = told_until_ >= now - kUsualLag ? std::min(*told_until_, now) : now;
   if (told_until_ < now - kUsualLag) history.stale_since = told_until_;
   history.present = groups_;
   if (trouble_) history.warnings.push_back(*trouble_);

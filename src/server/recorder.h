@@ -59,7 +59,7 @@ class Recorder {
   state::Cluster usage_{{}, {}};
   bool has_new_usage_ = false;
   std::optional<Warning> trouble_;
-  std::vector<Warning> of_cluster_;
+  command::History of_cluster_;           // Only its gaps.
   std::optional<state::Cluster> groups_;  // It has no records.
   std::optional<Time> told_until_;
   std::thread thread_;  // Last, as it uses the rest.

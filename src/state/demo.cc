@@ -90,6 +90,16 @@ class Writer {
             (pod.node.empty() ? "" : fmt::format(", startTime: '{}'", Ago(pod.age))));
   }
 
+  // Without a pod, only its UID puts it on record.
+  void AddQueuedJob(std::string_view team, std::string_view name, Time age, std::string_view spec) {
+    text_ += fmt::format(
+        "---\napiVersion: batch/v1\nkind: Job\n"
+        "metadata: {{namespace: {0}, name: {1}, uid: demo-{0}-{1}, creationTimestamp: '{2}',\n"
+        "           labels: {{kueue.x-k8s.io/queue-name: research}}}}\n"
+        "spec:\n  suspend: true{3}\n",
+        team, name, Ago(age), spec);
+  }
+
   void AddEvent(std::string_view node, std::string_view type, std::string_view reason,
                 std::string_view message, Time age) {
     text_ += fmt::format(
@@ -150,11 +160,7 @@ void AddTraining(Writer& out) {
                   Stage::kRunning, "", queue, selector, kPyTorchJob});
   out.Add(DemoPod{"language", "pretrain-1", "", all_of_one, 47 * kMinute, Stage::kWaiting, "",
                   queue, selector, kPyTorchJob});
-  out.AddText(R"(apiVersion: batch/v1
-kind: Job
-metadata: {namespace: speech, name: sweep, labels: {kueue.x-k8s.io/queue-name: research}}
-spec:
-  suspend: true
+  out.AddQueuedJob("speech", "sweep", 9 * kMinute, R"(
   parallelism: 4
   template:
     spec:
@@ -312,6 +318,11 @@ data:
 }
 
 }  // namespace
+
+std::vector<settings::Price> DemoPrices() {
+  return {{"h100", 2.5}, {"a100", 1.4}, {"910b3", 1.2}, {"l40s", 0.9},
+          {"v100", 0.6}, {"a10", 0.5},  {"l4", 0.4},    {"310p3", 0.3}};
+}
 
 std::string DemoObjects(Time now) {
   Writer out(now);
