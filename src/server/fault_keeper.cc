@@ -1,6 +1,7 @@
 #include "server/fault_keeper.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <map>
 #include <mutex>
@@ -82,14 +83,11 @@ class FaultKeeper::Parts {
     return cleared;
   }
 
-  void CatchUp() {
-    // A failure is logged when the thread meets it.
-    if (!has_caught_up_) static_cast<void>(Look());
-    has_caught_up_ = true;
-  }
-
-  void AwaitFirstLook() {
-    if (!has_looked_) static_cast<void>(Look());
+  void CatchUpWith(Source source) {
+    std::atomic<bool>& has_seen = has_seen_.at(static_cast<std::size_t>(source));
+    if (has_seen || !live_.Current({})) return;
+    static_cast<void>(Look());  // A failure is logged when the thread meets it.
+    has_seen = true;
   }
 
  private:
@@ -132,7 +130,6 @@ class FaultKeeper::Parts {
     }
     for (bool was_sound = true; !stop_.requested(); stop_.Sleep(kTick)) {
       const Status status = Look();
-      has_looked_ = true;
       if (std::exchange(was_sound, status.has_value()) && !status) {
         Log(Level::kError, "cannot record faults, and will keep trying",
             {{"detail", status.error().message}});
@@ -236,8 +233,7 @@ class FaultKeeper::Parts {
   const HoldTimes holds_;
   const std::function<void()> on_write_;
   Stop stop_;
-  std::atomic<bool> has_caught_up_ = false;
-  std::atomic<bool> has_looked_ = false;
+  std::array<std::atomic<bool>, 2> has_seen_{};  // By Source.
 
   std::mutex mutex_;  // Guards the rest, and is held while writing, so that they stay in step.
   FaultMemory memory_;
@@ -269,8 +265,6 @@ Result<std::vector<Fault>> FaultKeeper::Clear(const ledger::FaultSearch& search,
   return parts_->Clear(search, by);
 }
 
-void FaultKeeper::CatchUp() { parts_->CatchUp(); }
-
-void FaultKeeper::AwaitFirstLook() { parts_->AwaitFirstLook(); }
+void FaultKeeper::CatchUpWith(Source source) { parts_->CatchUpWith(source); }
 
 }  // namespace xpuview::server

@@ -28,10 +28,11 @@ class FaultKeeper {
   Status Record(const std::string& node, const std::vector<FaultSign>& signs);
   // Ends the holds of the open faults that a search of one node finds, and returns them.
   Result<std::vector<Fault>> Clear(const ledger::FaultSearch& search, const std::string& by);
-  // The first time, records what the cluster shows without waiting for the next look.
-  void CatchUp();
-  // Until then, cards that the objects show to be faulty may count as free.
-  void AwaitFirstLook();
+
+  enum class Source : std::uint8_t { kObjects, kReadings };
+  // Returns once the cluster has been looked at since that source first had anything, which the
+  // caller must know of readings. Until then, a faulty card may count as free.
+  void CatchUpWith(Source source);
 
  private:
   class Parts;

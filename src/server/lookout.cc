@@ -58,7 +58,7 @@ Result<std::shared_ptr<const console::Digest>> Lookout::Look(const state::NodeGr
       return digest_;
     }
   }
-  services_.faults->AwaitFirstLook();
+  services_.faults->CatchUpWith(FaultKeeper::Source::kObjects);
   const Milliseconds start = Uptime();
   const state::Needs needs{.jobs = true, .usage = true};
   ASSIGN_OR_RETURN(state::Cluster cluster, services_.live->Current(needs));

@@ -76,12 +76,12 @@ void Complete(state::Cluster& cluster, const state::Needs& asked, Call& call, Se
 }
 
 Result<state::Cluster> ClusterFor(const state::Needs& needs, Call& call, Services& services) {
-  services.faults->AwaitFirstLook();
+  services.faults->CatchUpWith(FaultKeeper::Source::kObjects);
   ASSIGN_OR_RETURN(state::Cluster cluster, services.live->Current(needs));
   if (needs.faults) {
     // Just after the start, this waits for the first readings.
     if (needs.usage && services.usage) services.usage->AddTo(cluster, {});
-    services.faults->CatchUp();
+    services.faults->CatchUpWith(FaultKeeper::Source::kReadings);
     ASSIGN_OR_RETURN(cluster, services.live->Current(needs));
   }
   if (needs.images && services.api && view::LacksImages(cluster, needs)) {
