@@ -113,7 +113,6 @@ Digest DigestOf(const state::Cluster& cluster, SampleLog& log, Time now) {
   const bool with_usage = cluster.HasReadings();
   Digest digest{.as_of = cluster.provenance().as_of, .knows_groups = cluster.groups().known()};
   for (const ResourceGroup& group : cluster.groups().all()) digest.groups.push_back(group.name);
-  std::sort(digest.groups.begin(), digest.groups.end());
   HoldingsByJob holdings(cluster);
   std::vector<SampleLog::Sample> samples;
   Loads loads;

@@ -46,7 +46,8 @@ struct Digest {
   bool knows_groups = false;
   std::vector<std::string> groups;  // Sorted.
 
-  // False once there is another group, or a node has moved to one.
+  // False once there is another group, or a node has moved to one. A node that joins does not
+  // count, or a cluster that grows would be digested for every question.
   bool StandsFor(const state::NodeGroups& present) const;
 };
 

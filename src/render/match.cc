@@ -82,9 +82,11 @@ std::vector<std::size_t> MatchingRows(std::string_view text, const Sheet& sheet)
   const std::vector<Alternatives> wanted = WantedBy(text, sheet.headings);
   std::vector<std::size_t> rows;
   for (std::size_t row = 0; row < sheet.rows; ++row) {
-    const std::string words = WordsOfRow(sheet, row);
+    std::optional<std::string> words;
     const auto holds = [&](const Term& term) {
-      return term.column ? HasValue(sheet, row, term) : HasWords(words, term.text);
+      if (term.column) return HasValue(sheet, row, term);
+      if (!words) words = WordsOfRow(sheet, row);
+      return HasWords(*words, term.text);
     };
     if (std::all_of(wanted.begin(), wanted.end(), [&](const Alternatives& any) {
           return std::any_of(any.begin(), any.end(), holds);
