@@ -204,6 +204,13 @@ def time_ledger(folder: Path, jobs: int, floor: float, rounds: int, env: dict[st
             report(f"{name} over the floor", figures.seconds / floor, at_most=0.25)
         print(f"the server's peak: {server.megabytes():.0f} MB")
 
+        command = [XPUVIEW, "jobs", "--endpoint", server.url, "-o", "json", "--sort-all"]
+        contenders = [
+            Contender(f"jobs --sort-by {order}", [*command, f"--sort-by={order}"], "job-")
+            for order in ("-card_hours", "-cards")
+        ]
+        compare(contenders, rounds, env)
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)

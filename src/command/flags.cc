@@ -74,6 +74,8 @@ constexpr auto kFlags = std::to_array<Flag>({
      Own<&Options::cards>},
     {"at", 0, "TIME", kJobsGroup, "Only jobs that held cards at this moment, such as 03:10",
      Own<&Options::at>},
+    {"sort-all", 0, "", kJobsGroup, "Apply --sort-by to all the jobs found, not to each page",
+     Own<&Options::sort_all>},
     {"open", 0, "", kFaultsGroup, "Only faults that last, or whose card is still withheld",
      Own<&Options::only_open>},
     {"level", 0, "LEVEL", kFaultsGroup, "Only faults of this level, such as fatal; repeatable",

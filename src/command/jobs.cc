@@ -58,19 +58,31 @@ Result<ledger::JobSearch> SearchOf(const Options& options, const Period& period,
   return search;
 }
 
+// The limits keep an answer to about a second.
+ledger::JobRanking RankingBy(const render::Order& order, Time now) {
+  const bool reads_attempts = render::ReadsAttempts(order);
+  return {.rank = [&order,
+                   now](const auto& jobs) { return order.Ranking(render::JobsSheet(jobs, now)); },
+          .reads_attempts = reads_attempts,
+          .most_jobs = reads_attempts ? 50'000U : 200'000U};
+}
+
 Status RunJobs(const Options& options, Context& context) {
   ASSIGN_OR_RETURN(render::Style style, StyleOf(options, context));
   ASSIGN_OR_RETURN(const render::Order order,
                    render::Order::Parse(options.sort_by, render::JobHeadings()));
+  if (options.sort_all && options.sort_by.empty()) {
+    return FailAs(ErrorKind::kUsage, "--sort-all needs --sort-by, such as --sort-by -card_hours");
+  }
   ASSIGN_OR_RETURN(const settings::Settings settings, context.Settings());
   ASSIGN_OR_RETURN(const Period period, PeriodOf(options, settings, Now()));
   ASSIGN_OR_RETURN(ledger::JobSearch search, SearchOf(options, period, context));
   search.match = style.match;
   search.omissions = render::OmissionsOf(style);
-  // Some columns are made of the attempts.
-  if (!options.sort_by.empty()) search.omissions.attempts = false;
+  if (render::ReadsAttempts(order)) search.omissions.attempts = false;
   ASSIGN_OR_RETURN(History history, context.OpenHistory());
   RETURN_IF_ERROR(RequireGroupsSince(search.groups, search.since, period.zone, history, context));
+  if (options.sort_all) search.ranking = RankingBy(order, history.as_of);
   ASSIGN_OR_RETURN(ledger::JobPage page, history.ledger->Search(search));
   order.Sort(render::JobsSheet(page.jobs, history.as_of), page.jobs);
   style.next = page.next;
@@ -85,10 +97,17 @@ Status RunJobs(const Options& options, Context& context) {
                      "had. Search by --node",
                      Plural(page.unplaced, "holding"))});
   }
+  if (!page.shortfall.empty()) {
+    history.warnings.push_back(
+        {"cut-short", "ledger", "", page.shortfall + ". Narrow the search, as by time"});
+  }
   if (!render::IsDocument(style.format)) {
     context.Warn(history.warnings);
     if (page.jobs.empty()) context.Note("no jobs were found");
-    if (!page.next.empty()) context.Note("there are older ones: --continue " + page.next);
+    if (!page.next.empty()) {
+      context.Note(fmt::format("there are {}: --continue {}",
+                               options.sort_all ? "more" : "older ones", page.next));
+    }
   }
   return context.Print(
       render::RenderJobs(page.jobs, history.warnings, period.zone, style, history.as_of));
@@ -104,6 +123,7 @@ Command JobsCommand() {
           .examples =
               "  xpuview jobs -n vision --state failed --since 7d\n"
               "  xpuview jobs --card GPU-8f1c --at 03:10 --tz Asia/Shanghai  # who was on it\n"
+              "  xpuview jobs --sort-by -card_hours --sort-all --limit 10   # the ten largest\n"
               "  xpuview jobs --db ledger.db --model h100 -o csv            # without the server\n",
           .groups = kHistoryGroups | kNamespaceGroup | kSelectorGroup | kListGroup |
                     kHardwareGroup | kNodeGroup | kCardsGroup | kSpanGroup | kJobsGroup |

@@ -72,6 +72,7 @@ struct Options {
 
   std::string output;
   std::string sort_by;
+  bool sort_all = false;
   std::vector<std::string> by;
   bool model_only = false;
   bool no_headers = false;

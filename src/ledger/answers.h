@@ -84,6 +84,15 @@ struct JobStatus {
   std::vector<JobFault> faults;
 };
 
+// An order of all the jobs that a search finds.
+struct JobRanking {
+  // The indices of the jobs, the best first. Those that tie keep their order.
+  std::function<std::vector<std::size_t>(const std::vector<JobStatus>&)> rank;
+  bool reads_attempts = false;  // Or IDs. Otherwise the statuses that it is given lack them.
+  std::size_t most_jobs = 0;    // Older ones are left out.
+  std::size_t deepest = 5000;   // Its pages end after so many.
+};
+
 // Each list that is not empty admits any of its members. Cards, nodes and times must be met by one
 // and the same holding, so that they answer who was on this card at that time.
 struct JobSearch {
@@ -103,11 +112,13 @@ struct JobSearch {
   std::vector<std::string> groups;  // That the holding's node was in meanwhile.
   std::string match;                // A part of namespace/name, in any case.
   Omissions omissions;
+  std::optional<JobRanking> ranking;
 };
 
 struct JobPage {
-  std::vector<JobStatus> jobs;  // The newest first.
+  std::vector<JobStatus> jobs;  // By the ranking, and then the newest first.
   std::string next;
+  std::string shortfall;  // Which jobs no page of a ranking has. Else empty.
   // Holdings that may have been on a card that was asked for, but whose card nothing names.
   std::int64_t unplaced = 0;
 };

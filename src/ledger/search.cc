@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "ledger/catalog.h"
 #include "ledger/holdings.h"
+#include "ledger/job_ranker.h"
 #include "ledger/memberships.h"
 #include "ledger/status.h"
 
@@ -37,7 +38,9 @@ class Searcher {
         asks_hardware_(asks_card_ || search.model || !search.nodes.empty() ||
                        !search.groups.empty()),
         match_(Lowercase(search.match)),
-        uuid_cards_(CardsByUuid(scope, search.uuids)) {}
+        uuid_cards_(CardsByUuid(scope, search.uuids)) {
+    if (search.ranking) ranker_.emplace(scope, search);
+  }
 
   JobPage Run(Position after) {
     if (period_.until < period_.since) return {};
@@ -57,6 +60,7 @@ class Searcher {
     } else {
       for (auto at = candidates->upper_bound(after); at != candidates->end() && Offer(*at);) ++at;
     }
+    if (ranker_) ranker_->Finish(page_);
     return std::move(page_);
   }
 
@@ -280,6 +284,7 @@ class Searcher {
         !IsMatch(job->namespace_name, job->owner.name) || !HasHolding(*job) || !HasLabels(*job)) {
       return true;
     }
+    if (ranker_) return ranker_->Offer(std::move(*job));
     if (page_.jobs.size() >= std::max<std::size_t>(search_.limit, 1)) {
       page_.next = fmt::format("{}.{}", last_.first, last_.second);
       return false;
@@ -299,6 +304,7 @@ class Searcher {
   // By node, if groups were asked for: when it was in one. Only those that were have an entry.
   std::map<std::string, Stays, std::less<>> stays_;
   bool is_holding_checked_ = false;
+  std::optional<JobRanker> ranker_;
   JobPage page_;
   Position last_;
 };
@@ -306,7 +312,9 @@ class Searcher {
 }  // namespace
 
 JobPage SearchJobs(const Scope& scope, const JobSearch& search) {
-  if (const auto after = ParsePosition(search.after)) return Searcher(scope, search).Run(*after);
+  // Each page of a ranking looks at all the jobs.
+  const std::optional<Position> after = ParsePosition(search.ranking ? "" : search.after);
+  if (after) return Searcher(scope, search).Run(*after);
   scope.db.Abort(
       FailAs(ErrorKind::kUsage, "{} is not the `next` of a page of jobs", Excerpt(search.after))
           .value());

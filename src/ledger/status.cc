@@ -144,6 +144,12 @@ JobStatus StatusOfJob(const Scope& scope, JobRow job) {
   return Compose(scope, std::move(job), std::move(members));
 }
 
+JobStatus FiguresOfJob(const Scope& scope, JobRow job) {
+  if (job.tally.queued + job.tally.running > 0) return StatusOfJob(scope, std::move(job));
+  Members members{job.tally};
+  return Compose(scope, std::move(job), std::move(members));
+}
+
 JobStatus StatusOfPod(const Scope& scope, JobRow job, PodRow pod) {
   if (job.owner.uid != pod.uid) {
     job.owner = {"v1", "Pod", pod.name, pod.uid};

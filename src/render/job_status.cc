@@ -128,6 +128,8 @@ const std::vector<Column<JobStatus>>& LedgerJobColumns() {
        [](const Row& row) { return NullIfEmpty(row.queue); },
        [](const Row& row, Time) { return PlainCell(row.queue); }},
       {{"ID", "id", Shown::kWide}, [](const Row& row) { return Datum(row.id); }},
+      {{"WAITED", "", Shown::kNever}, [](const Row& row) { return Datum(row.delay); }},
+      {{"RAN", "", Shown::kNever}, [](const Row& row) { return Datum(row.execution); }},
   };
   return kColumns;
 }
@@ -256,6 +258,14 @@ Sheet JobsSheet(const std::vector<JobStatus>& jobs, Time now) {
 }
 
 std::vector<Heading> JobHeadings() { return HeadingsOf(LedgerJobColumns()); }
+
+bool ReadsAttempts(const Order& order) {
+  const std::vector<Heading> headings = JobHeadings();
+  const auto reads = [&](std::string_view title) {
+    return order.Reads(FindColumn(headings, title).value());
+  };
+  return reads("MODEL") || reads("CARDS") || reads("NODE") || reads("ID");
+}
 
 std::string RenderJobs(const std::vector<JobStatus>& jobs, const std::vector<Warning>& warnings,
                        const Zone& zone, const Style& style, Time now) {

@@ -7,6 +7,7 @@
 #include "base/moment.h"
 #include "ledger/answers.h"
 #include "render/list.h"
+#include "render/sort.h"
 
 namespace xpuview::render {
 
@@ -29,5 +30,7 @@ std::string RenderJobs(const std::vector<ledger::JobStatus>& jobs,
 // Of `jobs`, which must outlive it.
 Sheet JobsSheet(const std::vector<ledger::JobStatus>& jobs, Time now);
 std::vector<Heading> JobHeadings();
+// Whether an order by those headings takes more than a job's own figures.
+bool ReadsAttempts(const Order& order);
 
 }  // namespace xpuview::render

@@ -77,6 +77,11 @@ std::vector<std::size_t> Order::Ranking(const Sheet& sheet) const {
   return ranking;
 }
 
+bool Order::Reads(std::size_t column) const {
+  return std::any_of(keys_.begin(), keys_.end(),
+                     [&](const Key& key) { return key.column == column; });
+}
+
 std::vector<std::string> SortNames(const std::vector<Heading>& headings) {
   std::vector<std::string> names;
   for (const Heading& heading : headings) {

@@ -25,13 +25,15 @@ class Order {
     for (const std::size_t row : Ranking(sheet)) sorted.push_back(std::move(rows[row]));
     rows = std::move(sorted);
   }
+  // The sheet's rows, in that order.
+  std::vector<std::size_t> Ranking(const Sheet& sheet) const;
+  bool Reads(std::size_t column) const;
 
  private:
   struct Key {
     std::size_t column = 0;
     bool descending = false;
   };
-  std::vector<std::size_t> Ranking(const Sheet& sheet) const;
 
   std::vector<Key> keys_;
 };

@@ -81,7 +81,7 @@ def test_each_parameter_gives_an_answer_of_the_files_shape(demo, key):
             get(demo, target(key[1], operation, **{name: "other"}), 400)
         else:
             values = [parameter["example"]]
-        beside = {"name": "pretrain"} if name == "instance" else {}
+        beside = {"instance": {"name": "pretrain"}, "sort-all": {"sort-by": "ran"}}.get(name, {})
         queries += [{name: value} | beside for value in values]
     replies = [call(demo, "GET", target(key[1], operation, **query)) for query in queries]
     types = {reply.headers.get_content_type() for reply in replies}

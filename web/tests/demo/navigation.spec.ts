@@ -54,6 +54,19 @@ test("lists are paged by the server", async ({ page, demo }) => {
   expect(params(page)).toEqual({ state: "failed" });
 });
 
+test("jobs sort across their pages", async ({ page, demo }) => {
+  // One page that holds them all.
+  const all = await demo.items<Job>("v1/jobs?state=completed&limit=5000&sort-by=-card_hours");
+  const names = all.map(({ namespace, name }) => `${namespace}/${name}`);
+  const list = table(page, "Jobs");
+  await open(page, "jobs?state=completed");
+  await page.getByRole("button", { name: "Older jobs" }).click();
+  await list.getByRole("button", { name: "Card-hours" }).click();
+  await expect(column(list, "name")).toHaveText(names.slice(0, 50));
+  await page.getByRole("button", { name: "Next page" }).click();
+  await expect(column(list, "name")).toHaveText(names.slice(50, 100));
+});
+
 test("the group filter follows from page to page", async ({ page, demo }) => {
   await open(page, "");
   await page.getByLabel("Group", { exact: true }).selectOption("research");

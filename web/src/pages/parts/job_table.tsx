@@ -104,6 +104,7 @@ export function jobFacts(most = 1) {
     ended: { title: t.ended, sort: "ended", kind: "time", cell: (job) => <Ended of={job} /> },
     waited: {
       title: t.waited,
+      sort: "waited",
       kind: "number",
       optional: true,
       cell: (job) => (
@@ -112,6 +113,7 @@ export function jobFacts(most = 1) {
     },
     ran: {
       title: t.ran,
+      sort: "ran",
       kind: "number",
       optional: true,
       cell: (job) => (
@@ -145,18 +147,20 @@ interface Props {
   class?: string;
 }
 
-/** The ledger pages jobs by time, the newest first, and sorts within a page. */
+/** The ledger pages jobs by a token, so the way back is to the first page. */
 export function JobTable({ label, params, empty, scope = "", tools, without, ...rest }: Props) {
   const columns = Object.entries(jobFacts())
     .map(([id, fact]): Column<JobRow> => ({ ...fact, id }))
     .filter(({ id }) => !without?.includes(id));
   const sorting = useSorting(scope);
+  const order = sortBy(columns, sorting.value);
   const afterKey = keyOf(scope, "after");
   const after = useParam(afterKey);
   const live = useLive<List<JobRow>>(
     withQuery("v1/jobs", {
       ...params,
-      "sort-by": sortBy(columns, sorting.value),
+      "sort-by": order,
+      "sort-all": !!order,
       continue: after,
       limit: PAGE_SIZE,
       omit: "attempts,gpus,labels,faults",
@@ -167,7 +171,9 @@ export function JobTable({ label, params, empty, scope = "", tools, without, ...
   const turn = (token: string | null) => () => {
     setParams({ [afterKey]: token });
   };
-  const paged = Boolean(after || next);
+  const words = order ? t.sortedJobPages : t.jobPages;
+  const count = after ? words.later : next ? words.first : t.rows;
+  const shortfall = live.warnings.find(({ code }) => code === "cut-short");
   return (
     <>
       <div class="toolbar">
@@ -176,17 +182,16 @@ export function JobTable({ label, params, empty, scope = "", tools, without, ...
           <Pager
             back={after ? turn(null) : undefined}
             on={next ? turn(next) : undefined}
-            backWord={t.newestJobs}
-            onWord={t.olderJobs}
+            backWord={words.back}
+            onWord={words.on}
           >
-            {!!rows?.length &&
-              (!paged ? t.rows(rows.length) : after ? t.older(rows.length) : t.newest(rows.length))}
+            {!!rows?.length && count(rows.length)}
           </Pager>
           <ColumnChooser scope={scope} columns={columns} />
         </div>
       </div>
       {!!params.group && <p class="aside">{t.jobsOfGroup}</p>}
-      {paged && sorting.value && <p class="aside">{t.sortedWithinPage}</p>}
+      {shortfall && <p class="aside">{shortfall.message}</p>}
       <Table
         label={label}
         class={rest.class}

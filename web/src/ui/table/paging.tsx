@@ -20,7 +20,8 @@ export function useSorting(scope: string, usual = ""): Sorting {
   return {
     value: useParam(key) || usual,
     set: (value) => {
-      setParams({ [key]: value !== usual && value, [keyOf(scope, "page")]: null });
+      const firstPage = { [keyOf(scope, "page")]: null, [keyOf(scope, "after")]: null };
+      setParams({ [key]: value !== usual && value, ...firstPage });
     },
   };
 }

@@ -1,0 +1,73 @@
+#include "ledger/job_ranker.h"
+
+#include "base/text.h"
+#include "ledger/status.h"
+
+namespace xpuview::ledger {
+namespace {
+
+constexpr std::string_view kTokenStart = "sorted.";
+
+std::optional<std::size_t> RankAt(std::string_view token, std::size_t deepest) {
+  if (token.empty()) return 0;
+  const std::int64_t rank = ConsumePrefix(token, kTokenStart) ? ParseInt(token).value_or(-1) : -1;
+  if (rank < 0 || rank >= static_cast<std::int64_t>(deepest)) return std::nullopt;
+  return rank;
+}
+
+}  // namespace
+
+JobRanker::JobRanker(const Scope& scope, const JobSearch& search)
+    : scope_(scope), ranking_(*search.ranking), brief_(scope) {
+  brief_.omissions = {.attempts = !ranking_.reads_attempts, .usage = true, .faults = true};
+  const std::optional<std::size_t> first = RankAt(search.after, ranking_.deepest);
+  if (!first) {
+    scope.db.Abort(FailAs(ErrorKind::kUsage, "{} is not the `next` of a page of sorted jobs",
+                          Excerpt(search.after))
+                       .value());
+  }
+  first_ = first.value_or(0);
+  end_ = std::min(first_ + std::max<std::size_t>(search.limit, 1), ranking_.deepest);
+}
+
+bool JobRanker::Offer(JobRow job) {
+  constexpr std::size_t kBatch = 500;
+  if (++offered_ > ranking_.most_jobs) return false;
+  ids_.push_back(job.id);
+  best_.push_back(ranking_.reads_attempts ? StatusOfJob(brief_, std::move(job))
+                                          : FiguresOfJob(brief_, std::move(job)));
+  if (best_.size() >= end_ + std::max(end_ / 2, kBatch)) KeepBest();
+  return true;
+}
+
+void JobRanker::KeepBest() {
+  std::vector<std::size_t> ranks = ranking_.rank(best_);
+  ranks.resize(std::min(ranks.size(), end_));
+  std::vector<JobStatus> best;
+  std::vector<Id> ids;
+  for (const std::size_t at : ranks) {
+    best.push_back(std::move(best_[at]));
+    ids.push_back(ids_[at]);
+  }
+  best_ = std::move(best);
+  ids_ = std::move(ids);
+}
+
+void JobRanker::Finish(JobPage& page) {
+  KeepBest();
+  for (std::size_t at = first_; at < ids_.size(); ++at) {
+    if (auto job = JobById(scope_, ids_[at])) {
+      page.jobs.push_back(StatusOfJob(scope_, std::move(*job)));
+    }
+  }
+  const bool has_more = std::min(offered_, ranking_.most_jobs) > end_;
+  if (has_more && end_ < ranking_.deepest) page.next = fmt::format("{}{}", kTokenStart, end_);
+  if (offered_ > ranking_.most_jobs) {
+    page.shortfall = fmt::format("only the newest {} jobs that were found are in this order",
+                                 ranking_.most_jobs);
+  } else if (has_more && page.next.empty()) {
+    page.shortfall = fmt::format("the pages of this order end after {} jobs", ranking_.deepest);
+  }
+}
+
+}  // namespace xpuview::ledger
