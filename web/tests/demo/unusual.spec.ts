@@ -47,11 +47,13 @@ test("long names give way to the overview's figures, and keep their ends", async
   await expect(page.locator("[data-more]")).toHaveCount(0);
 });
 
-test("a new server's overview starts with the last hour", async ({ page }) => {
-  await page.route("**/v1/trends?since=1d", async (route) => {
+test("a new server's charts start with the last hour", async ({ page }) => {
+  await page.route(/v1\/trends.*since=1d/, async (route) => {
     const json = (await (await route.fetch()).json()) as object;
     await route.fulfill({ json: { ...json, series: [] } });
   });
+  await open(page, "nodes/h100-2");
+  await expect(page).toHaveURL(/range=1h/);
   await open(page, "");
   await expect(page).toHaveURL(/range=1h/);
   await page.getByRole("button", { name: "1d" }).click();

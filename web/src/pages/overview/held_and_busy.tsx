@@ -1,8 +1,6 @@
-import { useEffect } from "preact/hooks";
 import type { Trends } from "../../api/console_types";
 import { about } from "../../api/live";
 import { format, t } from "../../i18n";
-import { setParams, useParam } from "../../route/location";
 import { Chart } from "../../ui/chart/chart";
 import { Legend } from "../../ui/chart/legend";
 import type { Line } from "../../ui/chart/options";
@@ -35,12 +33,6 @@ export function HeldAndBusy({ group }: { group: string }) {
   const live = useTrends({ group });
   const trends = live.data;
   const { lines, partial } = trends ? linesOf(trends) : { lines: [], partial: false };
-  // A new server's first minutes are too little for a day's steps.
-  const range = useParam("range");
-  const isYoung = !range && trends?.series.length === 0;
-  useEffect(() => {
-    if (isYoung) setParams({ range: "1h" }, true);
-  }, [isYoung]);
   return (
     <Panel title={t.heldAndBusy} actions={<RangeChoice />}>
       {!trends ? (

@@ -1,3 +1,4 @@
+import { useEffect } from "preact/hooks";
 import type { Series, Trends } from "../../api/console_types";
 import { about, useLive, type Live } from "../../api/live";
 import { withQuery, type Params } from "../../base/query";
@@ -23,7 +24,13 @@ export function useTrends(subject: Params | null): Live<Trends> {
   const since = useChoice("range", RANGES, USUAL);
   const route = subject?.job ? "v1/trends/job" : subject?.node ? "v1/trends/node" : "v1/trends";
   const url = subject && withQuery(route, { ...subject, since: !subject.job && since });
-  return useLive<Trends>(url, { slowness: since === "1h" ? 3 : 6 });
+  const live = useLive<Trends>(url, { slowness: since === "1h" ? 3 : 6 });
+  // A new server's first minutes are too little for a day's steps.
+  const isYoung = !useParam("range") && !subject?.job && live.data?.series.length === 0;
+  useEffect(() => {
+    if (isYoung) setParams({ range: "1h" }, true);
+  }, [isYoung]);
+  return live;
 }
 
 export function RangeChoice() {
