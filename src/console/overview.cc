@@ -141,10 +141,12 @@ Datum TopNodes(std::vector<const NodeDigest*> nodes, const Digest& digest) {
       });
 }
 
-Datum::Object JobMembers(const std::string& namespace_name, const Owner& job) {
+Datum::Object JobMembers(const std::string& namespace_name, const Owner& job,
+                         bool is_on_record = true) {
+  const std::string id = job.uid.empty() ? namespace_name + '/' + job.name : job.uid;
   return {{"namespace", namespace_name},
           {"job", Datum::Object{{"name", job.name}, {"kind", job.kind}}},
-          {"id", job.uid.empty() ? namespace_name + '/' + job.name : job.uid}};
+          {"id", is_on_record ? Datum(id) : Datum()}};
 }
 
 Datum TopWorkloads(const Digest& digest, const state::Needs& needs) {
@@ -192,7 +194,7 @@ Datum Waiting(const state::Cluster& cluster, const state::Needs& needs) {
   std::vector<view::LongWait> waits = view::LongWaits(cluster, needs, std::nullopt);
   const std::int64_t count = std::ssize(waits);
   const auto convert = [](const view::LongWait& wait) {
-    Datum::Object row = JobMembers(wait.namespace_name, wait.job);
+    Datum::Object row = JobMembers(wait.namespace_name, wait.job, wait.is_on_record);
     row.Append({{"state", wait.queued ? "queued" : "pending"},
                 {"pods", wait.pods},
                 {"cards", wait.cards},

@@ -395,15 +395,16 @@ class Chronicler::Round {
   void TellQueued() {
     std::vector<Warning> told_by_views;
     for (const Waiter& waiter : Waiters(cluster_, told_by_views)) {
-      if (!waiter.queued || waiter.unknown) continue;
+      if (!waiter.queued) continue;
       const std::string& home = waiter.workload->meta.namespace_name;
       const Owner owner = JobOf(cluster_, waiter);
+      if (!CanBeRecorded(waiter, owner)) continue;
       const auto open = memory_.jobs_.find(owner.uid);
-      if (owner.uid.empty() || (open != memory_.jobs_.end() && open->second.is_queued)) continue;
+      if (open != memory_.jobs_.end() && open->second.is_queued) continue;
       ledger::JobFact job = FactOfJob(home, owner, cluster_.FindOwner(home, owner));
       if (job.state && ledger::IsFinal(*job.state)) continue;
       job.state = State::kInQueue;
-      job.queue = waiter.workload->queue;
+      job.queue = QueueOf(cluster_, *waiter.workload);
       if (!job.created) job.created = waiter.workload->meta.created;
       AdmitWebhook(job);
       Track(job);

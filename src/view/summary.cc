@@ -55,6 +55,7 @@ std::vector<LongWait> LongWaits(const state::Cluster& cluster, const state::Need
                 LongWait{meta.namespace_name, job, waiter.queued, 0, 0, meta.created})
             .first->second;
     wait.pods += waiter.count;
+    wait.is_on_record |= !waiter.queued || CanBeRecorded(waiter, job);
     if (meta.created) wait.since = std::min(wait.since.value_or(*meta.created), *meta.created);
     Accumulate(wait.cards, sizer.CardsOf(waiter));
   }

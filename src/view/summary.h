@@ -20,6 +20,7 @@ struct LongWait {
   std::int64_t pods = 0;
   std::optional<double> cards = 0;
   std::optional<Time> since;
+  bool is_on_record = false;  // A ledger is told of its job.
 };
 
 struct UnhealthyNode {

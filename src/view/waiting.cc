@@ -139,6 +139,15 @@ Owner JobOf(const state::Cluster& cluster, const Waiter& waiter) {
   return owner;
 }
 
+std::string QueueOf(const state::Cluster& cluster, const Workload& queued) {
+  // As for its pods to come: Kueue's label, else the word of a spec, else KAI's label.
+  return QueueOf(queued.meta, AncestorsOf(cluster, queued.meta, queued.owner), &queued).name;
+}
+
+bool CanBeRecorded(const Waiter& queued, const Owner& job) {
+  return !queued.unknown && !job.uid.empty();
+}
+
 std::vector<Waiter> Waiters(const state::Cluster& cluster, std::vector<Warning>& warnings) {
   std::vector<Waiter> waiters;
   Existing existing = AddPending(cluster, waiters, warnings);

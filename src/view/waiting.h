@@ -24,5 +24,9 @@ std::vector<Waiter> Waiters(const state::Cluster& cluster, std::vector<Warning>&
 
 // Its highest owner below any CronJob.
 Owner JobOf(const state::Cluster& cluster, const Waiter& waiter);
+// Of a waiter's workload. Empty if it names none.
+std::string QueueOf(const state::Cluster& cluster, const Workload& queued);
+// Without pods, it must be known to want cards, and have a UID by which its pods will find it.
+bool CanBeRecorded(const Waiter& queued, const Owner& job);
 
 }  // namespace xpuview::view

@@ -272,3 +272,25 @@ def test_the_route_matches_names_and_omits_fields(demo):
         less = [{key: job[key] for key in job if key not in omitted.split(",")} for job in wanted]
         assert demo.get(f"/v1/jobs?state=completed&match=FFUSION&omit={omitted}")["items"] == less
         assert demo.get(f"/v1/status?name={less[0]['id']}&omit={omitted}") == less[0]
+
+
+def test_a_job_without_pods_is_in_the_queue_that_they_will_be_in(xpuview):
+    kueue = {"kueue.x-k8s.io/queue-name": "research"}
+    objects = [
+        node("n", 8),
+        pod("running", "n", 1),
+        job("own", suspend=True, labels=kueue),
+        job("kai", suspend=True, labels={"kai.scheduler/queue": "team"}),
+        job("none", suspend=True),
+        workload(*TORCH, labels=kueue),
+        job("child", suspend=True, owner=TORCH),
+        pod_group("gang", "night", "Pending", minMember=1, minResources={"nvidia.com/gpu": "1"}),
+    ]
+    items = xpuview.json("jobs --state in_queue", *xpuview.save(*objects))["items"]
+    assert {item["name"]: item["queue"] for item in items} == {
+        "own": "research",
+        "kai": "team",
+        "none": None,
+        "bert": "research",
+        "gang": "night",
+    }

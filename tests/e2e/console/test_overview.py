@@ -10,7 +10,7 @@ import openapi
 from harness import ROOT, eventually
 from lives import delete, run, submit
 from objects import GPU, listing, node, pod
-from records import features, hami_node, hami_pod
+from records import features, hami_node, hami_pod, job, pod_group
 from scrapes import pick, saved_with
 from series import card_uuid, dcgm, holder
 from served import Served
@@ -117,10 +117,21 @@ def test_busy_is_in_cards_and_unknown_where_nothing_is_measured(measured):
     assert pick(overview["waiting"]["items"][0], "id", "cards") == ("default/waits", 8)
 
 
-def test_a_wait_with_no_known_start_counts_and_comes_last(demo):
-    waiting = get(demo, "/v1/overview")["waiting"]
-    assert pick(waiting, "count", "exact") == (2, True)
-    assert pick(waiting["items"][1], "id", "cards", "since") == ("speech/sweep", 16, None)
+def test_a_queued_job_has_an_id_only_if_it_can_be_looked_up(xpuview):
+    dated, undated, typed = (job(name, 2, suspend=True) for name in ("dated", "undated", "typed"))
+    dated["metadata"]["creationTimestamp"] = "2026-01-01T00:00:00Z"
+    del typed["metadata"]["uid"]
+    unsized = pod_group("unsized", "default", "Pending", minMember=2)
+    objects = node("a", 8), pod("p", "a", 1), dated, undated, typed, unsized
+    with Served(xpuview, *xpuview.save(*objects)) as server:
+        waits = get(server, "/v1/overview")["waiting"]["items"]
+        ids = {wait["job"]["name"]: wait["id"] for wait in waits}
+        assert [wait["since"] for wait in waits] == ["2026-01-01T00:00:00Z", None, None, None]
+        assert (ids.pop("typed"), ids.pop("unsized")) == (None, None)
+        assert ids.keys() == {"dated", "undated"}
+        for name, known in ids.items():
+            assert pick(server.get(f"/status/{known}"), "name", "status") == (name, "IN_QUEUE")
+            assert known in [hit["id"] for hit in get(server, f"/v1/search?q={name}")["items"]]
 
 
 def test_what_was_not_read_makes_a_count_a_lower_bound(xpuview):

@@ -27,7 +27,9 @@ export interface Overview {
   waiting: {
     count: number;
     exact: boolean;
-    items: (Workload & {
+    items: (Omit<Workload, "id"> & {
+      /** Null if the ledger has no record of it. */
+      id: string | null;
       state: string;
       pods: number | null;
       cards: number | null;

@@ -33,6 +33,11 @@ test("the overview", async ({ page, demo }) => {
 
   await page.getByText(/^\d+ warnings?$/).click();
   await expect(page.getByText("there are no readings for")).toBeVisible();
+  await page.keyboard.press("Escape");
+
+  // A queue holds it back, with no pod yet.
+  await page.getByRole("link", { name: "speech/sweep" }).click();
+  await expect(fact(page, "Queue")).toHaveText("research");
 });
 
 test("groups, and a group's nodes", async ({ page, demo }) => {

@@ -119,8 +119,7 @@ export function waiting(): Column<NonNullable<Overview["waiting"]>["items"][numb
     {
       id: "job",
       title: t.job,
-      // What a queue holds back may have no pod yet, and so no record in the ledger.
-      cell: (row) => <JobLink {...row} name={row.job.name} unlinked={row.state === "queued"} />,
+      cell: (row) => <JobLink {...row} name={row.job.name} unlinked={row.id === null} />,
     },
     { id: "state", title: t.status, cell: ({ state }) => wordFor(t.waitStates, state) },
     {

@@ -113,7 +113,7 @@ export function OverviewPage() {
               label={t.waitingJobs}
               columns={columns.waiting()}
               rows={waiting?.items}
-              rowKey={({ id }) => id ?? ""}
+              rowKey={({ state, namespace, job }) => [state, namespace, job.kind, job.name].join()}
               live={about(live, "pods", "queues")}
               empty={waiting?.exact ? t.noWaiting : t.noWaitingKnown}
             />
