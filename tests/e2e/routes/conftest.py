@@ -4,6 +4,7 @@ import pytest
 
 from asking import ran
 from harness import Xpuview, eventually
+from lives import FOR_EVER
 from objects import GPU, node, pod
 from records import features
 from scrapes import saved_with
@@ -33,7 +34,7 @@ def known(tmp_path_factory):
         *dcgm("gpu-a", 2, 25, holder("chat", "speech")),
         *dcgm("gpu-a", 3, 0, used_mib=0),
     ]
-    settings = {"currency": "EUR", "prices": [{"model": "l4", "perHour": 0.5}]}
+    settings = {"currency": "EUR", "prices": [{"model": "l4", "perHour": 0.5}]} | FOR_EVER
     with Served(xpuview, *saved_with(xpuview, objects, samples), settings=settings) as server:
         eventually(lambda: server.get("/status/speech/chat")["gpus"][0]["uuid"])
         yield server
