@@ -1,5 +1,5 @@
 // What the demo's cluster does not have, put into the real server's answers.
-import type { MapNode, Overview } from "../../src/api/console_types";
+import type { MapNode, Overview, Trends } from "../../src/api/console_types";
 import type { Fault, Job } from "../../src/api/ledger_types";
 import type { Session } from "../../src/api/session";
 import type { Card, CardList, List } from "../../src/api/types";
@@ -49,9 +49,18 @@ test("long names give way to the overview's figures, and keep their ends", async
 
 test("a new server's charts start with the last hour", async ({ page }) => {
   await page.route(/v1\/trends.*since=1d/, async (route) => {
-    const json = (await (await route.fetch()).json()) as object;
-    await route.fulfill({ json: { ...json, series: [] } });
+    const json = (await (await route.fetch()).json()) as Trends;
+    // The shares reach back to the pods' starts, and all else has one sample.
+    const series = json.series
+      .filter(({ node }) => node !== null)
+      .map((one) => ({
+        ...one,
+        values: one.values.map((value, at) => (one.metric === "share" || at === 0 ? value : null)),
+      }));
+    await route.fulfill({ json: { ...json, series } });
   });
+  await open(page, "nodes/control-1");
+  await expect(page).not.toHaveURL(/range/);
   await open(page, "nodes/h100-2");
   await expect(page).toHaveURL(/range=1h/);
   await open(page, "");
@@ -59,6 +68,14 @@ test("a new server's charts start with the last hour", async ({ page }) => {
   await page.getByRole("button", { name: "1d" }).click();
   await expect(page.getByText("There are no samples")).toBeVisible();
   await expect(page).toHaveURL(/range=1d/);
+});
+
+test("a sort that could not take every job says so", async ({ page }) => {
+  await amend<List<Job> & { warnings: object[] }>(page, "v1/jobs", ({ warnings }) => {
+    warnings.push({ code: "cut-short", source: "ledger", object: null, message: "only some" });
+  });
+  await open(page, "jobs?sort=-cardHours");
+  await expect(page.getByText("too many jobs to put them all in this order")).toBeVisible();
 });
 
 test("a card that is gone still has its page", async ({ page, demo }) => {

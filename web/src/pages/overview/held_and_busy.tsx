@@ -6,7 +6,7 @@ import { Legend } from "../../ui/chart/legend";
 import type { Line } from "../../ui/chart/options";
 import { Panel } from "../../ui/layout";
 import { Empty, Pending } from "../../ui/states";
-import { RangeChoice, sourceNote, useTrends } from "../parts/trends";
+import { RangeChoice, sourceNote, useFirstHour, useTrends } from "../parts/trends";
 
 const HEIGHT = 232;
 
@@ -33,6 +33,7 @@ export function HeldAndBusy({ group }: { group: string }) {
   const live = useTrends({ group });
   const trends = live.data;
   const { lines, partial } = trends ? linesOf(trends) : { lines: [], partial: false };
+  useFirstHour(trends?.series);
   return (
     <Panel title={t.heldAndBusy} actions={<RangeChoice />}>
       {!trends ? (

@@ -24,13 +24,16 @@ export function useTrends(subject: Params | null): Live<Trends> {
   const since = useChoice("range", RANGES, USUAL);
   const route = subject?.job ? "v1/trends/job" : subject?.node ? "v1/trends/node" : "v1/trends";
   const url = subject && withQuery(route, { ...subject, since: !subject.job && since });
-  const live = useLive<Trends>(url, { slowness: since === "1h" ? 3 : 6 });
-  // A new server's first minutes are too little for a day's steps.
-  const isYoung = !useParam("range") && !subject?.job && live.data?.series.length === 0;
+  return useLive<Trends>(url, { slowness: since === "1h" ? 3 : 6 });
+}
+
+/** A new server's first minutes draw no line in a day's steps, so it starts with the last hour. */
+export function useFirstHour(series: Series[] | undefined): void {
+  const isLine = ({ values }: Series) => values.filter((value) => value !== null).length > 1;
+  const isYoung = !useParam("range") && series !== undefined && !series.some(isLine);
   useEffect(() => {
     if (isYoung) setParams({ range: "1h" }, true);
   }, [isYoung]);
-  return live;
 }
 
 export function RangeChoice() {
@@ -128,6 +131,9 @@ function Charts({ trends }: { trends: Trends }) {
 /** The charts of some cards. A job's are `fixed` to its life. */
 export function TrendsPanel({ live, fixed }: { live: Live<Trends>; fixed?: boolean }) {
   const trends = live.data;
+  // The shares come from the ledger, which may know of days before anything was measured.
+  const measured = trends?.series.filter(({ metric }) => metric !== "share");
+  useFirstHour(fixed ? undefined : measured?.length ? measured : trends?.series);
   const notes = trends && [
     sourceNote(trends),
     trends.cardsLeftOut > 0 ? t.cardsLeftOut(trends.cardsLeftOut) : "",
