@@ -281,6 +281,7 @@ Status Processes::ReadDescriptors(const Task& task) const {
       std::vector<std::string>& opened = task.process->opened;
       const std::size_t known = opened.size();
       AddDatasetOf(*file, is_on, opened);
+      // Only a descriptor that adds a dataset has had its flags read.
       for (; info && info->only_names && opened.size() > known; opened.pop_back()) {
         AddUnique(task.process->named, opened.back());
       }
