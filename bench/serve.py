@@ -206,8 +206,8 @@ def time_ledger(folder: Path, jobs: int, floor: float, rounds: int, env: dict[st
 
         command = [XPUVIEW, "jobs", "--endpoint", server.url, "-o", "json", "--sort-all"]
         contenders = [
-            Contender(f"jobs --sort-by {order}", [*command, f"--sort-by={order}"], "job-")
-            for order in ("-card_hours", "-cards")
+            Contender(f"jobs --sort-all {flags}", [*command, *flags.split()], "job-")
+            for flags in ("--sort-by=-card_hours", "--sort-by=-cards --model=h100")
         ]
         compare(contenders, rounds, env)
 

@@ -58,15 +58,6 @@ Result<ledger::JobSearch> SearchOf(const Options& options, const Period& period,
   return search;
 }
 
-// The limits keep an answer to about a second.
-ledger::JobRanking RankingBy(const render::Order& order, Time now) {
-  const bool reads_attempts = render::ReadsAttempts(order);
-  return {.rank = [&order,
-                   now](const auto& jobs) { return order.Ranking(render::JobsSheet(jobs, now)); },
-          .reads_attempts = reads_attempts,
-          .most_jobs = reads_attempts ? 50'000U : 200'000U};
-}
-
 Status RunJobs(const Options& options, Context& context) {
   ASSIGN_OR_RETURN(render::Style style, StyleOf(options, context));
   ASSIGN_OR_RETURN(const render::Order order,
@@ -82,7 +73,12 @@ Status RunJobs(const Options& options, Context& context) {
   if (render::ReadsAttempts(order)) search.omissions.attempts = false;
   ASSIGN_OR_RETURN(History history, context.OpenHistory());
   RETURN_IF_ERROR(RequireGroupsSince(search.groups, search.since, period.zone, history, context));
-  if (options.sort_all) search.ranking = RankingBy(order, history.as_of);
+  if (options.sort_all) {
+    const auto rank = [&](const std::vector<ledger::JobStatus>& jobs) {
+      return order.Ranking(render::JobsSheet(jobs, history.as_of));
+    };
+    search.ranking = {rank, render::ReadsAttempts(order)};
+  }
   ASSIGN_OR_RETURN(ledger::JobPage page, history.ledger->Search(search));
   order.Sort(render::JobsSheet(page.jobs, history.as_of), page.jobs);
   style.next = page.next;

@@ -89,8 +89,9 @@ struct JobRanking {
   // The indices of the jobs, the best first. Those that tie keep their order.
   std::function<std::vector<std::size_t>(const std::vector<JobStatus>&)> rank;
   bool reads_attempts = false;  // Or IDs. Otherwise the statuses that it is given lack them.
-  std::size_t most_jobs = 0;    // Older ones are left out.
-  std::size_t deepest = 5000;   // Its pages end after so many.
+  // Older jobs are not looked at, so that an answer takes seconds at worst.
+  std::size_t most_jobs = 100'000;
+  std::size_t deepest = 5000;  // Its pages end after so many.
 };
 
 // Each list that is not empty admits any of its members. Cards, nodes and times must be met by one

@@ -30,14 +30,13 @@ JobRanker::JobRanker(const Scope& scope, const JobSearch& search)
   end_ = std::min(first_ + std::max<std::size_t>(search.limit, 1), ranking_.deepest);
 }
 
-bool JobRanker::Offer(JobRow job) {
+void JobRanker::Take(JobRow job) {
   constexpr std::size_t kBatch = 500;
-  if (++offered_ > ranking_.most_jobs) return false;
+  ++taken_;
   ids_.push_back(job.id);
   best_.push_back(ranking_.reads_attempts ? StatusOfJob(brief_, std::move(job))
                                           : FiguresOfJob(brief_, std::move(job)));
   if (best_.size() >= end_ + std::max(end_ / 2, kBatch)) KeepBest();
-  return true;
 }
 
 void JobRanker::KeepBest() {
@@ -60,11 +59,11 @@ void JobRanker::Finish(JobPage& page) {
       page.jobs.push_back(StatusOfJob(scope_, std::move(*job)));
     }
   }
-  const bool has_more = std::min(offered_, ranking_.most_jobs) > end_;
+  const bool has_more = taken_ > end_;
   if (has_more && end_ < ranking_.deepest) page.next = fmt::format("{}{}", kTokenStart, end_);
-  if (offered_ > ranking_.most_jobs) {
-    page.shortfall = fmt::format("only the newest {} jobs that were found are in this order",
-                                 ranking_.most_jobs);
+  if (looked_at_ > ranking_.most_jobs) {
+    page.shortfall =
+        fmt::format("only the newest {} jobs were looked at for this order", ranking_.most_jobs);
   } else if (has_more && page.next.empty()) {
     page.shortfall = fmt::format("the pages of this order end after {} jobs", ranking_.deepest);
   }

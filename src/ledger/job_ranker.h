@@ -10,8 +10,9 @@ class JobRanker {
   // `search` has a ranking. Both must outlive it. A bad `after` fails the transaction.
   JobRanker(const Scope& scope, const JobSearch& search);
 
-  // The newest must come first. False once it takes no more.
-  bool Offer(JobRow job);
+  // To be asked before each job is looked at, the newest first, whether or not it is then taken.
+  bool MayLookOn() { return ++looked_at_ <= ranking_.most_jobs; }
+  void Take(JobRow job);
   // Sets the page's jobs, `next` and `shortfall`.
   void Finish(JobPage& page);
 
@@ -23,7 +24,8 @@ class JobRanker {
   Scope brief_;
   std::size_t first_ = 0;
   std::size_t end_ = 0;
-  std::size_t offered_ = 0;
+  std::size_t looked_at_ = 0;
+  std::size_t taken_ = 0;
   std::vector<JobStatus> best_;
   std::vector<Id> ids_;  // Of `best_`.
 };

@@ -59,7 +59,18 @@ TEST_F(Ranked, PastItsLimitItSaysThatOlderJobsAreLeftOut) {
   const JobPage page = Must(ledger().Search(Longest(4, 4)));
   EXPECT_EQ(NamesOn(page), "19, 18, 17, 20");
   EXPECT_EQ(page.next, "");
-  EXPECT_EQ(page.shortfall, "only the newest 4 jobs that were found are in this order");
+  EXPECT_EQ(page.shortfall, "only the newest 4 jobs were looked at for this order");
+}
+
+TEST_F(Ranked, JobsThatAFilterRefusesCountTowardsThatLimit) {
+  TellJobs(21);
+  JobSearch search = Longest(4, 4);
+  int asked = 0;
+  search.labels = [&](const StringMap&) { return ++asked % 2 == 0; };
+  const JobPage page = Must(ledger().Search(search));
+  EXPECT_EQ(NamesOn(page), "19, 17");
+  EXPECT_EQ(asked, 4);
+  EXPECT_NE(page.shortfall, "");
 }
 
 TEST_F(Ranked, ItsLastPageSaysThatThereAreMore) {

@@ -279,12 +279,16 @@ class Searcher {
 
   // False once the page is full, and known not to be the last.
   bool Offer(Position at) {
+    if (ranker_ && !ranker_->MayLookOn()) return false;
     std::optional<JobRow> job = JobById(scope_, at.second);
     if (!job || !Shows(job->namespace_name) || !Admits(search_.states, job->state) ||
         !IsMatch(job->namespace_name, job->owner.name) || !HasHolding(*job) || !HasLabels(*job)) {
       return true;
     }
-    if (ranker_) return ranker_->Offer(std::move(*job));
+    if (ranker_) {
+      ranker_->Take(std::move(*job));
+      return true;
+    }
     if (page_.jobs.size() >= std::max<std::size_t>(search_.limit, 1)) {
       page_.next = fmt::format("{}.{}", last_.first, last_.second);
       return false;

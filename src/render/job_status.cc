@@ -128,8 +128,12 @@ const std::vector<Column<JobStatus>>& LedgerJobColumns() {
        [](const Row& row) { return NullIfEmpty(row.queue); },
        [](const Row& row, Time) { return PlainCell(row.queue); }},
       {{"ID", "id", Shown::kWide}, [](const Row& row) { return Datum(row.id); }},
-      {{"WAITED", "", Shown::kNever}, [](const Row& row) { return Datum(row.delay); }},
-      {{"RAN", "", Shown::kNever}, [](const Row& row) { return Datum(row.execution); }},
+      {{"WAITED", "", Shown::kWide, "delayTime"},
+       [](const Row& row) { return Datum(row.delay); },
+       [](const Row& row, Time) { return SpanCell(row.delay); }},
+      {{"RAN", "", Shown::kWide, "executionTime"},
+       [](const Row& row) { return Datum(row.execution); },
+       [](const Row& row, Time) { return SpanCell(row.execution, row.is_estimate); }},
   };
   return kColumns;
 }

@@ -3,6 +3,7 @@
 import pytest
 
 from asking import get, ran
+from harness import table
 from objects import node, pod
 
 COLUMNS = ["namespace,-name", "kind,queue", "status", "-model,node", "-cards", "id"]
@@ -56,3 +57,14 @@ def test_what_cannot_be_honoured_is_refused(demo):
         (f"sort-by=ran&continue={by_rank}", "a page of jobs"),
     ):
         assert words in get(demo, f"/v1/jobs?{query}", 400)["error"]["message"]
+
+
+def test_a_job_that_has_not_ended_has_no_time_run_and_comes_last(xpuview):
+    runs = {"open": ("01:00",), "short": ("02:00", "03:00"), "long": ("02:00", "07:00")}
+    flags = xpuview.save(node("n", 8), *(ran(pod(name, "n", 1), *at) for name, at in runs.items()))
+    rows = table(xpuview.text("jobs -o wide --sort-by -executionTime", *flags))
+    assert [(row["NAME"], row["RAN"]) for row in rows] == [
+        ("long", "5h"),
+        ("short", "1h"),
+        ("open", "N/A"),
+    ]

@@ -26,6 +26,7 @@ export const enWork = {
     first: (count: number) => `First ${n(count)}`,
     later: (count: number) => `${n(count)} more`,
   },
+  tooManyToSort: "There are too many jobs to put them all in this order. Narrow the filters.",
   jobsOfGroup:
     "These hold or once held the group’s cards. Jobs that wait for a node are in no group.",
   noJobs: "No job on record matches.",

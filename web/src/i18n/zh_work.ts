@@ -26,6 +26,7 @@ export const zhWork: typeof enWork = {
     first: (count) => `前 ${n(count)} 条`,
     later: (count) => `之后的 ${n(count)} 条`,
   },
+  tooManyToSort: "任务过多，无法全部按此顺序排列。请缩小筛选范围。",
   jobsOfGroup: "以下任务正在或曾经占用此资源组的加速卡。等待节点的任务不属于任何资源组。",
   noJobs: "没有符合条件的任务记录。",
   severalJobs: "有多个任务使用过此名称",

@@ -173,7 +173,7 @@ export function JobTable({ label, params, empty, scope = "", tools, without, ...
   };
   const words = order ? t.sortedJobPages : t.jobPages;
   const count = after ? words.later : next ? words.first : t.rows;
-  const shortfall = live.warnings.find(({ code }) => code === "cut-short");
+  const isCutShort = live.warnings.some(({ code }) => code === "cut-short");
   return (
     <>
       <div class="toolbar">
@@ -191,7 +191,7 @@ export function JobTable({ label, params, empty, scope = "", tools, without, ...
         </div>
       </div>
       {!!params.group && <p class="aside">{t.jobsOfGroup}</p>}
-      {shortfall && <p class="aside">{shortfall.message}</p>}
+      {isCutShort && <p class="aside">{t.tooManyToSort}</p>}
       <Table
         label={label}
         class={rest.class}
