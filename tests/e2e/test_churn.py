@@ -128,9 +128,12 @@ VIEWS = [
 
 
 def timeless(answer):
+    """Without what moves when a second ends between two runs."""
     if isinstance(answer, list):
-        return answer
-    return {key: value for key, value in answer.items() if key != "asOf"}
+        return list(map(timeless, answer))
+    if isinstance(answer, dict):
+        return {k: timeless(v) for k, v in answer.items() if k not in ("asOf", "duration", "age")}
+    return answer
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -105,7 +105,9 @@ def test_an_overlap_that_a_label_makes_is_named(lab, server):
 
 def test_a_large_clusters_overview_has_a_new_group_at_once(lab, admin):
     # So many that the overview is made ahead of being asked.
-    lab.load([node(f"n-{i}", 1000, labels={"pool": "train"}) for i in range(300)] + [config_map("")])
+    lab.load(
+        [node(f"n-{i}", 1000, labels={"pool": "train"}) for i in range(300)] + [config_map("")]
+    )
     with Served(admin, "--no-metrics") as server:
         assert server.get("/v1/overview?group=default")["totals"]["total"] == 300_000
         edit(lab, GOOD)
