@@ -114,7 +114,13 @@ def test_a_live_clusters_short_lists_are_read_when_they_are_asked_for(admin, lab
         answer = server.client.json("images")
         assert short_list(answer) == SHORT
         assert {item["source"] for item in answer["items"] if item["node"] == "agent"} == {"agent"}
-        assert lab.requests(lambda: server.client.json("images agent")) == []
+
+        def node_lists(words):
+            """The server's watches go on meanwhile."""
+            asked = lab.requests(lambda: server.client.json(words))
+            return sum(it["verb"] == "list" and "/nodes" in it["requestURI"] for it in asked)
+
+        assert (node_lists("images agent"), node_lists("images")) == (0, 1)
 
 
 def test_a_collector_that_stops_working_takes_its_list_along(server):
