@@ -207,7 +207,7 @@ def time_ledger(folder: Path, jobs: int, floor: float, rounds: int, env: dict[st
         command = [XPUVIEW, "jobs", "--endpoint", server.url, "-o", "json", "--sort-all"]
         contenders = [
             Contender(f"jobs --sort-all {flags}", [*command, *flags.split()], "job-")
-            for flags in ("--sort-by=-card_hours", "--sort-by=-cards --model=h100")
+            for flags in ("--sort-by=-card_hours", "--sort-by=-cards --since=30d")
         ]
         compare(contenders, rounds, env)
 
