@@ -26,7 +26,7 @@ export interface LiveOptions {
   aside?: boolean;
 }
 
-const LOADING: Live<never> = { warnings: [] };
+export const LOADING: Live<never> = { warnings: [] };
 const changes = new Store(0);
 
 /** Asks every question again now, as after a deletion. */

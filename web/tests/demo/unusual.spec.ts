@@ -59,6 +59,12 @@ test("a new server's charts start with the last hour", async ({ page }) => {
       }));
     await route.fulfill({ json: { ...json, series } });
   });
+  // Its trends come before the word that it has no cards.
+  const trendsCame = page.waitForResponse(/v1\/trends\/node/);
+  await page.route("**/v1/node-details?name=control-1", async (route) => {
+    await (await trendsCame).finished();
+    await route.continue();
+  });
   await open(page, "nodes/control-1");
   await expect(page).not.toHaveURL(/range/);
   await open(page, "nodes/h100-2");

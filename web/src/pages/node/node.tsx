@@ -1,4 +1,4 @@
-import { useLive } from "../../api/live";
+import { LOADING, useLive } from "../../api/live";
 import type { Card, CardList, List, NodeDetail } from "../../api/types";
 import { withQuery } from "../../base/query";
 import { cordonCommand } from "../../base/text";
@@ -71,6 +71,8 @@ export function NodePage({ name }: { name: string }) {
     </>
   );
   const hasCards = node?.cards.total !== 0 || !!cards.live.data?.items.length;
+  // Until then it is not known whether the node has charts, whose range an early answer may change.
+  const settled = !!live.data || !!live.error;
   return (
     <Page
       title={name}
@@ -91,8 +93,8 @@ export function NodePage({ name }: { name: string }) {
           />
         </Panel>
       )}
-      <NodeTabs name={name} node={node} settled={!!live.data || !!live.error} />
-      {hasCards && <TrendsPanel live={trends} />}
+      <NodeTabs name={name} node={node} settled={settled} />
+      {hasCards && <TrendsPanel live={settled ? trends : LOADING} />}
       <Pair>
         <Panel title={t.allocated}>
           <LocalTable
