@@ -26,11 +26,13 @@ def closed_lab(lab):
 
 def test_each_is_told_once_across_a_restart_and_again_when_it_returns(admin, closed_lab):
     lab = closed_lab
+    # Before the server looks, or it may tell of a pod that has no start time yet.
+    run(lab.api, submit(lab.api, pod("resident", "n", 1)))
+    run(lab.api, submit(lab.api, pod("intruder", "n", 1, namespace="guests")))
+    lab.settle()
     with Receiver() as receiver:
         server = serving(admin, settings=wanting_violations(admin, receiver))
         with server:
-            run(lab.api, submit(lab.api, pod("resident", "n", 1)))
-            run(lab.api, submit(lab.api, pod("intruder", "n", 1, namespace="guests")))
             told = receiver.wait_for(OPENED, type="foreign-namespace", namespace="guests")
             assert [told.json] == server.get("/v1/violations")["items"]
             assert "guests/intruder" in server.logged("a group's setting is violated")["detail"]

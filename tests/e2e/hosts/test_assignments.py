@@ -31,7 +31,7 @@ def uuids(server, job):
 @pytest.mark.parametrize("has_uid", [True, False])
 def test_a_pod_that_is_gone_by_then_gets_its_uuids(server, lab, has_uid):
     short = run(lab.api, submit(lab.api, pod("short", "gpu", 2)), 0)
-    given = assignment(short, "GPU-1", "GPU-3", until=int(time.time()))
+    given = assignment(short, "GPU-1", "GPU-3", since=born(short), until=born(short))
     server.status_of(uid(short), "COMPLETED")
     delete(lab.api, short)
     eventually(lambda: not server.get("/v1/pods")["items"])
