@@ -1,7 +1,6 @@
 #include "server/fault_keeper.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <map>
 #include <mutex>
@@ -84,7 +83,7 @@ class FaultKeeper::Parts {
   }
 
   void CatchUpWith(Source source) {
-    std::atomic<bool>& has_seen = has_seen_.at(static_cast<std::size_t>(source));
+    std::atomic<bool>& has_seen = source == Source::kObjects ? has_objects_ : has_readings_;
     if (has_seen || !live_.Current({})) return;
     static_cast<void>(Look());  // A failure is logged when the thread meets it.
     has_seen = true;
@@ -130,6 +129,7 @@ class FaultKeeper::Parts {
     }
     for (bool was_sound = true; !stop_.requested(); stop_.Sleep(kTick)) {
       const Status status = Look();
+      has_objects_ = true;
       if (std::exchange(was_sound, status.has_value()) && !status) {
         Log(Level::kError, "cannot record faults, and will keep trying",
             {{"detail", status.error().message}});
@@ -233,7 +233,9 @@ class FaultKeeper::Parts {
   const HoldTimes holds_;
   const std::function<void()> on_write_;
   Stop stop_;
-  std::array<std::atomic<bool>, 2> has_seen_{};  // By Source.
+  // Whether a look has taken them in.
+  std::atomic<bool> has_objects_ = false;
+  std::atomic<bool> has_readings_ = false;
 
   std::mutex mutex_;  // Guards the rest, and is held while writing, so that they stay in step.
   FaultMemory memory_;
