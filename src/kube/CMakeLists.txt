@@ -4,6 +4,8 @@ xpuview_layer(kube
     api/kubeconfig_files.cc api/list_watch.cc api/query.cc api/review.cc
     decode/decode.cc decode/decode_claim.cc decode/decode_devices.cc decode/decode_node.cc
     decode/decode_node_choice.cc decode/decode_pod.cc decode/decode_workload.cc decode/field.cc
+    decode/decode_scheduling.cc decode/decode_scheduling_records.cc decode/decode_setback.cc
+    decode/decode_templates.cc
     decode/node_troubles.cc decode/snapshot_reader.cc
     decode/json_stream.cc decode/object_reader.cc decode/pod_requests.cc decode/pod_summary.cc
     decode/protobuf_stream.cc decode/value_scanner.cc

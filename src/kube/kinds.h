@@ -25,6 +25,13 @@ inline constexpr std::array<KindInfo, kKindCount> kKinds = {{
     {"DeviceTaintRule", "devicetaintrules", "resource.k8s.io"},
     {"Device", "devices", "scheduling.koordinator.sh"},
     {"Owner", "owners", ""},  // Stands for many kinds, each with a resource of its own.
+    {"ResourceQuota", "resourcequotas", ""},
+    {"LimitRange", "limitranges", ""},
+    {"RuntimeClass", "runtimeclasses", "node.k8s.io"},
+    {"PersistentVolumeClaim", "persistentvolumeclaims", ""},
+    {"PersistentVolume", "persistentvolumes", ""},
+    {"StorageClass", "storageclasses", "storage.k8s.io"},
+    {"ResourceClaimTemplate", "resourceclaimtemplates", "resource.k8s.io"},
 }};
 
 inline const KindInfo& InfoOf(Kind kind) { return kKinds[static_cast<std::size_t>(kind)]; }
@@ -34,7 +41,8 @@ inline const KindInfo& InfoOf(Kind kind) { return kKinds[static_cast<std::size_t
 inline std::optional<Kind> FindKind(std::string_view api_version, std::string_view name) {
   const std::string_view group = GroupOf(api_version);
   if (name == "Event" && group == "events.k8s.io") return Kind::kEvent;
-  for (std::size_t i = 0; i < static_cast<std::size_t>(Kind::kWorkload); ++i) {
+  for (std::size_t i = 0; i < kKindCount; ++i) {
+    if (static_cast<Kind>(i) == Kind::kWorkload) continue;
     if (kKinds[i].name == name && (api_version.empty() || kKinds[i].group == group)) {
       return static_cast<Kind>(i);
     }

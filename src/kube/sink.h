@@ -27,6 +27,10 @@ class Sink {
   // arrives with little more than its metadata.
   virtual bool WantsPlainPods() const = 0;
   virtual bool WantsImages() const { return false; }
+  // Pod::scheduling, and what goes with it in workloads.
+  virtual bool WantsScheduling() const { return false; }
+  // For the containers of templates, which have not been through the API server. May be null.
+  virtual const LimitRange* ContainerDefaults() const { return nullptr; }
 };
 
 }  // namespace xpuview::kube

@@ -38,8 +38,9 @@ struct Card {
   std::optional<std::int64_t> slots;         // How many containers may share it, if that is capped.
   double offered = 1;                        // How much of it its parts add up to.
   bool cordoned = false;
-  bool withheld = false;  // A server keeps it out of `free` after a fault.
-  std::string raw_model;  // As its own record spells it.
+  bool is_cut_on_demand = false;  // Into MIG instances, by HAMi.
+  bool withheld = false;          // A server keeps it out of `free` after a fault.
+  std::string raw_model;          // As its own record spells it.
   std::string driver_version;
   const CardReading* reading = nullptr;  // Set only where a view has joined usage.
   const CardSample* sample = nullptr;    // Likewise, what the node's agent has.

@@ -47,7 +47,9 @@ struct DeviceRequest {
   std::string class_name;             // Of the first alternative, if there are several.
   std::optional<std::int64_t> count;  // Absent for all the devices of a node.
   bool admin_access = false;
-  bool in_part = false;  // It asks for some of each device's capacity.
+  bool in_part = false;   // It asks for some of each device's capacity.
+  bool narrowed = false;  // By selectors or constraints; or it tolerates taints.
+  bool has_alternatives = false;
   bool operator==(const DeviceRequest&) const = default;
 };
 
@@ -81,6 +83,7 @@ struct DeviceClass {
   std::string driver;             // If its selectors name one.
   std::string extended_resource;  // The limit that it serves.
   bool in_part = false;           // Its selectors name partitions.
+  bool narrowed = false;          // They test more than the driver and the type.
   bool operator==(const DeviceClass&) const = default;
 };
 

@@ -16,7 +16,8 @@ struct Provenance {
   std::array<Coverage, kKindCount> coverage{};
   std::vector<Warning> warnings;
   Time as_of = 0;
-  bool groups_unread = false;  // So their ConfigMap may exist, though no record has it.
+  bool groups_unread = false;     // So their ConfigMap may exist, though no record has it.
+  bool lacks_scheduling = false;  // Some are from a snapshot that did not keep Pod::scheduling.
 
   Coverage& Of(Kind kind) { return coverage[static_cast<std::size_t>(kind)]; }
   Coverage Of(Kind kind) const { return coverage[static_cast<std::size_t>(kind)]; }

@@ -12,6 +12,7 @@
 #include "model/image.h"
 #include "model/meta.h"
 #include "model/resources.h"
+#include "model/scheduling_records.h"
 #include "model/selector.h"
 
 namespace xpuview {
@@ -66,6 +67,7 @@ struct PodClaim {
   std::string container;  // If just one uses it.
   // The pod's requests that it serves in place of a device plugin.
   std::vector<std::string> resources;
+  std::string template_name;  // Kept until the claim has been made.
   bool operator==(const PodClaim&) const = default;
 };
 
@@ -90,7 +92,8 @@ struct Pod {
   bool disrupted = false;  // Evicted, preempted, or removed with its node.
   bool evicted = false;
   std::vector<PodClaim> claims;
-  Shared<NodeChoice> nodes;  // Kept only until it is bound.
+  Shared<NodeChoice> nodes;       // Kept only until it is bound.
+  Shared<Scheduling> scheduling;  // Kept only where that is asked for.
   // For the whole pod, as the scheduler adds them up.
   Resources requests;
   Resources limits;
@@ -131,6 +134,14 @@ struct PodSet {
   std::vector<PodClaim> claims;
   StringMap annotations;
   NodeChoice nodes;
+
+  // These are kept only with a pod's `scheduling`.
+  std::string role;  // Its name among several, such as Worker.
+  StringMap labels;
+  Resources limits;
+  std::string priority_class;
+  std::string node_name;
+  Shared<Scheduling> scheduling;
   bool operator==(const PodSet&) const = default;
 };
 
@@ -165,6 +176,12 @@ struct Workload {
   // Of a kind that runs to an end: one of `progress`, or empty while its controller has not said.
   std::string progress;
 
+  // These are kept only with a pod's `scheduling`.
+  std::vector<PodSet> templates;  // All that it is to run at once, if its kind tells.
+  std::int64_t minimum = 0;       // The fewest pods that it starts with, if it is a gang.
+  bool suspended = false;
+  Shared<Setback> setback;  // What its queue says of why it has not started.
+
   bool Is(std::string_view group, std::string_view kind_name) const {
     return kind == kind_name && GroupOf(api_version) == group;
   }
@@ -183,11 +200,21 @@ enum class Kind : std::uint8_t {
   kDeviceTaintRule,
   kInventory,
   kWorkload,
+  // From here on they are of scheduling_records.h.
+  kQuota,
+  kLimitRange,
+  kRuntimeClass,
+  kVolumeClaim,
+  kVolume,
+  kStorageClass,
+  kClaimTemplate,
 };
 using Record = std::variant<Node, Pod, ConfigMap, Event, ResourceSlice, ResourceClaim, DeviceClass,
-                            DeviceTaintRule, Inventory, Workload>;
+                            DeviceTaintRule, Inventory, Workload, Quota, LimitRange, RuntimeClass,
+                            VolumeClaim, Volume, StorageClass, ClaimTemplate>;
 inline constexpr std::size_t kKindCount = std::variant_size_v<Record>;
 
+inline bool IsOfScheduling(Kind kind) { return kind > Kind::kWorkload; }
 inline Kind KindOf(const Record& record) { return static_cast<Kind>(record.index()); }
 inline const Meta& MetaOf(const Record& record) {
   return std::visit([](const auto& object) -> const Meta& { return object.meta; }, record);

@@ -19,8 +19,23 @@ inline constexpr std::string_view kSnapshotVersion = "xpuview/v1";
 inline constexpr std::string_view kSnapshotHeaderKind = "Snapshot";
 // In the order of Kind.
 inline constexpr std::array<std::string_view, kKindCount> kSnapshotKinds = {
-    "Node",          "Pod",         "ConfigMap",       "Event",     "ResourceSlice",
-    "ResourceClaim", "DeviceClass", "DeviceTaintRule", "Inventory", "Workload"};
+    "Node",
+    "Pod",
+    "ConfigMap",
+    "Event",
+    "ResourceSlice",
+    "ResourceClaim",
+    "DeviceClass",
+    "DeviceTaintRule",
+    "Inventory",
+    "Workload",
+    "ResourceQuota",
+    "LimitRange",
+    "RuntimeClass",
+    "PersistentVolumeClaim",
+    "PersistentVolume",
+    "StorageClass",
+    "ResourceClaimTemplate"};
 
 // Readings follow the records, in a group of their own that a reader without them passes over.
 inline constexpr std::string_view kReadingGroup = "usage.xpuview";
@@ -31,6 +46,10 @@ inline constexpr std::string_view kReadingKind = "CardReading";
 inline constexpr std::string_view kHostApiGroup = "agent.xpuview";
 inline constexpr std::string_view kHostVersion = "agent.xpuview/v1";
 inline constexpr std::string_view kHostKind = "Host";
+
+// And so do the records that only `fit` and `why` read.
+inline constexpr std::string_view kSchedulingGroup = "scheduling.xpuview";
+inline constexpr std::string_view kSchedulingVersion = "scheduling.xpuview/v1";
 
 inline constexpr std::string_view kGroupsUnknown = "unknown";
 
@@ -48,6 +67,8 @@ struct SnapshotHeader {
   std::optional<std::int64_t> hosts;  // Absent for none.
   std::string groups;                 // Their definitions in force, as a ConfigMap would have them.
   std::string groups_from;            // Their origin, or `unknown`. Empty when none are defined.
+  // Not among `records`. Absent if its pods have no `scheduling` either.
+  std::optional<std::int64_t> scheduling_records;
 };
 
 }  // namespace xpuview

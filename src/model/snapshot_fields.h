@@ -2,6 +2,7 @@
 // this, so they cannot disagree. Stored snapshots do too: a key may be added, but never renamed.
 #pragma once
 
+#include "model/scheduling_fields.h"
 #include "model/snapshot.h"
 #include "model/usage_fields.h"
 
@@ -27,6 +28,9 @@ void ForEachStoredField(Part& part, const Visit& field) {
     field("hosts", part.hosts);
     field("groups", part.groups);
     field("groupsFrom", part.groups_from);
+    field("schedulingRecords", part.scheduling_records);
+  } else if constexpr (kIsOfScheduling<Type>) {
+    ForEachSchedulingField(part, field);
   } else if constexpr (kIsOfUsage<Type>) {
     ForEachUsageField(part, field);
   } else if constexpr (std::is_same_v<Type, Warning>) {
@@ -91,6 +95,7 @@ void ForEachStoredField(Part& part, const Visit& field) {
     field("name", part.name);
     field("container", part.container);
     field("resources", part.resources);
+    field("template", part.template_name);
   } else if constexpr (std::is_same_v<Type, Pod>) {
     field("owner", part.owner);
     field("nodeName", part.node_name);
@@ -111,6 +116,7 @@ void ForEachStoredField(Part& part, const Visit& field) {
     field("initialized", part.initialized);
     field("claims", part.claims);
     field("nodes", part.nodes);
+    field("scheduling", part.scheduling);
     field("requests", part.requests);
     field("limits", part.limits);
     field("containers", part.containers);
@@ -151,6 +157,8 @@ void ForEachStoredField(Part& part, const Visit& field) {
     field("count", part.count);
     field("adminAccess", part.admin_access);
     field("inPart", part.in_part);
+    field("narrowed", part.narrowed);
+    field("hasAlternatives", part.has_alternatives);
   } else if constexpr (std::is_same_v<Type, Allocation>) {
     field("driver", part.driver);
     field("pool", part.pool);
@@ -169,6 +177,7 @@ void ForEachStoredField(Part& part, const Visit& field) {
     field("driver", part.driver);
     field("extendedResource", part.extended_resource);
     field("inPart", part.in_part);
+    field("narrowed", part.narrowed);
   } else if constexpr (std::is_same_v<Type, DeviceTaintRule>) {
     field("hasSelector", part.has_selector);
     field("narrowed", part.narrowed);
@@ -191,6 +200,12 @@ void ForEachStoredField(Part& part, const Visit& field) {
     field("claims", part.claims);
     field("annotations", part.annotations);
     field("nodes", part.nodes);
+    field("role", part.role);
+    field("labels", part.labels);
+    field("limits", part.limits);
+    field("priorityClassName", part.priority_class);
+    field("nodeName", part.node_name);
+    field("scheduling", part.scheduling);
   } else {
     static_assert(std::is_same_v<Type, Workload>);
     field("ofVersion", part.api_version);
@@ -201,6 +216,10 @@ void ForEachStoredField(Part& part, const Visit& field) {
     field("admitted", part.admitted);
     field("paused", part.paused);
     field("progress", part.progress);
+    field("templates", part.templates);
+    field("minimum", part.minimum);
+    field("suspended", part.suspended);
+    field("setback", part.setback);
   }
 }
 

@@ -136,7 +136,11 @@ Status WriteSnapshot(const state::Snapshot& snapshot, FunctionRef<Status(std::st
   for (const state::SharedRecord& record : snapshot.records) {
     text += ",\n";
     text += std::visit(
-        [&](const auto& object) { return Item(kSnapshotKinds[record->index()], object); }, *record);
+        [&](const auto& object) {
+          return Item(kSnapshotKinds[record->index()], object,
+                      IsOfScheduling(KindOf(*record)) ? kSchedulingVersion : kSnapshotVersion);
+        },
+        *record);
     if (text.size() >= kPieceBytes) RETURN_IF_ERROR(write(std::exchange(text, {})));
   }
   for (const CardReading& reading : snapshot.usage.cards) {

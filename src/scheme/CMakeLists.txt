@@ -6,5 +6,6 @@ xpuview_layer(scheme
     hami_holdings.cc hami_layouts.cc hami_register.cc hardware.cc intel_shares.cc kai.cc
     koordinator.cc mig_profile.cc model_name.cc neuron.cc nvidia_mig.cc nvidia_replicas.cc scheme.cc
     settle.cc silent.cc tally.cc topology.cc uncounted.cc vendors.cc whole.cc device_id.cc
+    hami_shares.cc shares.cc
   USES model
   TESTS ascend_test.cc scheme_test.cc)

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "scheme/model_name.h"
 #include "scheme/schemes.h"
+#include "scheme/shares.h"
 
 namespace xpuview::scheme {
 namespace {
@@ -24,18 +25,34 @@ Resources Renamed(const Resources& resources, const Renames& renames) {
   return renamed;
 }
 
+Renames RenamesOn(const Node& node, const Catalog& catalog) {
+  Renames renames;
+  for (const DeclaredResource& declared : catalog.resources) {
+    if (!declared.same_as.empty() && catalog.Find(declared.name, node.meta.labels) == &declared) {
+      renames[declared.name] = declared.same_as;
+    }
+  }
+  return renames;
+}
+
+Pod Renamed(Pod pod, const Renames& renames) {
+  pod.requests = Renamed(pod.requests, renames);
+  for (Container& container : pod.containers) {
+    container.extended = Renamed(container.extended, renames);
+  }
+  return pod;
+}
+
 }  // namespace
+
+Pod UnderBuiltInNames(Pod pod, const Node& node, const Catalog& catalog) {
+  return Renamed(std::move(pod), RenamesOn(node, catalog));
+}
 
 // The schemes work on copies under the names that they know.
 Account CountUnderBuiltInNames(const NodeRecords& records, const ClusterFacts& facts,
                                Counter count) {
-  Renames renames;
-  for (const DeclaredResource& declared : facts.catalog.resources) {
-    if (!declared.same_as.empty() &&
-        facts.catalog.Find(declared.name, records.node->meta.labels) == &declared) {
-      renames[declared.name] = declared.same_as;
-    }
-  }
+  const Renames renames = RenamesOn(*records.node, facts.catalog);
   if (renames.empty()) return count(records, facts);
 
   Node node = *records.node;
@@ -46,11 +63,7 @@ Account CountUnderBuiltInNames(const NodeRecords& records, const ClusterFacts& f
   std::deque<Pod> copies;
   std::map<const Pod*, const Pod*> originals;
   for (const Pod*& pod : translated.pods) {
-    Pod& copy = copies.emplace_back(*pod);
-    copy.requests = Renamed(copy.requests, renames);
-    for (Container& container : copy.containers) {
-      container.extended = Renamed(container.extended, renames);
-    }
+    const Pod& copy = copies.emplace_back(Renamed(*pod, renames));
     originals[&copy] = std::exchange(pod, &copy);
   }
 

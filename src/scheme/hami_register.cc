@@ -20,6 +20,7 @@ struct Entry {
   std::string_view model;
   std::optional<bool> healthy;
   std::optional<std::int64_t> index;
+  std::string_view mode;
 };
 
 class Register {
@@ -46,6 +47,7 @@ class Register {
                       .index = entry.index,
                       .model = ModelName(entry.model),
                       .slots = static_cast<std::int64_t>(*entry.slots),
+                      .is_cut_on_demand = entry.mode == "mig",
                       .raw_model = std::string(entry.model)});
   }
 
@@ -73,7 +75,8 @@ void ReadJson(Json list, Register& cards) {
   list.ForEachElement([&](Json card) {
     cards.Add({card["id"].StringOrEmpty(), Number(card["count"]), Number(card["devmem"]),
                Number(card["devcore"]), card["type"].StringOrEmpty(), Truth(card["health"]),
-               card["index"].IsNull() ? 0 : card["index"].AsInt().value_or(-1)});
+               card["index"].IsNull() ? 0 : card["index"].AsInt().value_or(-1),
+               card["mode"].StringOrEmpty()});
   });
 }
 
@@ -99,15 +102,16 @@ void ReadCsv(std::string_view text, const Layout& layout, Register& cards) {
   for (const std::string_view entry : Split(text, ':')) {
     if (entry.empty()) continue;
     std::vector<std::string_view> fields = Split(entry, ',');
+    const std::string_view mode = fields.size() == 6 ? fields[5] : "";
     // Volcano's lack the cores, which are 100, and the NUMA node; the oldest lack the mode too.
     if (layout.IsVolcano() && (fields.size() == 5 || fields.size() == 6)) {
       fields = {fields[0], fields[1], fields[2], "100", fields[3], "", fields[4]};
     }
     if (fields.size() != 7 && fields.size() != 9) return cards.Require(false);
-    cards.Add(
-        {fields[0], ParseDouble(fields[1]), ParseDouble(fields[2]), ParseDouble(fields[3]),
-         fields[4], ParseTruth(fields[6]),
-         fields.size() == 9 ? std::optional(ParseInt(fields[7]).value_or(-1)) : std::nullopt});
+    cards.Add({fields[0], ParseDouble(fields[1]), ParseDouble(fields[2]), ParseDouble(fields[3]),
+               fields[4], ParseTruth(fields[6]),
+               fields.size() == 9 ? std::optional(ParseInt(fields[7]).value_or(-1)) : std::nullopt,
+               fields.size() == 9 ? fields[8] : mode});
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "scheme/schemes.h"
+#include "scheme/shares.h"
 
 namespace xpuview::scheme {
 namespace {
@@ -37,14 +38,26 @@ struct Fraction {
   std::optional<std::int64_t> cards;
 };
 
-Fraction FractionOf(Tally& tally, const Pool& pool, const Pod& pod) {
+// Either number is absent if it is garbled.
+struct Request {
+  std::string_view key;
+  std::optional<double> amount;
+  std::optional<std::int64_t> cards;
+};
+
+Request RequestOf(const Pod& pod) {
   const StringMap& notes = pod.meta.annotations;
   const std::string_view key = notes.Find(kFraction) ? kFraction : kMemory;
   const std::optional<double> amount = ParseDouble(Trim(notes.Get(key)));
   const std::optional<std::int64_t> cards = ParseInt(Trim(notes.Find(kDevices).value_or("1")));
-  const bool sound_amount = amount > 0 && (key == kMemory || amount <= 1);
-  if (!sound_amount || !(cards > 0) || cards > kMostCards) {
-    tally.WarnGarbled(pool, pod.meta, sound_amount ? kDevices : key);
+  return {key, amount > 0 && (key == kMemory || amount <= 1) ? amount : std::nullopt,
+          cards > 0 && cards <= kMostCards ? cards : std::nullopt};
+}
+
+Fraction FractionOf(Tally& tally, const Pool& pool, const Pod& pod) {
+  const auto [key, amount, cards] = RequestOf(pod);
+  if (!amount || !cards) {
+    tally.WarnGarbled(pool, pod.meta, amount ? kDevices : key);
     return {};
   }
   if (key == kFraction) return {amount, cards};
@@ -144,6 +157,28 @@ void CountKai(Tally& tally) {
     if (AsksForFraction(*pod)) HoldFraction(tally, *whole, *pod, cards);
   }
   DropReservations(*whole, cards);
+}
+
+std::optional<ShareDemand> KaiDemand(const Pool& pool, const Pod& pod) {
+  // A shared card's reservation pod has one of the node's units, until its last sharer ends.
+  ShareDemand demand{.resources = {std::string(kNvidiaGpu)}, .by_share = true};
+  if (!AsksForFraction(pod)) {
+    const std::int64_t cards = Units(pod.requests, kNvidiaGpu).value_or(0);
+    demand.asks = {{.cards = cards, .memory = 1, .alone = true}};
+    return cards > 0 ? std::optional(demand) : std::nullopt;
+  }
+  const auto [key, amount, cards] = RequestOf(pod);
+  if (!amount || !cards) {
+    demand.refusal = fmt::format("KAI cannot read the annotation {}", amount ? kDevices : key);
+  } else if (key == kFraction) {
+    demand.asks = {{.cards = *cards, .memory = *amount}};
+  } else if (pool.memory_bytes) {
+    demand.asks = {{.cards = *cards, .memory = *amount / Ratio(*pool.memory_bytes, kMebibyte)}};
+  } else {
+    demand.asks = {{.cards = *cards}};
+    demand.unevaluated = "KAI's gpu-memory, on cards whose memory no label gives";
+  }
+  return demand;
 }
 
 // KAI refuses a fraction beside a limit, so such a pod is not one of its own.

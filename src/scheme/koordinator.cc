@@ -1,11 +1,14 @@
 // Koordinator: a card is 100 of gpu-core and of gpu-memory-ratio, and the scheduler notes the minor
 // numbers on the pod. Its Device object adds UUIDs, and the unhealthy cards, which leave capacity.
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/json.h"
 #include "base/text.h"
 #include "scheme/model_name.h"
 #include "scheme/schemes.h"
+#include "scheme/shares.h"
 #include "scheme/vendors.h"
 
 namespace xpuview::scheme {
@@ -196,6 +199,33 @@ void CountKoordinator(Tally& tally) {
     pool.total = named;
     pool.total_is_estimate = true;
   }
+}
+
+std::optional<ShareDemand> KoordinatorDemand(const Pool& pool, const Pod& pod) {
+  ShareDemand demand;
+  for (const std::string_view name : {kBoth, kCore, kRatio, kBytes, kSpread}) {
+    demand.resources.emplace_back(name);
+  }
+  if (!AnyOurs(pod.requests)) {
+    for (const std::string& resource : pool.resources) {
+      const std::int64_t cards = Units(pod.requests, resource).value_or(0);
+      if (cards > 0) demand.asks.push_back({cards, kPercent, 0, kPercent, 0, /*alone=*/true});
+    }
+    return demand.asks.empty() ? std::nullopt : std::optional(demand);
+  }
+  const Holding all = HoldingOf(pod, pod.requests, pool.memory_bytes);
+  const std::int64_t spread = Units(pod.requests, kSpread).value_or(0);
+  const std::int64_t cards =
+      std::max<std::int64_t>(1, spread > 0 ? spread : CardsToHold(all.share.value_or(0)));
+  const auto each = static_cast<double>(cards);
+  demand.asks = {{.cards = cards, .memory = all.memory / each, .compute = all.compute / each}};
+  if (!all.share) demand.unevaluated = "Koordinator's gpu-memory, on cards of an unknown size";
+  for (const std::string_view name : {kBoth, kCore, kRatio}) {
+    const std::int64_t percent = Units(pod.requests, name).value_or(0);
+    if (spread > 0 || percent <= kPercent || percent % kPercent == 0) continue;
+    demand.refusal = fmt::format("above 100, Koordinator takes {} only in multiples of 100", name);
+  }
+  return demand;
 }
 
 bool ReadsInventory(const NodeRecords& records) {

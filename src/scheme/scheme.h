@@ -70,6 +70,8 @@ bool IsPlaceholderPod(const Pod& pod);
 bool AsksForFraction(const Pod& pod);
 
 bool ReadsAnnotation(std::string_view key);
+// Whether that annotation, which no count rests on, limits which cards a pod may have.
+bool BearsOnPlacing(std::string_view key);
 bool ReadsAttribute(std::string_view name);
 // Whether a scheme reads that label of a node.
 bool ReadsLabel(std::string_view key);

@@ -1,5 +1,5 @@
 xpuview_layer(state
-  SOURCES aliases.cc anonymize.cc anonymize_labels.cc anonymize_text.cc anonymize_usage.cc
+  SOURCES aliases.cc anonymize.cc anonymize_labels.cc anonymize_scheduling.cc anonymize_text.cc anonymize_usage.cc
           api_source.cc assess.cc cluster.cc cluster_update.cc demo.cc demo_usage.cc dra_index.cc feed.cc
           grouper.cc history_cache.cc live.cc live_usage.cc locate.cc node_groups.cc
           merge_readings.cc owners.cc plan.cc record_set.cc

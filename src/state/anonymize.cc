@@ -6,10 +6,10 @@
 #include "base/text.h"
 #include "model/machine_marks.h"
 #include "scheme/scheme.h"
-#include "scheme/vendors.h"
 #include "state/aliases.h"
 #include "state/anonymize_hosts.h"
 #include "state/anonymize_labels.h"
+#include "state/anonymize_scheduling.h"
 #include "state/anonymize_text.h"
 #include "state/anonymize_usage.h"
 #include "state/owners.h"
@@ -17,8 +17,6 @@
 
 namespace xpuview::state {
 namespace {
-
-constexpr std::string_view kHidden = "(text left out)";
 
 // Whether owners of that API group are found in many clusters.
 bool IsCommonGroup(std::string_view group) {
@@ -41,20 +39,15 @@ bool IsCommonGroup(std::string_view group) {
   return std::count(groups.begin(), groups.end(), group) > 0;
 }
 
-// A reason such as CrashLoopBackOff or Init:0/2. Anyone who may write a status can put text there.
-std::string PlainReason(const std::string& reason) {
-  const bool is_plain =
-      reason.empty() || (reason[0] >= 'A' && reason[0] <= 'Z' &&
-                         std::all_of(reason.begin(), reason.end(), [](char c) {
-                           return IsLetter(c) || IsDigit(c) || c == ':' || c == '/';
-                         }));
-  return is_plain ? reason : "Other";
+bool IsCommonKind(std::string_view kind) {
+  return Contains(" Node Pod PersistentVolumeClaim Job ReplicaSet StatefulSet PyTorchJob ",
+                  ' ' + std::string(kind) + ' ');
 }
 
 class Anonymizer {
  public:
   explicit Anonymizer(const Snapshot& snapshot)
-      : catalog_(snapshot.catalog), labels_(snapshot, aliases_) {
+      : catalog_(snapshot.catalog), labels_(snapshot, aliases_), scheduling_(aliases_, labels_) {
     // Every node first, since other records are searched for their names.
     for (const SharedRecord& record : snapshot.records) {
       if (KindOf(*record) == Kind::kNode) aliases_.Node(MetaOf(*record).name);
@@ -79,7 +72,7 @@ class Anonymizer {
 
   void operator()(Node& node) {
     Hide(node.meta, aliases_.Node(node.meta.name), /*of_node=*/true);
-    for (Taint& taint : node.taints) Hide(taint);
+    for (Taint& taint : node.taints) labels_.Hide(taint);
     node.first_address = aliases_.Address(node.first_address);
     node.internal_ip = aliases_.Address(node.internal_ip);
     node.troubles.Edit([this](std::vector<Trouble>& troubles) {
@@ -94,6 +87,7 @@ class Anonymizer {
     Hide(pod.meta, aliases_.Pod(pod.meta.name));
     pod.owner.Edit([this](Owner& owner) { Hide(owner); });
     pod.nodes.Edit([this](NodeChoice& nodes) { labels_.Hide(nodes); });
+    pod.scheduling.Edit([this](Scheduling& scheduling) { scheduling_.Hide(scheduling); });
     pod.node_name = aliases_.Node(pod.node_name);
     pod.ip = aliases_.Address(pod.ip);
     pod.host_ip = aliases_.Address(pod.host_ip);
@@ -120,9 +114,12 @@ class Anonymizer {
 
   void operator()(Event& event) {
     Hide(event.meta, aliases_.Name(event.meta.name));
-    event.subject_name = aliases_.Node(event.subject_name);
+    event.subject_name = event.subject_kind == "Node"  ? aliases_.Node(event.subject_name)
+                         : event.subject_kind == "Pod" ? aliases_.Pod(event.subject_name)
+                                                       : aliases_.Name(event.subject_name);
+    if (!IsCommonKind(event.subject_kind)) event.subject_kind = aliases_.Name(event.subject_kind);
     event.subject_uid = aliases_.Id(event.subject_uid);
-    event.message = kHidden;
+    event.message = kLeftOut;
     event.reason = PlainReason(event.reason);
     event.type = PlainReason(event.type);
     if (event.source != "kubelet" && event.source != "node-controller") {
@@ -140,7 +137,7 @@ class Anonymizer {
       device.name = HiddenWord(device.name, aliases_);
       device.node_name = aliases_.Node(device.node_name);
       for (CounterSet& set : device.consumes) set.name = HiddenWord(set.name, aliases_);
-      for (Taint& taint : device.taints) Hide(taint);
+      for (Taint& taint : device.taints) labels_.Hide(taint);
       device.attributes =
           Mapped(device.attributes, [&](std::string_view key, std::string_view value) {
             const bool is_id =
@@ -176,7 +173,7 @@ class Anonymizer {
     rule.driver = Driver(rule.driver);
     rule.pool = PoolName(rule.pool);
     rule.device = HiddenWord(rule.device, aliases_);
-    Hide(rule.taint);
+    labels_.Hide(rule.taint);
   }
 
   void operator()(Inventory& inventory) {
@@ -189,12 +186,21 @@ class Anonymizer {
     HideType(workload.api_version, workload.kind);
     Hide(workload.owner);
     workload.queue = aliases_.Name(workload.queue);
-    for (PodSet& set : workload.queued) {
-      set.annotations = Annotations(set.annotations);
-      labels_.Hide(set.nodes);
-      Hide(set.containers, set.claims);
-      Hide(set.requests);
-    }
+    workload.setback.Edit(HideSetback);
+    for (PodSet& set : workload.queued) Hide(set);
+    for (PodSet& set : workload.templates) Hide(set);
+  }
+
+  void operator()(ClaimTemplate& claim) {
+    Hide(claim.meta, aliases_.Name(claim.meta.name));
+    for (DeviceRequest& request : claim.requests) request.class_name = Class(request.class_name);
+  }
+
+  // The other records of scheduling_records.h.
+  template <typename Object>
+  void operator()(Object& object) {
+    Hide(object.meta, aliases_.Name(object.meta.name));
+    scheduling_.Hide(object);
   }
 
   void operator()(Usage& usage) { HideUsage(usage, aliases_); }
@@ -232,6 +238,7 @@ class Anonymizer {
   StringMap Annotations(const StringMap& annotations) {
     return Mapped(annotations, [&](std::string_view key, std::string_view value) {
       if (key.ends_with("/vgpu-node")) return Entry(key, aliases_.Node(value));
+      if (scheme::BearsOnPlacing(key)) return Entry(key, scheduling_.Annotation(key, value));
       if (key == kStandbyMark) return labels_.Of(key, value, /*of_node=*/false);
       if (IsQueueAnnotation(key) || machine_mark::IsOne(key) || key == kPoolAnnotation ||
           key.ends_with("container-name")) {
@@ -241,6 +248,25 @@ class Anonymizer {
     });
   }
 
+  StringMap Labels(const StringMap& labels, bool of_node) {
+    return Mapped(labels, [&](std::string_view key, std::string_view value) {
+      return labels_.Of(key, value, of_node);
+    });
+  }
+
+  void Hide(PodSet& set) {
+    set.annotations = Annotations(set.annotations);
+    set.labels = Labels(set.labels, /*of_node=*/false);
+    set.role = aliases_.Name(set.role);
+    set.priority_class = aliases_.Name(set.priority_class);
+    set.node_name = aliases_.Node(set.node_name);
+    set.scheduling.Edit([this](Scheduling& scheduling) { scheduling_.Hide(scheduling); });
+    labels_.Hide(set.nodes);
+    Hide(set.containers, set.claims);
+    Hide(set.requests);
+    Hide(set.limits);
+  }
+
   void Hide(std::vector<Container>& containers, std::vector<PodClaim>& claims) {
     for (Container& container : containers) {
       container.name = aliases_.Name(container.name);
@@ -248,6 +274,7 @@ class Anonymizer {
     }
     for (PodClaim& claim : claims) {
       claim.name = aliases_.Name(claim.name);
+      claim.template_name = aliases_.Name(claim.template_name);
       claim.container = aliases_.Name(claim.container);
       for (std::string& resource : claim.resources) resource = Resource(resource);
     }
@@ -257,9 +284,7 @@ class Anonymizer {
     meta.name = std::move(name);
     meta.namespace_name = aliases_.Namespace(meta.namespace_name);
     meta.uid = aliases_.Id(meta.uid);
-    meta.labels = Mapped(meta.labels, [&](std::string_view key, std::string_view value) {
-      return labels_.Of(key, value, of_node);
-    });
+    meta.labels = Labels(meta.labels, of_node);
     meta.annotations = Annotations(meta.annotations);
     if (!meta.flaw.empty()) meta.flaw = "a value could not be read";
   }
@@ -277,20 +302,6 @@ class Anonymizer {
                                         : aliases_.Name(owner.name);
     owner.uid = aliases_.Id(owner.uid);
     HideType(owner.api_version, owner.kind);
-  }
-
-  void Hide(Taint& taint) {
-    const auto conditions = {"not-ready",           "unreachable",   "unschedulable",
-                             "memory-pressure",     "disk-pressure", "pid-pressure",
-                             "network-unavailable", "out-of-service"};
-    std::string_view rest = taint.key;
-    const bool is_common = (ConsumePrefix(rest, "node.kubernetes.io/") &&
-                            std::count(conditions.begin(), conditions.end(), rest) > 0) ||
-                           scheme::FindPlainResource(taint.key) != nullptr ||
-                           taint.key == "gpu.nvidia.com/xid" ||
-                           taint.key == "gpu.nvidia.com/gpu-lost";
-    if (!is_common) taint.key = labels_.Of(taint.key, "", /*of_node=*/false).first;
-    if (!ParseInt(taint.value) || taint.value.size() > 3) taint.value = aliases_.Name(taint.value);
   }
 
   // A driver or a class. That a name has a domain says that it is not an accelerator's.
@@ -329,6 +340,7 @@ class Anonymizer {
   const Catalog& catalog_;
   Aliases aliases_;
   HiddenLabels labels_;
+  HiddenScheduling scheduling_;
   std::set<std::string> renamed_classes_;  // Those not named after their driver.
 };
 

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "scheme/scheme.h"
+#include "scheme/vendors.h"
 #include "state/anonymize_text.h"
 #include "state/owners.h"
 
@@ -25,7 +26,9 @@ HiddenLabels::HiddenLabels(const Snapshot& snapshot, Aliases& aliases)
     if (const auto* pod = std::get_if<Pod>(record.get())) note(*pod->nodes);
     if (const auto* workload = std::get_if<Workload>(record.get())) {
       for (const PodSet& set : workload->queued) note(set.nodes);
+      for (const PodSet& set : workload->templates) note(set.nodes);
     }
+    if (const auto* volume = std::get_if<Volume>(record.get())) note(volume->nodes);
   }
 }
 
@@ -52,6 +55,7 @@ std::pair<std::string, std::string> HiddenLabels::Of(std::string_view key, std::
   if ((of_node && DescribesHardware(key, value)) || (key == kPurposeLabel && ParsePurpose(value)) ||
       (IsPoolLabel(key) && value == kDefaultGroup) ||
       (IsOwnerKindLabel(key) && value.starts_with("Ray")) ||
+      (key == scheme::kGpuShareCount && ParseInt(value)) ||
       (!of_node && key == "app" && value == "scaling-pod")) {
     return Label(key, value);
   }
@@ -77,13 +81,28 @@ std::pair<std::string, std::string> HiddenLabels::Of(std::string_view key, std::
             std::move(hidden)};
   }
   const bool is_known = key == "kubernetes.io/role" || key == kPurposeLabel || IsPoolLabel(key) ||
+                        std::ranges::count(kZoneLabels, key) > 0 ||
                         (of_node && scheme::ReadsLabel(key));
   return {is_known ? std::string(key) : aliases_.Key(key), std::move(hidden)};
 }
 
-void HiddenLabels::Hide(LabelRule& rule) {
-  const std::string key = std::exchange(rule.key, Of(rule.key, "", /*of_node=*/true).first);
-  for (std::string& value : rule.values) value = Of(key, value, /*of_node=*/true).second;
+void HiddenLabels::Hide(LabelRule& rule, bool of_node) {
+  const std::string key = std::exchange(rule.key, Of(rule.key, "", of_node).first);
+  for (std::string& value : rule.values) value = Of(key, value, of_node).second;
+}
+
+void HiddenLabels::Hide(Taint& taint) {
+  const auto conditions = {"not-ready",           "unreachable",   "unschedulable",
+                           "memory-pressure",     "disk-pressure", "pid-pressure",
+                           "network-unavailable", "out-of-service"};
+  std::string_view rest = taint.key;
+  const bool is_common = (ConsumePrefix(rest, "node.kubernetes.io/") &&
+                          std::count(conditions.begin(), conditions.end(), rest) > 0) ||
+                         scheme::FindPlainResource(taint.key) != nullptr ||
+                         taint.key == "gpu.nvidia.com/xid" ||
+                         taint.key == "gpu.nvidia.com/gpu-lost";
+  if (!is_common) taint.key = Of(taint.key, "", /*of_node=*/false).first;
+  if (!ParseInt(taint.value) || taint.value.size() > 3) taint.value = aliases_.Name(taint.value);
 }
 
 void HiddenLabels::Hide(NodeChoice& choice) {

@@ -19,7 +19,8 @@ class HiddenLabels {
   // Only the labels of a node, or of a record that describes one, may be about hardware.
   std::pair<std::string, std::string> Of(std::string_view key, std::string_view value,
                                          bool of_node);
-  void Hide(LabelRule& rule);
+  void Hide(LabelRule& rule, bool of_node = true);
+  void Hide(Taint& taint);
   void Hide(NodeChoice& choice);
 
  private:

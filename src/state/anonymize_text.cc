@@ -149,6 +149,15 @@ void AppendJson(std::string& out, std::string_view key, Json value, bool of_card
 
 }  // namespace
 
+std::string PlainReason(const std::string& reason) {
+  const bool is_plain =
+      reason.empty() || (reason[0] >= 'A' && reason[0] <= 'Z' &&
+                         std::all_of(reason.begin(), reason.end(), [](char c) {
+                           return IsLetter(c) || IsDigit(c) || c == ':' || c == '/';
+                         }));
+  return is_plain ? reason : "Other";
+}
+
 bool LooksLikeId(std::string_view word) {
   constexpr int kShortestId = 12;
   int run = 0;

@@ -22,4 +22,9 @@ std::string HiddenRecord(std::string_view key, std::string_view text, Aliases& a
 // What is left is as grave, and of the same cards.
 void HideTrouble(Trouble& trouble, Aliases& aliases);
 
+inline constexpr std::string_view kLeftOut = "(text left out)";
+
+// A reason such as CrashLoopBackOff or Init:0/2. Anyone who may write a status can put text there.
+std::string PlainReason(const std::string& reason);
+
 }  // namespace xpuview::state

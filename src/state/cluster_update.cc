@@ -82,8 +82,7 @@ class Cluster::Patcher {
       case Kind::kPod:
         return ApplyPod(name, As<Pod>(before), As<Pod>(after));
       case Kind::kEvent:
-        Move(&NodeIndex::events, name, As<Event>(before), As<Event>(after),
-             [](const Event& event) -> std::string_view { return event.subject_name; });
+        Move(&NodeIndex::events, name, As<Event>(before), As<Event>(after), NodeOfEvent);
         return true;
       case Kind::kWorkload:
         Replace(index_.workloads, name, As<Workload>(before), As<Workload>(after));
@@ -93,6 +92,14 @@ class Cluster::Patcher {
         return before && after;
       case Kind::kConfigMap:
         return before && after && ApplyConfigMap(*As<ConfigMap>(before), *As<ConfigMap>(after));
+      case Kind::kQuota:
+      case Kind::kLimitRange:
+      case Kind::kRuntimeClass:
+      case Kind::kVolumeClaim:
+      case Kind::kVolume:
+      case Kind::kStorageClass:
+      case Kind::kClaimTemplate:
+        return true;
       case Kind::kResourceSlice:
       case Kind::kResourceClaim:
       case Kind::kDeviceClass:

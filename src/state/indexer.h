@@ -28,6 +28,11 @@ class Cluster::Indexer {
 
 std::shared_ptr<NodeIndex> NewNodeIndex(std::string_view name);
 
+// Empty for one that is of another kind of object.
+inline std::string_view NodeOfEvent(const Event& event) {
+  return event.subject_kind == "Node" ? event.subject_name : std::string_view();
+}
+
 // Whether those pieces, with slashes between them, come before `key`.
 bool JoinedIsLess(std::initializer_list<std::string_view> pieces, std::string_view key);
 

@@ -31,9 +31,14 @@ struct Needs {
   bool lone_claims = false;        // With pods as the subject, the DRA claims that have none too.
   bool holders = true;             // False when only the subject's names are wanted.
   bool events = false;
-  bool jobs = false;    // The pods' owners and queues.
-  bool demand = false;  // Work that waits without having pods.
-  bool queued = false;  // That work too, with pods as the subject.
+  bool jobs = false;        // The pods' owners and queues.
+  bool demand = false;      // Work that waits without having pods.
+  bool queued = false;      // That work too, with pods as the subject.
+  bool scheduling = false;  // What bears on where a new pod may go.
+  bool setbacks = false;  // The events that tell why pods have not started, and their owners whole.
+  // That those two are asked about; empty for all. With `at_home`, the context fills it in.
+  std::string asked_namespace;
+  bool at_home = false;
   bool usage = false;
   Time history = 0;            // How many seconds of usage to look back on.
   bool source_health = false;  // Exporters that are down, however long it takes to find them.

@@ -21,6 +21,16 @@ constexpr std::size_t kMostNamedNodes = 8;
 constexpr std::size_t kMostOwnerKinds = 40;
 const Versions kDraVersions = {"v1", "v1beta2", "v1beta1"};
 
+// By group, kind and version. Kubernetes' Job is listed with the queues.
+constexpr auto kMakersOfPods = std::to_array<std::array<const char*, 3>>({
+    {"apps", "Deployment", "v1"},
+    {"apps", "StatefulSet", "v1"},
+    {"batch.volcano.sh", "Job", "v1alpha1"},
+    {"kubeflow.org", "PyTorchJob", "v1"},
+    {"jobset.x-k8s.io", "JobSet", "v1alpha2"},
+    {"ray.io", "RayCluster", "v1"},
+});
+
 std::string FieldIs(std::string_view field, std::string_view value) {
   std::string term = fmt::format("{}=", field);
   for (const char c : value) {
@@ -68,6 +78,8 @@ class Planner {
       Nodes({}, "");
       Pods(UnfinishedPods(std::nullopt));
       QueuedWork();
+      if (needs_.scheduling) Admission();
+      if (needs_.setbacks) Setbacks();
     } else if (needs_.subject == Subject::kNodes) {
       // Which groups there are takes all nodes to tell.
       needs_.groups.empty() ? Nodes(needs_.names, needs_.selector.text()) : Nodes({}, "");
@@ -96,6 +108,7 @@ class Planner {
     Dra(cluster);
     if (needs_.jobs) Owners(cluster);
     if (needs_.demand || needs_.queued) OwnersOfQueuedWork(cluster);
+    if (needs_.scheduling) Volumes(cluster);
     return std::move(requests_);
   }
 
@@ -200,6 +213,47 @@ class Planner {
     }
   }
 
+  // Of the namespace that `fit` or `why` is about.
+  void OfAsked(std::vector<Query> choices, std::string lost, Purpose purpose = Purpose::kAnswer) {
+    for (Query& query : choices) query.namespace_name = needs_.asked_namespace;
+    requests_.push_back(
+        {OrAtHome(std::move(choices)), std::move(lost), std::string(kSchedulingSource), purpose});
+  }
+
+  // Only a pod that names one has need of it, and its answer then says what is unknown.
+  void OfCluster(Kind kind) {
+    requests_.push_back({{{.kind = kind}}, "", std::string(kSchedulingSource)});
+  }
+
+  void Admission() {
+    OfAsked({{.kind = Kind::kQuota}}, "quotas are not weighed");
+    OfAsked({{.kind = Kind::kLimitRange}}, "default requests are not added");
+    OfAsked({{.kind = Kind::kVolumeClaim}}, "");
+    OfCluster(Kind::kRuntimeClass);
+  }
+
+  void Volumes(const Cluster& cluster) {
+    if (cluster.AllIn<VolumeClaim>("").empty()) return;
+    OfCluster(Kind::kVolume);
+    OfCluster(Kind::kStorageClass);
+  }
+
+  void Setbacks() {
+    for (const char* selector : {"type=Warning,involvedObject.kind!=Node", "reason=Pulling"}) {
+      OfAsked({{.kind = Kind::kEvent, .field_selector = selector}},
+              "the events of pods are unknown", Purpose::kDetail);
+    }
+    if (needs_.finished) return;
+    OfAsked({{.kind = Kind::kPod, .field_selector = "status.phase!=Pending,status.phase!=Running"}},
+            "pods that have ended are not seen", Purpose::kDetail);
+    // Work that has yet to make its first pod is no pod's owner.
+    for (const auto& [group, kind, version] : kMakersOfPods) {
+      OfAsked(InVersions({.kind = Kind::kWorkload, .workload_group = group, .workload_kind = kind},
+                         {version}),
+              "", Purpose::kMakers);
+    }
+  }
+
   // Stops counting once there are too many to ask for by name.
   std::vector<std::string> NodesOfSubjectPods(const Cluster& cluster) const {
     std::vector<std::string> names;
@@ -279,6 +333,7 @@ class Planner {
         {InVersions({.kind = Kind::kDeviceClass}, kDraVersions),
          needs_.demand ? "what pods wait for under DRA is told by the names of classes alone" : "",
          std::string(kQueuesSource)});
+    if (needs_.scheduling) OfAsked(InVersions({.kind = Kind::kClaimTemplate}, kDraVersions), "");
     if (any_devices && of_nodes) {
       requests_.push_back(
           {InVersions({.kind = Kind::kDeviceTaintRule}, {"v1", "v1beta2", "v1alpha3"}),
@@ -399,6 +454,7 @@ bool Concerns(const Warning& warning, const Needs& needs) {
            (needs.group_use == Needs::GroupUse::kShown &&
             (warning.code == kBadGroup || needs.catalog.groups.map_is_named));
   }
+  if (warning.source == kSchedulingSource) return needs.scheduling;
   if (warning.source == kOwnersSource) return needs.jobs;
   return warning.source != kQueuesSource || needs.demand || needs.queued;
 }
@@ -406,7 +462,8 @@ bool Concerns(const Warning& warning, const Needs& needs) {
 bool Request::Repeats(const Request& other) const {
   if (query().kind != Kind::kWorkload) return query() == other.query() && purpose == other.purpose;
   return query().workload_kind == other.query().workload_kind &&
-         query().Group() == other.query().Group();
+         query().Group() == other.query().Group() &&
+         (purpose == Purpose::kMakers) == (other.purpose == Purpose::kMakers);
 }
 
 std::vector<Request> FirstRequests(const Needs& needs, const std::string& home) {

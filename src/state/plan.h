@@ -17,6 +17,7 @@ enum class Purpose {
   kDetail,      // The answer is a little poorer without it.
   kNeighbours,  // Its pods only bear on the shares of those that were asked for.
   kGroups,      // The ConfigMap that may define them.
+  kMakers,      // Owners of one namespace, whole, beside the metadata of all.
 };
 
 struct Request {
@@ -35,6 +36,7 @@ struct Request {
 // Sources of warnings that only some commands have use for.
 inline constexpr std::string_view kOwnersSource = "owners";
 inline constexpr std::string_view kQueuesSource = "queues";
+inline constexpr std::string_view kSchedulingSource = "scheduling";
 
 // Whether a warning of a wider reading is one that these needs would have met.
 bool Concerns(const Warning& warning, const Needs& needs);

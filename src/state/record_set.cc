@@ -60,6 +60,18 @@ SharedRecord RecordSet::Find(const std::string& key) const {
   return at != chunk.end() && RecordKey(**at) == key ? *at : nullptr;
 }
 
+std::vector<const Record*> RecordSet::WithPrefix(const std::string& prefix) const {
+  std::vector<const Record*> found;
+  for (std::size_t i = chunks_.empty() ? 0 : ChunkFor(prefix); i < chunks_.size(); ++i) {
+    const Chunk& chunk = *chunks_[i];
+    for (auto at = PlaceOf(chunk, prefix); at != chunk.end(); ++at) {
+      if (!RecordKey(**at).starts_with(prefix)) return found;
+      found.push_back(at->get());
+    }
+  }
+  return found;
+}
+
 void RecordSet::Put(const std::string& key, SharedRecord record) {
   if (chunks_.empty()) {
     if (record) chunks_.push_back(std::make_shared<Chunk>(1, std::move(record)));

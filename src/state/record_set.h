@@ -26,6 +26,8 @@ class RecordSet {
   std::vector<SharedRecord> All() const;
   // Null when there is none.
   SharedRecord Find(const std::string& key) const;
+  // Those whose keys start so.
+  std::vector<const Record*> WithPrefix(const std::string& prefix) const;
   // A null `record` removes the one that has the key.
   void Put(const std::string& key, SharedRecord record);
 

@@ -25,7 +25,10 @@ std::set<const Workload*> WorkloadsInUse(const Cluster& cluster) {
     used.insert(FindPodGroup(cluster, *pod));
   }
   for (const Workload* workload : cluster.workloads()) {
-    if (workload->queued.empty() && !workload->paused && !workload->meta.unreadable) continue;
+    if (workload->queued.empty() && workload->templates.empty() && !workload->paused &&
+        !workload->meta.unreadable) {
+      continue;
+    }
     used.insert(workload);
     add_ancestors(workload->meta, workload->owner);
   }
@@ -47,6 +50,8 @@ Needs SnapshotNeeds() {
           .events = true,
           .jobs = true,
           .demand = true,
+          .scheduling = true,
+          .setbacks = true,
           .usage = true,
           .history = kUsualWindow,
           .source_health = true,
@@ -101,7 +106,10 @@ Snapshot SnapshotOf(const Cluster& cluster) {
   }
   if (cluster.usage() != nullptr) snapshot.usage = *cluster.usage();
   snapshot.hosts.assign(cluster.hosts().begin(), cluster.hosts().end());
-  header.records = static_cast<std::int64_t>(snapshot.records.size());
+  const std::int64_t of_scheduling = std::ranges::count_if(
+      snapshot.records, [](const SharedRecord& record) { return IsOfScheduling(KindOf(*record)); });
+  header.records = std::ssize(snapshot.records) - of_scheduling;
+  if (of_scheduling > 0 || !provenance.lacks_scheduling) header.scheduling_records = of_scheduling;
   return snapshot;
 }
 
@@ -121,6 +129,7 @@ void AddProvenance(const SnapshotHeader& header, const Needs& needs, Provenance&
       provenance.warnings.push_back(warning);
     }
   }
+  provenance.lacks_scheduling |= !header.scheduling_records;
   if (header.anonymized) {
     provenance.warnings.push_back(
         {"anonymized", "file", "", "the snapshot's names, addresses and UUIDs are made up"});

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/text.h"
 #include "metrics/exporters.h"
 #include "model/machine_marks.h"
 #include "scheme/scheme.h"
@@ -21,6 +22,15 @@ bool IsOlder(const std::string& first, const std::string& second) {
 
 bool IsOlder(const Record& a, const Record& b) {
   return IsOlder(MetaOf(a).version, MetaOf(b).version);
+}
+
+// Of a pod, of its volume claim, or of an owner that could not make it.
+bool TellsOfSetback(const Event& event) {
+  const std::string& reason = event.reason;
+  const bool is_failure = reason.starts_with("Failed") || reason.ends_with("Failed");
+  if (event.subject_kind == "Pod") return is_failure || reason == "Pulling";
+  return is_failure &&
+         (event.subject_kind == "PersistentVolumeClaim" || Contains(reason, "Create"));
 }
 
 }  // namespace
@@ -74,6 +84,8 @@ class Store::Partition final : public kube::Sink {
            (store_.needs_.jobs && key == kJobRequestAnnotation) ||
            (store_.needs_.usage && key == kStandbyMark) ||
            (store_.needs_.group_use != Needs::GroupUse::kNone && key == kPoolAnnotation) ||
+           (store_.needs_.scheduling &&
+            (scheme::BearsOnPlacing(key) || key == kExclusiveTopologyAnnotation)) ||
            (store_.needs_.serving && key == kWebhookMark) ||
            ((store_.needs_.jobs || store_.needs_.demand) && IsQueueAnnotation(key));
   }
@@ -84,6 +96,8 @@ class Store::Partition final : public kube::Sink {
 
   bool WantsImages() const override { return store_.needs_.images; }
 
+  bool WantsScheduling() const override { return store_.needs_.scheduling; }
+
   bool Wants(const Record& record) const override {
     if (const auto* pod = std::get_if<Pod>(&record)) return WantsPod(*pod);
     if (const auto* map = std::get_if<ConfigMap>(&record)) {
@@ -92,9 +106,10 @@ class Store::Partition final : public kube::Sink {
     }
     if (KindOf(record) == Kind::kWorkload) return store_.needs_.jobs || store_.needs_.demand;
     if (const auto* event = std::get_if<Event>(&record)) {
-      return store_.needs_.events && event->subject_kind == "Node";
+      return event->subject_kind == "Node" ? store_.needs_.events
+                                           : store_.needs_.setbacks && TellsOfSetback(*event);
     }
-    return true;
+    return store_.needs_.scheduling || !IsOfScheduling(KindOf(record));
   }
 
  private:
@@ -109,6 +124,7 @@ class Store::Partition final : public kube::Sink {
       labels_.Share(pod->meta.labels);
       owners_.Share(pod->owner);
       summaries_.Share(pod->summary);
+      if (!pod->scheduling.IsDefault()) schedulings_.Share(pod->scheduling);
       resources_.Share(pod->requests);
       resources_.Share(pod->limits);
       for (Container& container : pod->containers) resources_.Share(container.extended);
@@ -190,6 +206,7 @@ class Store::Partition final : public kube::Sink {
   RecentValues<StringMap> labels_;
   RecentValues<Shared<Owner>> owners_;
   RecentValues<Shared<PodSummary>> summaries_;
+  RecentValues<Shared<Scheduling>> schedulings_;
   RecentValues<Resources, SpeltAlike> resources_;
   bool synced_ = false;
 };

@@ -43,6 +43,8 @@ void AddLists(const state::Cluster& cluster, Reports& reports) {
   for (const state::SharedRecord& record : cluster.records()) {
     // A server has all pods, and a single run only these.
     const auto* pod = std::get_if<Pod>(record.get());
+    const auto* event = std::get_if<Event>(record.get());
+    if (event != nullptr && event->subject_kind != "Node") continue;
     if (pod == nullptr || (!pod->Finished() && scheme::MayBeAcceleratorPod(*pod))) {
       ++counts[record->index()];
     }

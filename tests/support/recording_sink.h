@@ -21,6 +21,7 @@ class RecordingSink final : public Sink {
   bool WantsAttribute(std::string_view /*name*/) const override { return true; }
   bool Wants(const Record& /*record*/) const override { return true; }
   bool WantsPlainPods() const override { return true; }
+  bool WantsScheduling() const override { return true; }
 
   std::vector<Record> records;
   std::vector<Record> erased;

@@ -13,9 +13,7 @@ ConfigMap DecodeConfigMap(const Field& object, const Sink& sink) {
   std::vector<StringMap::Entry> data;
   object.ForEachField([&](const Field& field) {
     if (field.Is(1, "metadata")) map.meta = DecodeMeta(field, sink);
-    if (!field.Is(2, "data")) return;
-    field.ForEachEntry(
-        [&](std::string_view key, const Field& value) { data.emplace_back(key, value.Text()); });
+    if (field.Is(2, "data")) field.ReadTexts(data);
   });
   map.data = StringMap(std::move(data));
   return map;
@@ -88,6 +86,20 @@ Record DecodeByKind(Kind kind, const Field& object, const Sink& sink) {
       return DecodeDeviceTaintRule(object, sink);
     case Kind::kInventory:
       return DecodeInventory(object, sink);
+    case Kind::kQuota:
+      return DecodeQuota(object, sink);
+    case Kind::kLimitRange:
+      return DecodeLimitRange(object, sink);
+    case Kind::kRuntimeClass:
+      return DecodeRuntimeClass(object, sink);
+    case Kind::kVolumeClaim:
+      return DecodeVolumeClaim(object, sink);
+    case Kind::kVolume:
+      return DecodeVolume(object, sink);
+    case Kind::kStorageClass:
+      return DecodeStorageClass(object, sink);
+    case Kind::kClaimTemplate:
+      return DecodeClaimTemplate(object, sink);
     case Kind::kWorkload:
       break;
   }
@@ -101,10 +113,13 @@ Record DecodeRecord(Kind kind, const Field& object, const Sink& sink) {
   Meta& meta = MetaOf(record);
   meta.flaw = std::move(object.notes().flaw);
   // The API server fills this in; a manifest leaves it out.
-  if ((kind == Kind::kPod || kind == Kind::kResourceClaim) && meta.namespace_name.empty()) {
+  if (kind == Kind::kNode || kind == Kind::kRuntimeClass || kind == Kind::kVolume ||
+      kind == Kind::kStorageClass) {
+    meta.namespace_name.clear();
+  } else if (meta.namespace_name.empty() &&
+             (kind == Kind::kPod || kind == Kind::kResourceClaim || IsOfScheduling(kind))) {
     meta.namespace_name = "default";
   }
-  if (kind == Kind::kNode) meta.namespace_name.clear();
   return record;
 }
 

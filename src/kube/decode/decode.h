@@ -42,6 +42,13 @@ DeviceClass DecodeDeviceClass(const Field& object, const Sink& sink);
 DeviceTaintRule DecodeDeviceTaintRule(const Field& object, const Sink& sink);
 Inventory DecodeInventory(const Field& object, const Sink& sink);
 Workload DecodeWorkload(const Field& object, const Sink& sink);
+Quota DecodeQuota(const Field& object, const Sink& sink);
+LimitRange DecodeLimitRange(const Field& object, const Sink& sink);
+RuntimeClass DecodeRuntimeClass(const Field& object, const Sink& sink);
+VolumeClaim DecodeVolumeClaim(const Field& object, const Sink& sink);
+Volume DecodeVolume(const Field& object, const Sink& sink);
+StorageClass DecodeStorageClass(const Field& object, const Sink& sink);
+ClaimTemplate DecodeClaimTemplate(const Field& object, const Sink& sink);
 
 // The reference marked as controller; failing that the first, if `or_first`.
 Owner DecodeOwner(const Field& metadata, bool or_first);
@@ -49,8 +56,27 @@ Taint DecodeTaint(const Field& taint);
 // Of a pod's spec, and of a bare NodeSelector.
 NodeChoice DecodeNodeChoice(const Field& pod_spec);
 NodeChoice DecodeNodeSelector(const Field& selector);
-// One pod of a PodTemplateSpec.
-PodSet DecodePodTemplate(const Field& pod_template, const Sink& sink);
+LabelRule DecodeRule(const Field& requirement);
+// One for each label, by key.
+std::vector<LabelRule> RulesOfLabels(std::vector<StringMap::Entry> labels);
+Toleration DecodeToleration(const Field& entry);
+// Of a pod's spec. A template's `pod` has no name.
+Scheduling DecodeScheduling(const Field& spec, const Meta& pod, bool is_bound);
+// Adds what the status says, once the pod has its phase and its node.
+void DecodeSetback(const Field& status, const Pod& pod, Scheduling& scheduling);
+// Of a claim's spec.
+std::vector<DeviceRequest> DecodeDeviceRequests(const Field& spec);
+// One pod of a PodTemplateSpec, or of a Pod. `labels` are added to its own.
+PodSet DecodePodTemplate(const Field& pod_template, const Sink& sink,
+                         std::vector<StringMap::Entry> labels = {});
+
+struct Templates {
+  std::vector<PodSet> sets;
+  std::int64_t minimum = 0;
+  bool suspended = false;
+};
+// Absent unless the kind in the notes is known to make pods, and how.
+std::optional<Templates> DecodeTemplates(const Field& object, const Sink& sink);
 
 struct Condition {
   std::string_view type;

@@ -10,6 +10,8 @@ struct RequestNumbers {
   std::uint32_t count;
   std::uint32_t admin_access;
   std::uint32_t capacity;
+  std::uint32_t selectors;
+  std::uint32_t tolerations;
 };
 
 DeviceRequest DecodeRequestBody(const Field& body, const RequestNumbers& numbers) {
@@ -21,6 +23,9 @@ DeviceRequest DecodeRequestBody(const Field& body, const RequestNumbers& numbers
     if (field.Is(numbers.count, "count")) request.count = std::max<std::int64_t>(1, field.Int64());
     if (field.Is(numbers.admin_access, "adminAccess")) request.admin_access = field.Bool();
     if (field.Is(numbers.capacity, "capacity")) request.in_part = true;
+    if (field.Is(numbers.selectors, "selectors") || field.Is(numbers.tolerations, "tolerations")) {
+      field.ForEachElement([&](const Field& /*entry*/) { request.narrowed = true; });
+    }
   });
   if (all) request.count.reset();
   return request;
@@ -30,13 +35,18 @@ DeviceRequest DecodeRequest(const Field& message) {
   const bool is_flat = message.notes().api_version.ends_with("/v1beta1");
   std::optional<DeviceRequest> request;
   message.ForEachField([&](const Field& field) {
-    if (field.Is(is_flat ? 0 : 2, "exactly")) request = DecodeRequestBody(field, {1, 3, 4, 5, 7});
+    if (field.Is(is_flat ? 0 : 2, "exactly"))
+      request = DecodeRequestBody(field, {1, 3, 4, 5, 7, 2, 6});
     if (!field.Is(is_flat ? 7 : 3, "firstAvailable")) return;
     field.ForEachElement([&](const Field& choice) {
-      if (!request) request = DecodeRequestBody(choice, {2, 4, 5, 0, is_flat ? 8U : 7U});
+      if (request) {
+        request->has_alternatives = true;
+      } else {
+        request = DecodeRequestBody(choice, {2, 4, 5, 0, is_flat ? 8U : 7U, 3, is_flat ? 7U : 6U});
+      }
     });
   });
-  return request ? *request : DecodeRequestBody(message, {2, 4, 5, 6, 9});
+  return request ? *request : DecodeRequestBody(message, {2, 4, 5, 6, 9, 3, 8});
 }
 
 Allocation DecodeResult(const Field& result) {
@@ -85,11 +95,26 @@ void DecodeClaimStatus(const Field& status, ResourceClaim& claim) {
 
 }  // namespace
 
+std::vector<DeviceRequest> DecodeDeviceRequests(const Field& spec) {
+  std::vector<DeviceRequest> requests;
+  AppendDevices(spec, "requests", requests, DecodeRequest);
+  spec.ForEachField([&](const Field& devices) {
+    if (!devices.Is(1, "devices")) return;
+    devices.ForEachField([&](const Field& field) {
+      if (!field.Is(2, "constraints")) return;
+      field.ForEachElement([&](const Field& /*constraint*/) {
+        for (DeviceRequest& request : requests) request.narrowed = true;
+      });
+    });
+  });
+  return requests;
+}
+
 ResourceClaim DecodeResourceClaim(const Field& object, const Sink& sink) {
   ResourceClaim claim;
   object.ForEachField([&](const Field& field) {
     if (field.Is(1, "metadata")) claim.meta = DecodeMeta(field, sink);
-    if (field.Is(2, "spec")) AppendDevices(field, "requests", claim.requests, DecodeRequest);
+    if (field.Is(2, "spec")) claim.requests = DecodeDeviceRequests(field);
     if (field.Is(3, "status")) DecodeClaimStatus(field, claim);
   });
   claim.meta.unreadable = object.notes().shape_flaws > 0;

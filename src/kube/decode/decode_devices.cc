@@ -113,6 +113,20 @@ std::string_view ComparedWith(std::string_view expression, std::string_view subj
   return rest.substr(0, rest.find_first_of("'\""));
 }
 
+// Whether it is no more than `device.driver == 'x' && device.attributes['x'].type == 'gpu'`.
+bool TestsDriverAndType(std::string_view expression) {
+  const auto is_comparison = [](std::string_view term) {
+    const std::size_t at = term.find("==");
+    const std::string_view subject = Trim(term.substr(0, at));
+    return at != std::string_view::npos &&
+           term.find_first_of("|!(?", 0) == std::string_view::npos &&
+           (subject == "device.driver" || (subject.ends_with(".type") && !Contains(term, "vfio")));
+  };
+  return std::ranges::all_of(Split(expression, '&'), [&](std::string_view term) {
+    return Trim(term).empty() || is_comparison(term);
+  });
+}
+
 void DecodeClassSelector(const Field& selector, DeviceClass& device_class) {
   selector.ForEachField([&](const Field& field) {
     if (!field.Is(1, "cel")) return;
@@ -120,6 +134,7 @@ void DecodeClassSelector(const Field& selector, DeviceClass& device_class) {
     if (device_class.driver.empty()) {
       device_class.driver = ComparedWith(expression, "device.driver");
     }
+    device_class.narrowed |= !TestsDriverAndType(expression);
     const std::string_view type = ComparedWith(expression, ".type");
     device_class.in_part |= type == "mig" || type == "vf" || type.ends_with("partition") ||
                             Contains(expression, ".profile");

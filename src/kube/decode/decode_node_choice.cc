@@ -3,17 +3,6 @@
 namespace xpuview::kube {
 namespace {
 
-LabelRule DecodeRule(const Field& requirement) {
-  LabelRule rule;
-  requirement.ForEachField([&](const Field& field) {
-    if (field.Is(1, "key")) rule.key = field.Text();
-    if (field.Is(2, "operator")) rule.op = field.Text();
-    if (!field.Is(3, "values")) return;
-    field.ForEachElement([&](const Field& value) { rule.values.emplace_back(value.Text()); });
-  });
-  return rule;
-}
-
 std::vector<LabelRule> DecodeTerm(const Field& term) {
   std::vector<LabelRule> rules;
   term.ForEachField([&](const Field& field) {
@@ -40,6 +29,25 @@ NodeChoice DecodeAffinity(const Field& affinity) {
 
 }  // namespace
 
+LabelRule DecodeRule(const Field& requirement) {
+  LabelRule rule;
+  requirement.ForEachField([&](const Field& field) {
+    if (field.Is(1, "key")) rule.key = field.Text();
+    if (field.Is(2, "operator")) rule.op = field.Text();
+    if (field.Is(3, "values")) field.ReadTexts(rule.values);
+  });
+  return rule;
+}
+
+std::vector<LabelRule> RulesOfLabels(std::vector<StringMap::Entry> labels) {
+  const StringMap sorted(std::move(labels));
+  std::vector<LabelRule> rules;
+  for (const auto& [key, value] : sorted.Entries()) {
+    rules.push_back({std::string(key), "In", {std::string(value)}});
+  }
+  return rules;
+}
+
 NodeChoice DecodeNodeSelector(const Field& selector) {
   NodeChoice choice;
   selector.ForEachField([&](const Field& field) {
@@ -54,15 +62,9 @@ NodeChoice DecodeNodeChoice(const Field& pod_spec) {
   std::vector<StringMap::Entry> selector;
   pod_spec.ForEachField([&](const Field& field) {
     if (field.Is(18, "affinity")) choice = DecodeAffinity(field);
-    if (!field.Is(7, "nodeSelector")) return;
-    field.ForEachEntry([&](std::string_view key, const Field& value) {
-      selector.emplace_back(key, value.Text());
-    });
+    if (field.Is(7, "nodeSelector")) field.ReadTexts(selector);
   });
-  const StringMap sorted(std::move(selector));
-  for (const auto& [key, value] : sorted.Entries()) {
-    choice.required.push_back({std::string(key), "In", {std::string(value)}});
-  }
+  choice.required = RulesOfLabels(std::move(selector));
   return choice;
 }
 

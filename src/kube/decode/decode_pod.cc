@@ -24,6 +24,8 @@ ContainerSpec DecodeContainer(const Field& message, ContainerRole role) {
   message.ForEachField([&](const Field& field) {
     if (field.Is(1, "name")) {
       container.name = field.Text();
+    } else if (field.Is(6, "ports")) {
+      container.has_ports = true;
     } else if (field.Is(8, "resources")) {
       container.resources = DecodeRequirements(field);
     } else if (field.Is(24, "restartPolicy")) {
@@ -56,13 +58,16 @@ void DecodeSpec(const Field& spec, PodDraft& draft, Pod& pod) {
                  [](const Field& entry) { return DecodeContainer(entry, ContainerRole::kInit); });
     } else if (field.Is(10, "nodeName")) {
       pod.node_name = field.Text();
+    } else if (field.Is(18, "affinity")) {
+      draft.has_affinity = true;
     } else if (field.Is(24, "priorityClassName")) {
       pod.priority_class = field.Text();
     } else if (field.Is(32, "overhead")) {
       field.ReadResources(draft.overhead);
     } else if (field.Is(39, "resourceClaims")) {
       AppendEach(field, draft.claims, [](const Field& entry) {
-        return ClaimAlias{entry.TextOf(1, "name"), entry.TextOf(3, "resourceClaimName")};
+        return ClaimAlias{entry.TextOf(1, "name"), entry.TextOf(3, "resourceClaimName"),
+                          entry.TextOf(4, "resourceClaimTemplateName")};
       });
     } else if (field.Is(40, "resources")) {
       draft.pod_level = DecodeRequirements(field);
@@ -250,6 +255,33 @@ bool IsPhase(std::string_view phase) {
          phase == "Unknown";
 }
 
+// Most pods of a cluster run, and have nothing to keep.
+bool MayBearOnScheduling(const Pod& pod, const PodDraft& draft) {
+  return pod.phase != "Running" || pod.node_name.empty() || draft.has_affinity ||
+         std::ranges::any_of(draft.containers, &ContainerSpec::has_ports) ||
+         std::ranges::any_of(draft.init_containers, &ContainerSpec::has_ports);
+}
+
+// As the API server would for a pod.
+void AddDefaults(const LimitRange* defaults, PodDraft& draft) {
+  const auto fill = [](Resources& own, const Resources& others) {
+    for (const auto& [name, amount] : others) {
+      if (own.Find(name) == nullptr) own.Set(name, amount);
+    }
+  };
+  for (auto* group : {&draft.init_containers, &draft.containers}) {
+    for (ContainerSpec& container : *group) {
+      if (defaults == nullptr) continue;
+      fill(container.resources.limits, defaults->limits);
+      fill(container.resources.requests, defaults->requests);
+    }
+  }
+  const Resources requested = EffectiveRequirements(draft).requests;
+  for (const auto& [name, limit] : draft.pod_level.limits) {
+    if (requested.Find(name) == nullptr) draft.pod_level.requests.Set(name, limit);
+  }
+}
+
 }  // namespace
 
 Pod DecodePod(const Field& object, const Sink& sink) {
@@ -285,22 +317,41 @@ Pod DecodePod(const Field& object, const Sink& sink) {
   pod.limits = std::move(effective.limits);
   if (AnyExtended(pod.requests)) pod.containers = KeepContainers(draft);
   pod.claims = ClaimsOf(draft);
+  if (spec && sink.WantsScheduling() && MayBearOnScheduling(pod, draft)) {
+    Scheduling scheduling =
+        pod.Finished() ? Scheduling() : DecodeScheduling(*spec, pod.meta, !pod.node_name.empty());
+    if (status) DecodeSetback(*status, pod, scheduling);
+    pod.scheduling = std::move(scheduling);
+  }
   return pod;
 }
 
-PodSet DecodePodTemplate(const Field& pod_template, const Sink& sink) {
-  PodSet set{.count = 1};
+PodSet DecodePodTemplate(const Field& pod_template, const Sink& sink,
+                         std::vector<StringMap::Entry> labels) {
+  Meta meta;
+  std::optional<Field> spec;
   pod_template.ForEachField([&](const Field& field) {
-    if (field.Is(1, "metadata")) set.annotations = DecodeMeta(field, sink).annotations;
-    if (!field.Is(2, "spec")) return;
-    Pod pod;
-    PodDraft draft;
-    DecodeSpec(field, draft, pod);
-    set.requests = EffectiveRequirements(draft).requests;
-    if (AnyExtended(set.requests)) set.containers = KeepContainers(draft);
-    set.claims = ClaimsOf(draft);
-    set.nodes = DecodeNodeChoice(field);
+    if (field.Is(1, "metadata")) meta = DecodeMeta(field, sink);
+    if (field.Is(2, "spec")) spec = field;
   });
+  PodSet set{.count = 1, .annotations = meta.annotations};
+  if (!spec) return set;
+  Pod pod;
+  PodDraft draft;
+  DecodeSpec(*spec, draft, pod);
+  AddDefaults(sink.ContainerDefaults(), draft);
+  const Requirements effective = EffectiveRequirements(draft);
+  set.requests = effective.requests;
+  if (AnyExtended(set.requests)) set.containers = KeepContainers(draft);
+  set.claims = ClaimsOf(draft);
+  set.nodes = DecodeNodeChoice(*spec);
+  if (!sink.WantsScheduling()) return set;
+  for (const StringMap::Entry& own : meta.labels.Entries()) labels.push_back(own);
+  set.labels = StringMap(std::move(labels));
+  set.limits = effective.limits;
+  set.priority_class = pod.priority_class;
+  set.node_name = pod.node_name;
+  set.scheduling = DecodeScheduling(*spec, {.labels = set.labels}, /*is_bound=*/false);
   return set;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "kube/decode/decode.h"
+#include "model/fault.h"
 
 namespace xpuview::kube {
 namespace {
@@ -52,6 +53,7 @@ PodSet DecodeKueuePodSet(const Field& entry, const Sink& sink) {
     if (field.IsJsonOnly("template")) set = DecodePodTemplate(field, sink);
     if (field.IsJsonOnly("count")) count = field.Int();
   });
+  if (sink.WantsScheduling()) set.role = entry.TextOf(0, "name");
   set.count = count;
   return set;
 }
@@ -83,7 +85,7 @@ Resources RequestsIn(const Resources& quota) {
   return requests;
 }
 
-void DecodePodGroup(const Field& object, Workload& group) {
+void DecodePodGroup(const Field& object, const Sink& sink, Workload& group) {
   Resources sum;
   std::int64_t members = 1;
   std::string_view phase;
@@ -98,6 +100,7 @@ void DecodePodGroup(const Field& object, Workload& group) {
       if (field.IsJsonOnly("minResources")) field.ReadResources(sum);
     });
   });
+  if (sink.WantsScheduling()) group.minimum = members;
   // The controllers of these do not wait for it.
   group.admitted = phase == "Inqueue" || group.owner.Is("batch", "Job") ||
                    GroupOf(group.owner.api_version) == "apps";
@@ -139,6 +142,44 @@ std::string_view DecodeProgress(const Field& status) {
   return phase.empty() ? said : ProgressOf(phase);
 }
 
+// The conditions in which Kueue and Volcano say what is in the way.
+Setback DecodeHoldUp(const Field& status) {
+  Setback setback;
+  status.ForEachField([&](const Field& field) {
+    if (!field.IsJsonOnly("conditions")) return;
+    field.ForEachElement([&](const Field& entry) {
+      const auto [type, reason, holds, since] = DecodeCondition(entry);
+      const bool tells =
+          holds ? type == "Unschedulable"
+                : type == "QuotaReserved" || (type == "Admitted" && setback.reason.empty());
+      if (!tells) return;
+      setback = {std::string(reason.empty() ? type : reason),
+                 ShortenedTo(entry.TextOf(0, "message"), 2 * kLongestDetails), "",
+                 since ? since->Timestamp() : std::nullopt};
+    });
+  });
+  return setback;
+}
+
+void AddScheduling(const Field& object, const Sink& sink, Workload& workload) {
+  DecodeNotes notes{object.notes().api_version, object.notes().kind};
+  const Field apart = object.WithNotes(notes);
+  if (!workload.progress.empty() && workload.progress != progress::kActive) return;
+  // A Deployment's ReplicaSets would repeat it, and a schedule makes no pods itself.
+  const bool makes_pods = !workload.owner.Is("apps", "Deployment") && workload.kind != "CronJob";
+  if (std::optional<Templates> read = makes_pods ? DecodeTemplates(apart, sink) : std::nullopt) {
+    if (notes.flaw.empty()) workload.templates = std::move(read->sets);
+    workload.minimum = read->minimum;
+    workload.suspended = read->suspended;
+  }
+  if (workload.Is(kKueueGroup, "Workload") || workload.Is(kVolcanoGroup, "PodGroup")) {
+    apart.ForEachField([&](const Field& field) {
+      if (field.IsJsonOnly("status") && !workload.queued.empty())
+        workload.setback = DecodeHoldUp(field);
+    });
+  }
+}
+
 }  // namespace
 
 Workload DecodeWorkload(const Field& object, const Sink& sink) {
@@ -152,16 +193,17 @@ Workload DecodeWorkload(const Field& object, const Sink& sink) {
   });
   if (workload.Is("batch", "Job")) DecodeJob(object, sink, workload);
   if (workload.Is(kKueueGroup, "Workload")) DecodeKueueWorkload(object, sink, workload);
-  if (workload.Is(kVolcanoGroup, "PodGroup")) DecodePodGroup(object, workload);
+  if (workload.Is(kVolcanoGroup, "PodGroup")) DecodePodGroup(object, sink, workload);
   std::erase_if(workload.queued, [](const PodSet& set) { return set.count < 1; });
   workload.meta.unreadable = object.notes().shape_flaws > 0;
-  if (!RunsToAnEnd(workload.kind)) return workload;
   // Anyone's kind may have such a name and a status of another shape, which is no flaw.
-  const std::string flaw = object.notes().flaw;
-  object.ForEachField([&](const Field& field) {
-    if (field.Is(3, "status")) workload.progress = DecodeProgress(field);
+  DecodeNotes apart{object.notes().api_version, object.notes().kind};
+  object.WithNotes(apart).ForEachField([&](const Field& field) {
+    if (field.Is(3, "status") && RunsToAnEnd(workload.kind)) {
+      workload.progress = DecodeProgress(field);
+    }
   });
-  object.notes().flaw = flaw;
+  if (sink.WantsScheduling()) AddScheduling(object, sink, workload);
   return workload;
 }
 

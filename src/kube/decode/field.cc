@@ -83,6 +83,15 @@ void Field::ReadResources(Resources& resources) const {
   });
 }
 
+void Field::ReadTexts(std::vector<std::string>& texts) const {
+  ForEachElement([&](const Field& value) { texts.emplace_back(value.Text()); });
+}
+
+void Field::ReadTexts(std::vector<StringMap::Entry>& entries) const {
+  ForEachEntry(
+      [&](std::string_view key, const Field& value) { entries.emplace_back(key, value.Text()); });
+}
+
 bool Field::AdmitEntry() const {
   // Some work on an object is quadratic, such as matching statuses to containers.
   constexpr int kMostEntries = 10'000;

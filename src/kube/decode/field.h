@@ -71,9 +71,19 @@ class Field {
   std::string_view TextOf(std::uint32_t number, std::string_view name) const;
   // Adds this occurrence of a map of quantities. An amount that cannot be read becomes unknown.
   void ReadResources(Resources& resources) const;
+  // Add this occurrence of a list, or of a map, of text.
+  void ReadTexts(std::vector<std::string>& texts) const;
+  void ReadTexts(std::vector<StringMap::Entry>& entries) const;
 
+  std::string_view JsonName() const { return IsJson() ? name_ : std::string_view(); }
   bool IsJson() const { return wire_ == Wire::kJson; }
   DecodeNotes& notes() const { return *notes_; }
+  // The same value, for a reading whose flaws are not the object's.
+  Field WithNotes(DecodeNotes& notes) const {
+    Field same = *this;
+    same.notes_ = &notes;
+    return same;
+  }
 
  private:
   enum class Wire : std::uint8_t { kBytes, kVarint, kJson };

@@ -20,12 +20,14 @@ struct Requirements {
 struct ClaimAlias {
   std::string_view alias;
   std::string_view claim;
+  std::string_view template_name;
 };
 
 struct ContainerSpec {
   std::string_view name;
   ContainerRole role = ContainerRole::kApp;
   Requirements resources;
+  bool has_ports = false;
 };
 
 struct ContainerState {
@@ -60,6 +62,7 @@ struct PodDraft {
   Resources overhead;
   Requirements pod_level;
   std::vector<ClaimAlias> claims;
+  bool has_affinity = false;
 
   std::string_view phase;
   std::string_view reason;

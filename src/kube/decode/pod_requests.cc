@@ -131,7 +131,9 @@ std::vector<PodClaim> ClaimsOf(const PodDraft& pod) {
                                    [&](const ClaimAlias& one) { return one.alias == entry.alias; });
     if (made != pod.made_claims.end() && made->claim.empty()) continue;
     claims.push_back({std::string(made != pod.made_claims.end() ? made->claim : entry.claim),
-                      std::string(SoleUser(pod, entry.alias))});
+                      std::string(SoleUser(pod, entry.alias)),
+                      {},
+                      std::string(made != pod.made_claims.end() ? "" : entry.template_name)});
   }
   if (pod.extended_claim) claims.push_back(*pod.extended_claim);
   return claims;

@@ -100,9 +100,10 @@ Record EmptyRecord(std::size_t kind) {
 
 Result<SnapshotPart> ReadSnapshotItem(Json item) {
   const std::string_view version = item["apiVersion"].StringOrEmpty();
-  const std::string_view known = GroupOf(version) == kReadingGroup   ? kReadingVersion
-                                 : GroupOf(version) == kHostApiGroup ? kHostVersion
-                                                                     : kSnapshotVersion;
+  const std::string_view known = GroupOf(version) == kReadingGroup      ? kReadingVersion
+                                 : GroupOf(version) == kHostApiGroup    ? kHostVersion
+                                 : GroupOf(version) == kSchedulingGroup ? kSchedulingVersion
+                                                                        : kSnapshotVersion;
   if (version != known) {
     return Fail("this snapshot has the format {}, and this xpuview reads {}. Use a later xpuview",
                 Excerpt(version), known);

@@ -10,7 +10,8 @@ namespace xpuview::kube {
 
 inline bool IsFromSnapshot(Json item) {
   const std::string_view group = GroupOf(item["apiVersion"].StringOrEmpty());
-  return group == kSnapshotGroup || group == kReadingGroup || group == kHostApiGroup;
+  return group == kSnapshotGroup || group == kReadingGroup || group == kHostApiGroup ||
+         group == kSchedulingGroup;
 }
 
 using SnapshotPart = std::variant<SnapshotHeader, Record, CardReading, Host>;

@@ -69,7 +69,9 @@ class Session {
           file);
     }
     std::int64_t promised = 0;
-    for (const SnapshotHeader& header : contents_.snapshots) promised += header.records;
+    for (const SnapshotHeader& header : contents_.snapshots) {
+      promised += header.records + header.scheduling_records.value_or(0);
+    }
     if (promised != static_cast<std::int64_t>(contents_.snapshot_records)) {
       return Fail("a snapshot is not whole: it was written with {} records, and has {}", promised,
                   contents_.snapshot_records);
