@@ -13,6 +13,7 @@ namespace xpuview {
 enum class ErrorKind {
   kFailed,
   kUsage,      // The command line is wrong.
+  kBadInput,   // What was given to read is.
   kForbidden,  // The user lacks a right; a narrower request may work.
   kNotFound,   // The server does not serve that API, or there is no such object.
   kAmbiguous,  // A name stands for several objects.
