@@ -85,7 +85,7 @@ include(cmake/bundle.cmake)
 include(cmake/layers.cmake)
 include(cmake/zones.cmake)
 set(layers base model net http wire kube metrics scheme settings ledger webhook access state view
-           render command console server)
+           fit render command console server)
 if(XPUVIEW_AGENT)
   list(APPEND layers host driver runtime cache agent)
 endif()

@@ -44,7 +44,7 @@ class OpenCaller final : public Caller {
   const std::string& name() const override { return name_; }
   Admitted<void> Renew() const override { return {}; }
   Admitted<bool> SeesPods(std::string_view /*namespace_name*/) const override { return true; }
-  Admitted<bool> SeesEvents() const override { return true; }
+  Admitted<bool> SeesEvents(std::string_view /*namespace_name*/) const override { return true; }
 
   Admitted<void> Operates(std::string_view /*node*/) const override {
     if (is_operator_) return {};
@@ -90,7 +90,9 @@ class ReviewedCaller final : public Caller {
     return May({"list", "pods", std::string(namespace_name)});
   }
 
-  Admitted<bool> SeesEvents() const override { return May({"list", "events"}); }
+  Admitted<bool> SeesEvents(std::string_view namespace_name) const override {
+    return May({"list", "events", std::string(namespace_name)});
+  }
 
   Admitted<void> Operates(std::string_view node) const override {
     return Require({.verb = "patch", .resource = "nodes", .name = std::string(node)});

@@ -52,7 +52,7 @@ class Caller {
   virtual Admitted<void> Renew() const = 0;
   // Whether they may list the pods of that namespace, or of all for an empty one.
   virtual Admitted<bool> SeesPods(std::string_view namespace_name) const = 0;
-  virtual Admitted<bool> SeesEvents() const = 0;
+  virtual Admitted<bool> SeesEvents(std::string_view namespace_name) const = 0;
   // Refused unless they may patch that node.
   virtual Admitted<void> Operates(std::string_view node) const = 0;
   // Refused unless they may delete that resource of our own group, named after the node.

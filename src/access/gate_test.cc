@@ -147,11 +147,11 @@ TEST_F(GateTest, EachHasTheirOwnRights) {
   const auto ann = As("ann-token");
   const auto bob = As("bob-token");
   EXPECT_TRUE(bob->SeesPods("speech").value());
-  EXPECT_TRUE(bob->SeesEvents().value());
+  EXPECT_TRUE(bob->SeesEvents("").value());
   EXPECT_TRUE(ann->SeesPods("vision").value());
   EXPECT_FALSE(ann->SeesPods("speech").value());
   EXPECT_FALSE(ann->SeesPods("").value());
-  EXPECT_FALSE(ann->SeesEvents().value());
+  EXPECT_FALSE(ann->SeesEvents("").value());
   EXPECT_TRUE(ann->Operates("gpu-1"));
   EXPECT_EQ(StatusOf(ann->Operates("gpu-2")), 403);
   EXPECT_EQ(StatusOf(bob->Operates("gpu-1")), 403);
@@ -248,7 +248,7 @@ TEST_F(GateTest, OnlyAProxyIsBelieved) {
   const http::Fields::value_type user{"x-forwarded-user", "cy"};
   const auto caller = Admit({user, {"x-forwarded-groups", "a, b"}}).value();
   EXPECT_TRUE(caller->SeesPods("vision").value());
-  EXPECT_TRUE(caller->SeesEvents().value());
+  EXPECT_TRUE(caller->SeesEvents("").value());
   EXPECT_FALSE(Admit({user}, "fd00::1").value()->SeesPods("vision").value());
   EXPECT_EQ(StatusOf(Admit({user}, "10.0.0.2")), 401);
   EXPECT_EQ(StatusOf(Admit({user, user})), 400);

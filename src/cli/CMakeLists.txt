@@ -1,5 +1,5 @@
 xpuview_layer(cli SMALL
-  SOURCES commands.cc completion.cc endpoint.cc help.cc local_context.cc offers.cc output_file.cc
+  SOURCES commands.cc completion.cc endpoint.cc help.cc local_context.cc manifest_file.cc offers.cc output_file.cc
           parse.cc progress_line.cc remote.cc serve.cc terminal.cc usage_options.cc consent.cc
           end_signals.cc
   USES server

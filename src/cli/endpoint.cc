@@ -123,6 +123,10 @@ Status Endpoint::Run(const Command& command, const Options& question, const std:
   request.headers = {{"Accept", std::string(command::kTranscriptType)}};
   if (!authorization_.empty()) request.headers.emplace_back("Authorization", authorization_);
   if (command.writes) request.body.emplace();
+  if (question.manifest) {
+    request.body = question.manifest;
+    request.headers.emplace_back("Content-Type", "application/yaml");
+  }
 
   command::FrameReader frames;
   std::optional<Status> outcome;

@@ -17,6 +17,7 @@ class LocalContext final : public Context {
   void Note(std::string_view message) override;
   Status Save(const std::string& path, std::string_view what,
               FunctionRef<Status(command::Write)> produce) override;
+  void SetExitStatus(int status) override { exit_status_ = status; }
   bool HasColour() const override;
   std::string LocalTime(Time time) const override { return FormatLocalTime(time); }
   Status Pause(Milliseconds duration) override;
@@ -34,6 +35,7 @@ class LocalContext final : public Context {
   Result<std::unique_ptr<state::Source>> OpenObjects(const Options& options, state::Needs& needs);
   // Null unless a live cluster was opened.
   const std::shared_ptr<kube::Credentials>& credentials() const { return credentials_; }
+  int exit_status() const { return exit_status_; }
 
  private:
   Result<command::History> HistoryOfObjects();
@@ -43,6 +45,7 @@ class LocalContext final : public Context {
   state::Progress progress_;
   std::shared_ptr<kube::Credentials> credentials_;
   std::unique_ptr<ledger::Ledger> ledger_;
+  int exit_status_ = 0;
 };
 
 // Of --request-timeout; 0 for none.

@@ -4,6 +4,7 @@
 #include "cli/consent.h"
 #include "cli/help.h"
 #include "cli/local_context.h"
+#include "cli/manifest_file.h"
 #include "cli/offers.h"
 #include "cli/parse.h"
 #include "cli/remote.h"
@@ -15,29 +16,37 @@ namespace {
 constexpr int kExitFailed = 1;
 constexpr int kExitUsage = 2;
 
+Status Run(const Command& command, const Options& options, Context& context) {
+  if (command.route.empty() || EndpointOf(options).empty()) return command.run(options, context);
+  const bool deletes = (command.groups & command::kConsentGroup) != 0;
+  return (deletes ? DeleteWithConsent : RunAtEndpoint)(command, options, context);
+}
+
 // `command` is set as soon as it is known.
-Status Dispatch(std::vector<std::string> arguments, const Command*& command) {
+Status Dispatch(std::vector<std::string> arguments, const Command*& command, int& exit_status) {
   if (!arguments.empty() && arguments.front() == "__complete") {
     return Terminal::Print(Offers({arguments.begin() + 1, arguments.end()}));
   }
-  ASSIGN_OR_RETURN(const Invocation call, Parse(std::move(arguments)));
+  ASSIGN_OR_RETURN(Invocation call, Parse(std::move(arguments)));
   command = call.command;
   LocalContext context(call.options);
   if (call.options.version) return VersionCommand().run(call.options, context);
   if (call.options.help) return Terminal::Print(HelpOf(command));
-  if (command != nullptr && !command->route.empty() && !EndpointOf(call.options).empty()) {
-    const bool deletes = (command->groups & command::kConsentGroup) != 0;
-    return (deletes ? DeleteWithConsent : RunAtEndpoint)(*command, call.options, context);
+  if (command == nullptr) {
+    WriteError(HelpOf(nullptr) + '\n');
+    return FailAs(ErrorKind::kUsage, "name a command");
   }
-  if (command != nullptr) return command->run(call.options, context);
-  WriteError(HelpOf(nullptr) + '\n');
-  return FailAs(ErrorKind::kUsage, "name a command");
+  if ((command->groups & command::kFitGroup) != 0) RETURN_IF_ERROR(LoadManifest(call.options));
+  Status status = Run(*command, call.options, context);
+  exit_status = context.exit_status();
+  return status;
 }
 
 int Main(std::vector<std::string> arguments) {
   const Command* command = nullptr;
-  const Status status = Dispatch(std::move(arguments), command);
-  if (status || status.error().kind == ErrorKind::kStopped) return 0;
+  int exit_status = 0;
+  const Status status = Dispatch(std::move(arguments), command, exit_status);
+  if (status || status.error().kind == ErrorKind::kStopped) return exit_status;
   Terminal::Note(status.error().message);
   if (status.error().kind != ErrorKind::kUsage) return kExitFailed;
   Terminal::Note(fmt::format("see `xpuview {}--help`",

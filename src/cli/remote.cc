@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <ctime>
 
@@ -41,7 +42,8 @@ std::string Surroundings(const Command& command, const Options& options, bool co
   if ((command.groups & command::kRefreshGroup) != 0) {
     query += fmt::format("&{}={}", command::kLocalZoneParameter, net::PercentEncode(LocalZone()));
   }
-  const bool is_of_pods = (command.groups & (command::kPodsGroup | command::kTopJobGroup)) != 0;
+  const bool is_of_pods = (command.groups & (command::kPodsGroup | command::kTopJobGroup |
+                                             command::kFitGroup | command::kWhyGroup)) != 0;
   if (!is_of_pods || options.all_namespaces || !options.namespace_name.empty()) return query;
   const kube::ConnectionFlags& flags = options.connection;
   if (const auto connection =
@@ -124,6 +126,10 @@ Status RunAtEndpoint(const Command& command, const Options& options, Context& co
           has_begun = true;
           if (std::exchange(is_cut_off, false)) context.Note("the answer is current again");
           if (word == command::frame::kNote) context.Note(bytes);
+          if (word == command::frame::kExit) {
+            context.SetExitStatus(
+                static_cast<int>(std::clamp<std::int64_t>(ParseInt(bytes).value_or(1), 1, 125)));
+          }
           return word == command::frame::kOut ? context.Print(WithoutControls(bytes, colour))
                                               : Status();
         });

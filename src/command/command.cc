@@ -4,13 +4,14 @@ namespace xpuview::command {
 
 const std::vector<Command>& ServedCommands() {
   static const std::vector<Command> kCommands = {
-      SummaryCommand(),     TopNodeCommand(),    TopJobCommand(),       NodesCommand(),
-      CardsCommand(),       FreeCommand(),       PodsCommand(),         IdleCommand(),
-      GroupsCommand(),      ViolationsCommand(), DescribeNodeCommand(), SourcesCommand(),
-      SnapshotCommand(),    StatusCommand(),     JobsCommand(),         ReportCommand(),
-      InventoryCommand(),   RetireCommand(),     FaultsCommand(),       ClearCommand(),
-      ProcessesCommand(),   ImagesCommand(),     DataCommand(),         MountsCommand(),
-      DeleteImageCommand(), DeleteDataCommand(), AuditCommand()};
+      SummaryCommand(),      TopNodeCommand(), TopJobCommand(),      NodesCommand(),
+      CardsCommand(),        FreeCommand(),    FitCommand(),         WhyCommand(),
+      PodsCommand(),         IdleCommand(),    GroupsCommand(),      ViolationsCommand(),
+      DescribeNodeCommand(), SourcesCommand(), SnapshotCommand(),    StatusCommand(),
+      JobsCommand(),         ReportCommand(),  InventoryCommand(),   RetireCommand(),
+      FaultsCommand(),       ClearCommand(),   ProcessesCommand(),   ImagesCommand(),
+      DataCommand(),         MountsCommand(),  DeleteImageCommand(), DeleteDataCommand(),
+      AuditCommand()};
   return kCommands;
 }
 

@@ -39,6 +39,8 @@ Command TopJobCommand();
 Command NodesCommand();
 Command CardsCommand();
 Command FreeCommand();
+Command FitCommand();
+Command WhyCommand();
 Command GroupsCommand();
 Command ViolationsCommand();
 Command PodsCommand();

@@ -56,6 +56,8 @@ class Context {
   // Prints what `produce` gives, or for a `path` other than `-` writes it there and says `what`.
   virtual Status Save(const std::string& path, std::string_view what,
                       FunctionRef<Status(Write)> produce) = 0;
+  // For an answer that is a verdict. It counts only if the command succeeds.
+  virtual void SetExitStatus(int status) = 0;
   virtual bool HasColour() const = 0;
   virtual std::string LocalTime(Time time) const = 0;
   virtual Status Pause(Milliseconds duration) = 0;
@@ -64,6 +66,10 @@ class Context {
   // Completes `needs` with what only it knows: the default namespace, and whether to follow.
   virtual Result<std::unique_ptr<state::Source>> OpenSource(const Options& options,
                                                             state::Needs& needs) = 0;
+  // Its source's cluster, with the history of usage that `needs` has deferred.
+  virtual state::Cluster WithHistory(state::Cluster cluster, const state::Needs& /*needs*/) {
+    return cluster;
+  }
   virtual Result<History> OpenHistory() = 0;
   // Which of so many rows were asked for.
   virtual Result<Page> PageOf(std::size_t rows) { return Page{0, rows}; }

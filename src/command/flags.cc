@@ -60,6 +60,13 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"waiting", 0, "TIME", kSummaryGroup, "A wait is long after this; 15m by default",
      Own<&Options::waiting>},
 
+    {"pods", 0, "N", kFitGroup, "So many pods; 1 by default, or as the manifest says",
+     Own<&Options::pods>},
+    {"request", 0, "NAME=AMOUNT", kFitGroup,
+     "What each asks for, such as nvidia.com/gpu=8,cpu=16; repeatable", Own<&Options::requests>},
+    {"tolerate", 0, "TAINT", kFitGroup, "They tolerate KEY[=VALUE][:EFFECT], or all; repeatable",
+     Own<&Options::tolerations>},
+
     {"all", 0, "", kPodsGroup | kFaultsGroup,
      "Include pods that ask for no accelerator, or faults of any age", Own<&Options::all>},
     {"watch", 'w', "", kPodsGroup, "After the list, print each pod that changes",

@@ -51,6 +51,8 @@ enum Group : Groups {
   kFaultsGroup = Groups{1} << 40,
   kFaultIdGroup = Groups{1} << 41,
   kInGroupGroup = Groups{1} << 42,
+  kFitGroup = Groups{1} << 46,  // The command takes a manifest too.
+  kWhyGroup = Groups{1} << 47,
   // Only routes take these.
   kOffsetGroup = Groups{1} << 43,
   kMatchGroup = Groups{1} << 44,

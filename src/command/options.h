@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -55,6 +56,10 @@ struct Options {
   std::string window;
   std::string below;
   std::string waiting;
+  std::string pods;
+  std::vector<std::string> requests;
+  std::vector<std::string> tolerations;
+  std::optional<std::string> manifest;  // The bytes of the file that `names` has, or of a request.
   std::vector<std::string> states;
   std::vector<std::string> cards;
   std::vector<std::string> levels;

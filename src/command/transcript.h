@@ -22,6 +22,7 @@ namespace frame {
 inline constexpr std::string_view kOut = "out";
 inline constexpr std::string_view kNote = "note";
 inline constexpr std::string_view kSaved = "saved";  // What the output comes to, if put in a file.
+inline constexpr std::string_view kExit = "exit";    // The status after `done`, if it is not 0.
 // One of these is the last. The two failures have their message.
 inline constexpr std::string_view kDone = "done";
 inline constexpr std::string_view kFailed = "failed";

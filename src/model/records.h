@@ -180,6 +180,7 @@ struct Workload {
   std::vector<PodSet> templates;  // All that it is to run at once, if its kind tells.
   std::int64_t minimum = 0;       // The fewest pods that it starts with, if it is a gang.
   bool suspended = false;
+  bool enqueued = false;    // Of a PodGroup: its queue has let it in.
   Shared<Setback> setback;  // What its queue says of why it has not started.
 
   bool Is(std::string_view group, std::string_view kind_name) const {

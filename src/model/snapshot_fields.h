@@ -219,6 +219,7 @@ void ForEachStoredField(Part& part, const Visit& field) {
     field("templates", part.templates);
     field("minimum", part.minimum);
     field("suspended", part.suspended);
+    field("enqueued", part.enqueued);
     field("setback", part.setback);
   }
 }

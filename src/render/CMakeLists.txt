@@ -6,7 +6,7 @@ xpuview_layer(render SMALL
           sort.cc source_columns.cc summary.cc table.cc top_details.cc top_document.cc top_job.cc
           top_summary.cc top_words.cc usage_cells.cc
           deletion_columns.cc host_columns.cc process_columns.cc machine_columns.cc
-          group_columns.cc node_fact_columns.cc
+          group_columns.cc node_fact_columns.cc fit.cc fit_columns.cc
   HOT datum.cc document.cc job_status.cc
-  USES view
+  USES fit
   TESTS document_test.cc)

@@ -15,6 +15,7 @@ namespace {
 access::Refusal RefusalFor(const Error& error) {
   switch (error.kind) {
     case ErrorKind::kUsage:
+    case ErrorKind::kBadInput:
       return {400, "bad-request", error.message};
     case ErrorKind::kForbidden:
       return {403, "forbidden", error.message};

@@ -20,13 +20,17 @@ Result<command::Options> OptionsOf(const command::Command& command, const Call& 
                                    bool is_transcript) {
   std::vector<std::string> known;
   std::vector<std::string> repeatable = {"name"};
-  const bool names_file = (command.groups & command::kSavingGroup) != 0;
+  const bool is_fit = (command.groups & command::kFitGroup) != 0;
+  const bool has_manifest = is_fit && call.request().method == "POST";
+  const bool names_file =
+      (command.groups & command::kSavingGroup) != 0 || (is_fit && !has_manifest);
   if (!command.arguments.empty() && (is_transcript || !names_file)) known.emplace_back("name");
   for (const command::Flag& flag : command::Flags()) {
     if (!IsParameter(flag, command)) continue;
     if (is_transcript || (flag.group & command.unpublished) == 0) known.emplace_back(flag.name);
     if (IsRepeatable(flag)) repeatable.emplace_back(flag.name);
   }
+  if (has_manifest && !is_transcript) std::erase(known, "request");
   if (is_transcript) {
     for (const auto name :
          {command::kColourParameter, command::kLocalZoneParameter, command::kHomeParameter}) {
@@ -41,6 +45,7 @@ Result<command::Options> OptionsOf(const command::Command& command, const Call& 
       RETURN_IF_ERROR(Store(*flag, value.empty() && flag->value.empty() ? "true" : value, options));
     }
   }
+  if (has_manifest) options.manifest = call.request().body;
   if (options.output.empty()) options.output = "json";
   return options;
 }

@@ -142,10 +142,13 @@ Status Router::Begin(const SharedCall& call) {
   call->compresses = console_key.has_value();
   ASSIGN_OR_RETURN(call->parameters, http::DecodeQuery(request.query));
   ASSIGN_OR_RETURN(const Route route, RouteOf(*call));
-  if (route.writes ? request.method != "POST" : !reads) {
-    return wrong_method(path == "/v1/session" ? "GET, HEAD, POST"
-                        : route.writes        ? "POST"
-                                              : "GET, HEAD");
+  // A manifest is too long for a URL, and asking about one changes nothing.
+  const bool takes_body =
+      route.command != nullptr && (route.command->groups & command::kFitGroup) != 0;
+  if (request.method == "POST" ? !route.writes && !takes_body : route.writes || !reads) {
+    return wrong_method(path == "/v1/session" || takes_body ? "GET, HEAD, POST"
+                        : route.writes                      ? "POST"
+                                                            : "GET, HEAD");
   }
   if (services_.gate->IsOpen() && route.pace != Pace::kQuick && route.pace != Pace::kAgent) {
     return Admit(call, route);

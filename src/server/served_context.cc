@@ -59,6 +59,11 @@ void ServedContext::Note(std::string_view message) {
   if (around_.is_transcript) command::AppendFrame(body_, frame::kNote, message);
 }
 
+void ServedContext::SetExitStatus(int status) {
+  if (around_.is_transcript && status != 0)
+    command::AppendFrame(body_, frame::kExit, std::to_string(status));
+}
+
 void ServedContext::Warn(const std::vector<Warning>& warnings) {
   for (const Warning& warning : warnings) AddUnique(warning_codes_, warning.code);
   Context::Warn(warnings);
@@ -101,6 +106,12 @@ Result<std::unique_ptr<state::Source>> ServedContext::OpenSource(const command::
       needs.namespace_name.empty()) {
     needs.namespace_name = around_.home_namespace;
   }
+  if (is_watched && needs.at_home && needs.asked_namespace.empty())
+    needs.asked_namespace = around_.home_namespace;
+  needs.sight_of_events = [this](std::string_view namespace_name) {
+    return call_.caller->SeesEvents(namespace_name).value_or(false);
+  };
+  if (needs.defers_history) needs.history = 0;
   needs.follow = is_stream_ = options.follow && is_watched;
   if (options.follow && !(options.limit + options.after + options.offset).empty()) {
     return FailAs(ErrorKind::kUsage, "a stream has no pages");
@@ -119,6 +130,12 @@ Result<std::unique_ptr<state::Source>> ServedContext::OpenSource(const command::
   AddHeader("Xpuview-As-Of", FormatTime(provenance.as_of));
   if (command::IsStale(provenance.warnings)) AddUnique(warning_codes_, "stale");
   return std::make_unique<GivenSource>(std::move(cluster));
+}
+
+state::Cluster ServedContext::WithHistory(state::Cluster cluster, const state::Needs& needs) {
+  state::Needs measured{.usage = needs.usage, .history = state::kUsualWindow};
+  if (needs.usage) Complete(cluster, measured, call_, services_);
+  return cluster;
 }
 
 Result<command::History> ServedContext::OpenHistory() {

@@ -32,6 +32,7 @@ class ServedContext final : public command::Context {
   void Warn(const std::vector<Warning>& warnings) override;
   Status Save(const std::string& path, std::string_view what,
               FunctionRef<Status(command::Write)> produce) override;
+  void SetExitStatus(int status) override;
   bool HasColour() const override { return around_.colour; }
   std::string LocalTime(Time time) const override;
   Status Pause(Milliseconds duration) override;
@@ -39,6 +40,7 @@ class ServedContext final : public command::Context {
   Result<settings::Settings> Settings() override { return services_.settings; }
   Result<std::unique_ptr<state::Source>> OpenSource(const command::Options& options,
                                                     state::Needs& needs) override;
+  state::Cluster WithHistory(state::Cluster cluster, const state::Needs& needs) override;
   Result<command::History> OpenHistory() override;
   Result<command::Page> PageOf(std::size_t rows) override;
   bool TakesEmptyLists() const override { return !around_.is_transcript && options_.names.empty(); }

@@ -68,7 +68,7 @@ void Complete(state::Cluster& cluster, const state::Needs& asked, Call& call, Se
   if (needs.subject == state::Needs::Subject::kPods && needs.namespace_name.empty()) {
     if (const auto restriction = RestrictionOf(call)) provenance.warnings.push_back(*restriction);
   }
-  if (needs.events && !call.caller->SeesEvents().value_or(false)) {
+  if (needs.events && !call.caller->SeesEvents("").value_or(false)) {
     provenance.Of(Kind::kEvent) = Coverage::kNone;
     provenance.warnings.push_back(
         {"forbidden", "events", "", "events are unknown: you may not list them"});

@@ -235,6 +235,13 @@ const Pod* Cluster::FindPod(std::string_view namespace_name, std::string_view na
   return found != pods().end() && (*found)->meta.Key() == key ? *found : nullptr;
 }
 
+std::span<const Pod* const> Cluster::PodsIn(std::string_view namespace_name) const {
+  if (namespace_name.empty()) return pods();
+  // A `0` comes just after a slash.
+  return {PlaceOfKey(pods(), fmt::format("{}/", namespace_name)),
+          PlaceOfKey(pods(), fmt::format("{}0", namespace_name))};
+}
+
 const Workload* Cluster::FindOwner(std::string_view namespace_name, const Owner& owner) const {
   for (const std::string_view scope : {namespace_name, std::string_view()}) {
     const auto found =

@@ -142,6 +142,8 @@ class Cluster {
   // Each is null when there is no such record. An owner's UID must match, if it has one.
   const NodeIndex* FindNode(std::string_view name) const;
   const Pod* FindPod(std::string_view namespace_name, std::string_view name) const;
+  // Of all namespaces, for an empty one.
+  std::span<const Pod* const> PodsIn(std::string_view namespace_name) const;
   const Workload* FindOwner(std::string_view namespace_name, const Owner& owner) const;
   SharedRecord FindConfigMap(std::string namespace_name, std::string name) const;
   // For the kinds that have no index of their own. The namespace is empty for a kind without one.

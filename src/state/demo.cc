@@ -109,6 +109,15 @@ class Writer {
         node, type, reason, message, Ago(age));
   }
 
+  void AddPodEvent(std::string_view team, std::string_view pod, std::string_view source,
+                   std::string_view reason, std::string_view message, Time age) {
+    text_ += fmt::format(
+        "---\nkind: Event\nmetadata: {{namespace: {0}, name: {1}.{3}}}\n"
+        "involvedObject: {{kind: Pod, name: {1}}}\nreason: {3}\nmessage: '{4}'\n"
+        "source: {{component: {2}}}\nfirstTimestamp: '{5}'\n",
+        team, pod, source, reason, message, Ago(age));
+  }
+
   void AddText(std::string_view document) { text_ += fmt::format("---\n{}\n", document); }
   std::string Finish() && { return std::move(text_); }
 
@@ -170,6 +179,12 @@ void AddTraining(Writer& out) {
   out.Add(DemoPod{"vision", "segmenter-1", "h100-2", two, 9 * kHour, Stage::kCrashing});
   out.Add(DemoPod{"vision", "evaluate-7", "h100-2", two, 26 * kHour, Stage::kCompleted});
   out.Add(DemoPod{"speech", "finetune-0", "h100-3", two, 14 * kMinute, Stage::kPulling});
+  out.AddPodEvent("language", "pretrain-1", "default-scheduler", "FailedScheduling",
+                  "0/13 nodes are available: 1 node(s) were unschedulable, 5 Insufficient "
+                  "nvidia.com/gpu, 7 node(s) didn''t match Pod''s node affinity/selector.",
+                  2 * kMinute);
+  out.AddPodEvent("speech", "finetune-0", "kubelet", "Pulling",
+                  "Pulling image \"registry.example/speech/finetune:7\"", 13 * kMinute);
   out.AddEvent("h100-4", "Normal", "NodeNotReady", "Node h100-4 status is now: NodeNotReady",
                38 * kMinute);
 

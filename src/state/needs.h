@@ -40,10 +40,11 @@ struct Needs {
   std::string asked_namespace;
   bool at_home = false;
   bool usage = false;
-  Time history = 0;            // How many seconds of usage to look back on.
-  bool source_health = false;  // Exporters that are down, however long it takes to find them.
-  bool faults = false;         // With usage, the series that tell of them too.
-  bool images = false;         // The nodes' own lists of them.
+  Time history = 0;             // How many seconds of usage to look back on.
+  bool defers_history = false;  // A server reads it only once Context::WithHistory asks.
+  bool source_health = false;   // Exporters that are down, however long it takes to find them.
+  bool faults = false;          // With usage, the series that tell of them too.
+  bool images = false;          // The nodes' own lists of them.
   bool follow = false;
   bool serving = false;  // Every change is wanted, and how jobs end; and no refusal is for good.
   GroupUse group_use = GroupUse::kNone;
@@ -57,7 +58,11 @@ struct Needs {
   // Whether the asker may know the pods of a namespace, or of all for an empty one. Empty admits
   // all.
   std::function<bool(std::string_view)> sight;
+  std::function<bool(std::string_view)> sight_of_events;  // Likewise.
 
+  bool SeesEvents(std::string_view of_namespace) const {
+    return !sight_of_events || sight_of_events(of_namespace);
+  }
   bool Sees(std::string_view of_namespace) const { return !sight || sight(of_namespace); }
 
   bool AdmitsName(std::string_view name) const {

@@ -100,7 +100,10 @@ void DecodePodGroup(const Field& object, const Sink& sink, Workload& group) {
       if (field.IsJsonOnly("minResources")) field.ReadResources(sum);
     });
   });
-  if (sink.WantsScheduling()) group.minimum = members;
+  if (sink.WantsScheduling()) {
+    group.minimum = members;
+    group.enqueued = phase == "Inqueue";
+  }
   // The controllers of these do not wait for it.
   group.admitted = phase == "Inqueue" || group.owner.Is("batch", "Job") ||
                    GroupOf(group.owner.api_version) == "apps";

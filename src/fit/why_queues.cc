@@ -1,0 +1,110 @@
+// What holds a job back before the scheduler looks for nodes: queues, controllers and gangs.
+#include <algorithm>
+
+#include "base/text.h"
+#include "fit/inquest.h"
+#include "fit/needs.h"
+#include "state/owners.h"
+
+namespace xpuview::fit {
+namespace {
+
+std::string InQueue(const std::string& name) { return name.empty() ? "" : " in the queue " + name; }
+
+bool ExamineKueue(Inquest& inquest) {
+  const std::string_view state = inquest.waiting.empty() ? ", so it has no pods yet" : "";
+  if (const Workload* workload = inquest.admission) {
+    inquest.Find(
+        code::kKueue,
+        workload->paused
+            ? fmt::format("Its Kueue Workload {} is not active, so Kueue will not admit it.",
+                          workload->meta.name)
+            : fmt::format("Kueue holds it{}: its Workload {} has not been admitted{}.",
+                          InQueue(workload->queue), workload->meta.name, state));
+    inquest.Cite("Kueue", *workload->setback);
+    return true;
+  }
+  for (const Workload* workload : inquest.subject.workloads) {
+    if (!workload->suspended && !(workload->Is("batch", "Job") && !workload->queued.empty()))
+      continue;
+    const state::Queue queue = state::QueueOf(
+        workload->meta, AncestorsOf(inquest.cluster, workload->meta, workload->owner), nullptr);
+    if (queue.system == "kueue") {
+      inquest.Find(code::kKueue,
+                   fmt::format("Kueue holds it{}{}. No Workload was read that says why.",
+                               InQueue(queue.name), state));
+    } else {
+      inquest.Find(code::kSuspended,
+                   "It is suspended, so it makes no pods until someone resumes it.");
+    }
+    return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool ExamineQueues(Inquest& inquest) {
+  if (ExamineKueue(inquest)) return true;
+  const Workload* group = inquest.gang;
+  if (group == nullptr || group->queued.empty() || group->enqueued || !inquest.members.empty())
+    return false;
+  inquest.Find(
+      code::kVolcanoQueue,
+      fmt::format("Volcano holds it{}: its PodGroup {} has not been let in, so it has no pods yet.",
+                  InQueue(group->queue), group->meta.name));
+  inquest.Cite("Volcano", *group->setback);
+  return true;
+}
+
+void ExamineCreation(Inquest& inquest, std::int64_t missing) {
+  const std::vector<const Event*>& failures = inquest.subject.failures;
+  const auto last = std::ranges::max_element(failures, {}, &Event::last_seen);
+  // An event outlasts its cause by up to an hour.
+  const auto is_later = [&](const Pod* pod) { return pod->meta.created > (*last)->last_seen; };
+  const bool is_refused = last != failures.end() && (missing > 0 || inquest.maker == nullptr) &&
+                          (missing > 0 || std::ranges::none_of(inquest.subject.pods, is_later));
+  if (is_refused) inquest.Cite(**last);
+  if (inquest.HasFound(code::kQuota) || inquest.HasFound(code::kRuntimeClass)) return;
+  if (is_refused && Contains((*last)->message, " quota")) {
+    inquest.Find(
+        code::kQuota,
+        missing > 0 && IsListed(Kind::kQuota, inquest.cluster)
+            ? "A ResourceQuota refused its pods at the last try. By our count it has room now."
+            : "A ResourceQuota of its namespace refuses its pods, so they are not made.");
+  } else if (is_refused) {
+    inquest.Find(code::kNotCreated, "The API server refuses its pods, so they are not made.");
+  } else if (missing > 0) {
+    inquest.Find(
+        code::kNotCreated,
+        fmt::format(
+            "Its controller has not made {} yet, and has not said why.",
+            inquest.subject.pods.empty() ? "its pods" : fmt::format("{} of its pods", missing)));
+  }
+}
+
+void ExamineGang(Inquest& inquest) {
+  const Workload* group = inquest.gang;
+  if (group == nullptr || inquest.waiting.empty()) return;
+  const std::int64_t members = std::ssize(inquest.members);
+  const std::int64_t bound = std::ranges::count_if(
+      inquest.members, [](const Pod* pod) { return !pod->node_name.empty(); });
+  const std::string gang = fmt::format("Its gang, PodGroup {}, is short of its minimum of {}",
+                                       group->meta.name, Plural(group->minimum, "pod"));
+  const std::int64_t room = bound + inquest.why.fit->at_most;
+  if (members < group->minimum) {
+    inquest.Find(code::kGang,
+                 fmt::format("{}: only {} {}.", gang, members, members == 1 ? "exists" : "exist"));
+  } else if (group->minimum > 1 && room < group->minimum) {
+    inquest.Find(code::kGang,
+                 fmt::format("{}: there is room for {}, and none is placed until all can be.", gang,
+                             room == 0 ? "none" : fmt::format("only {}", room)));
+  } else if (!group->queued.empty() && !group->enqueued && inquest.why.fit->fits != false) {
+    inquest.Find(code::kVolcanoQueue,
+                 fmt::format("Volcano holds it{}: its PodGroup {} has not been let in.",
+                             InQueue(group->queue), group->meta.name));
+  }
+  inquest.Cite("Volcano", *group->setback);
+}
+
+}  // namespace xpuview::fit
