@@ -111,6 +111,24 @@ def time_changes(server: Server, lab: Path, count: int) -> None:
         report(f"longest s until a change is {what}", max(times), at_most=1)
 
 
+def time_fit(server: Server, nodes: int, rounds: int, env: dict[str, str]) -> None:
+    """Each node has 2 of its 8 cards free."""
+
+    def asking(words: str, expect: str, status: int = 0) -> Contender:
+        command = [XPUVIEW, *words.split(), "--endpoint", server.url]
+        return Contender(words, command, expect, status=status)
+
+    contenders = [
+        asking("top node", f"{nodes * 6}/{nodes * 8}"),
+        asking("fit --pods 4 --request nvidia.com/gpu=2,cpu=16", f"room for {nodes}."),
+        asking("fit --pods 4 --request nvidia.com/gpu=8,cpu=16", "would make room", status=3),
+        asking("fit --pods 16 --request nvidia.com/gpu=8,cpu=16", "would make room", status=3),
+    ]
+    top, *others = compare(contenders, 3 * rounds, env).items()
+    for name, figures in others:
+        report(f"{name} over top node", figures.seconds / top[1].seconds, at_most=2)
+
+
 def time_cluster(lab: Path, nodes: int, rounds: int, env: dict[str, str]) -> float:
     """Returns the faster floor."""
     readiness, peaks, beside = [], [], []
@@ -133,6 +151,7 @@ def time_cluster(lab: Path, nodes: int, rounds: int, env: dict[str, str]) -> flo
         asked, *others = compare([ours, *floors(lab)], rounds, env).values()
         floor = min(figures.seconds for figures in others)
         report("the floor over ours", floor / asked.seconds, at_least=30 if nodes > 500 else 10)
+        time_fit(server, nodes, rounds, env)
         time_changes(server, lab, 30)
         before = server.cpu_seconds()
         time.sleep(10)

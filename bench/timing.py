@@ -18,6 +18,7 @@ class Contender:
     expect: str = ""  # What its output must hold, so that a wrong answer is never timed.
     stdin: Path = Path(os.devnull)
     check: Callable[[bytes], bool] = lambda _: True  # The same, where no one text shows it.
+    status: int = 0
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,10 @@ def run_once(contender: Contender, env: dict[str, str]) -> Figures:
         seconds = time.perf_counter() - start
         output.seek(0)
         printed = output.read()
-        if status != 0 or contender.expect.encode() not in printed:
+        if (
+            os.waitstatus_to_exitcode(status) != contender.status
+            or contender.expect.encode() not in printed
+        ):
             sys.exit(f"{contender.name} failed, or did not print {contender.expect!r}")
         if not contender.check(printed):
             sys.exit(f"{contender.name} gave a wrong answer")

@@ -12,6 +12,7 @@ from objects import node, pod
 from prometheus import Prometheus
 from readings import complaints, exporter_pod
 from records import features, hami_node, hami_pod
+from served import Served
 from series import (
     BLANK,
     MIB,
@@ -240,6 +241,27 @@ def test_only_those_who_were_idle_throughout_are_listed(xpuview, flags):
     dear = by_pod(answer["items"])["dear"]
     assert (dear["namespace"], dear["node"], dear["peakBusy"]) == ("default", "dear", 0.02)
     assert (dear["models"], dear["cost"]) == ([H100], None)
+
+
+def test_fit_names_idle_jobs_before_busy_ones(xpuview, filled):
+    objects, url = filled
+    names = {"busy", "lately-idle", "warm-label", "gap"}
+    flags = (
+        *xpuview.save(*(o for o in objects if o["metadata"]["name"] in names)),
+        "--prometheus",
+        url,
+    )
+
+    def blockers(asker, pods, *source):
+        done = asker.run(f"fit -o json --request nvidia.com/gpu=1 --pods {pods}", *source, status=3)
+        return {job["job"]["name"]: job["idle"] for job in json.loads(done.stdout)["blockers"]}
+
+    assert blockers(xpuview, 1, *flags) == {"lately-idle": True}
+    assert blockers(xpuview, 1, *flags[:2]) == {"busy": None}
+    with Served(xpuview, *flags) as server:
+        assert blockers(server.client, 1) == {"lately-idle": True}
+        everyone = {"lately-idle": True, "busy": False, "warm-label": False, "gap": None}
+        assert blockers(server.client, 4) == everyone
 
 
 def test_what_was_not_measured_throughout_is_undecided(xpuview, flags):

@@ -5,8 +5,10 @@
 #include "base/text.h"
 #include "fuzz/targets.h"
 #include "kube/file/file_reader.h"
+#include "kube/manifest/manifest.h"
 #include "render/card_columns.h"
 #include "render/describe.h"
+#include "render/fit.h"
 #include "render/free_columns.h"
 #include "render/job_columns.h"
 #include "render/node_columns.h"
@@ -72,6 +74,40 @@ std::string TextOf(const state::Snapshot& snapshot) {
   });
   Require(written.has_value(), "a snapshot is written");
   return text;
+}
+
+void RequireSane(const fit::Answer& answer) {
+  Require(
+      0 <= answer.at_least && answer.at_least <= answer.at_most && answer.at_most <= answer.wanted,
+      "the bounds are in order");
+  Require(answer.fits.has_value() || !answer.unevaluated.empty(), "a doubt is named");
+  Require(answer.blockers.empty() || answer.at_least < answer.wanted, "no job is named in vain");
+}
+
+// A manifest, and after a line `#cluster` any objects.
+void FuzzFit(std::string_view input) {
+  const std::size_t cut = std::min(input.find("#cluster"), input.size());
+  const Result<kube::Manifest> manifest = kube::ReadManifest(input.substr(0, cut));
+  const auto cluster = ClusterOf(input.substr(cut), Coverage::kAll);
+  if (!cluster) return;
+  const auto measure = [&] { return *cluster; };
+  const std::vector<const Pod*>& pods = cluster->pods();
+  if (!pods.empty()) {
+    const fit::SubjectName name{.name = pods[input.size() % pods.size()]->meta.name};
+    if (const Result<fit::Subject> subject = fit::FindSubject(name, *cluster, {})) {
+      const fit::Why why = fit::WhyWaiting(*subject, *cluster, {}, measure);
+      if (why.fit) RequireSane(*why.fit);
+      RequireHarmless(render::RenderWhy(why, {render::Format::kWide}));
+    }
+  }
+  if (!manifest) return;
+  fit::Question question{.companions = manifest->companions, .weighs_quota = true};
+  for (const PodSet& set : manifest->sets) question.shapes.push_back(fit::ShapeOf(set, "default"));
+  if (!fit::CheckSize(question)) return;
+  const fit::Answer answer = fit::Fit(question, *cluster, {}, measure);
+  RequireSane(answer);
+  RequireHarmless(render::RenderFit(answer, {}, {render::Format::kWide}));
+  RequireJson(render::RenderFit(answer, {}, {render::Format::kJson}));
 }
 
 // Any objects, and then every view in every format.
@@ -220,6 +256,7 @@ void RequireJson(const std::string& text) {
 Targets AnswerTargets() {
   return {{"annotations", FuzzAnnotations},
           {"answers", FuzzAnswers},
+          {"fit", FuzzFit},
           {"settings", FuzzSettings},
           {"snapshot", FuzzSnapshot}};
 }

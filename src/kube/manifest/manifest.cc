@@ -7,6 +7,7 @@
 #include "kube/file/file_reader.h"
 #include "kube/kinds.h"
 #include "kube/manifest/check.h"
+#include "kube/manifest/line_finder.h"
 
 namespace xpuview::kube {
 namespace {
@@ -60,7 +61,8 @@ bool HasContainers(Json value) {
 // A sink only for the decoders to consult.
 class ManifestReader final : public DocumentHandler, private Sink {
  public:
-  explicit ManifestReader(const LimitRange* defaults) : defaults_(defaults) {}
+  ManifestReader(std::string_view text, const LimitRange* defaults)
+      : text_(text), defaults_(defaults) {}
 
   Status Document(Json object) override {
     if (object.IsNull()) return {};
@@ -71,13 +73,18 @@ class ManifestReader final : public DocumentHandler, private Sink {
     }
     ++objects_;
     const std::string_view kind = object["kind"].StringOrEmpty();
-    if (kind.empty()) return Fail("object {} has no `kind`, so it is not Kubernetes'", objects_);
-    const Status status = Take(object, kind);
+    Status status =
+        kind.empty() ? Fail("it has no `kind`, so it is no Kubernetes object") : Take(object, kind);
     if (status) return status;
+    const std::string& cause = status.error().message;
+    const std::optional<std::size_t> line = LineOfField(text_, objects_, cause);
     const std::string name = NameOf(object);
-    return Within(name.empty() ? fmt::format("object {} ({})", objects_, Excerpt(kind))
-                               : fmt::format("{} {}", Excerpt(kind), Excerpt(name)),
-                  status.error());
+    mistake = fmt::format("{}{}: {}", line ? fmt::format("line {}: ", *line) : "",
+                          name.empty() || kind.empty()
+                              ? fmt::format("object {}", objects_)
+                              : fmt::format("{} {}", Excerpt(kind), Excerpt(name)),
+                          cause);
+    return status;
   }
   void ListFields(Json /*fields*/) override {}
   Status Item(Json item) override { return Document(item); }
@@ -101,6 +108,9 @@ class ManifestReader final : public DocumentHandler, private Sink {
     return Fail("it has only {}. The kinds that can be weighed are {}, and Volcano's Job",
                 Excerpt(Join(other_kinds_, ", ")), Join(kinds, ", "));
   }
+
+  // In an object. The syntax's reader would only give the line at which that begins.
+  std::string mistake;
 
  private:
   void BeginSync() override {}
@@ -177,6 +187,7 @@ class ManifestReader final : public DocumentHandler, private Sink {
     set.role = set.role.empty() ? workload : workload + '/' + set.role;
   }
 
+  const std::string_view text_;
   const LimitRange* const defaults_;
   Manifest manifest_;
   std::size_t objects_ = 0;
@@ -198,11 +209,11 @@ Result<Manifest> ReadManifest(std::string_view bytes, const LimitRange* defaults
       return Fail("it is larger than the limit of {} MiB", kMostManifestBytes >> 20);
     }
   }
-  ManifestReader reader(defaults);
+  ManifestReader reader(text, defaults);
   const Status status = ReadDocuments(OpenMemory(text), reader);
   if (status) return std::move(reader).Finish();
   const bool is_template = Contains(text, "{{ ") || Contains(text, "{{-") || Contains(text, "{{.");
-  return Fail("{}{}", status.error().message,
+  return Fail("{}{}", reader.mistake.empty() ? status.error().message : reader.mistake,
               is_template ? ". If it is a Helm template, give what `helm template` prints" : "");
 }
 
