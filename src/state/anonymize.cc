@@ -13,6 +13,7 @@
 #include "state/anonymize_text.h"
 #include "state/anonymize_usage.h"
 #include "state/owners.h"
+#include "state/setbacks.h"
 #include "state/snapshot.h"
 
 namespace xpuview::state {
@@ -40,8 +41,10 @@ bool IsCommonGroup(std::string_view group) {
 }
 
 bool IsCommonKind(std::string_view kind) {
-  return Contains(" Node Pod PersistentVolumeClaim Job ReplicaSet StatefulSet PyTorchJob ",
-                  ' ' + std::string(kind) + ' ');
+  return Contains(
+      " Node Pod PersistentVolumeClaim Job ReplicaSet StatefulSet DaemonSet PyTorchJob "
+      "TFJob MPIJob JobSet RayCluster PodGroup ",
+      ' ' + std::string(kind) + ' ');
 }
 
 class Anonymizer {
@@ -119,10 +122,12 @@ class Anonymizer {
                                                        : aliases_.Name(event.subject_name);
     if (!IsCommonKind(event.subject_kind)) event.subject_kind = aliases_.Name(event.subject_kind);
     event.subject_uid = aliases_.Id(event.subject_uid);
-    event.message = kLeftOut;
+    event.message = BlamesQuota(event.message) ? "forbidden: exceeded quota: " : "";
+    event.message += kLeftOut;
     event.reason = PlainReason(event.reason);
     event.type = PlainReason(event.type);
-    if (event.source != "kubelet" && event.source != "node-controller") {
+    if (event.source != "kubelet" && event.source != "node-controller" &&
+        !IsCommonScheduler(event.source)) {
       event.source = aliases_.Name(event.source);
     }
   }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "scheme/shares.h"
 #include "state/anonymize_text.h"
+#include "state/setbacks.h"
 
 namespace xpuview::state {
 
@@ -45,7 +46,9 @@ void HiddenScheduling::Hide(Scheduling& scheduling) {
   for (std::string& gate : scheduling.gates) {
     if (!gate.starts_with(kKueueGroup)) gate = aliases_.Name(gate);
   }
-  if (scheduling.scheduler != "volcano") scheduling.scheduler = aliases_.Name(scheduling.scheduler);
+  if (!IsCommonScheduler(scheduling.scheduler)) {
+    scheduling.scheduler = aliases_.Name(scheduling.scheduler);
+  }
   scheduling.runtime_class = aliases_.Name(scheduling.runtime_class);
   scheduling.nominated_node = aliases_.Node(scheduling.nominated_node);
 }
