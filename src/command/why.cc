@@ -5,15 +5,8 @@
 namespace xpuview::command {
 namespace {
 
-Status RunWhy(const Options& options, Context& context) {
-  // kubectl takes `pod NAME` too.
-  const std::vector<std::string>& words = options.names;
-  if (words.empty() || words.size() > 2)
-    return FailAs(ErrorKind::kUsage, "`why` takes one pod or job");
-  ASSIGN_OR_RETURN(
-      const fit::SubjectName name,
-      fit::SubjectName::Parse(words.size() == 2 ? words[0] + '/' + words[1] : words[0]));
-  ASSIGN_OR_RETURN(const render::Style style, ProseStyleOf(options, context, "why"));
+Status Explain(const fit::SubjectName& name, const render::Style& style, const Options& options,
+               Context& context) {
   const bool is_anywhere = options.all_namespaces || name.is_either;
   const std::string named = !name.namespace_name.empty() ? name.namespace_name
                             : is_anywhere                ? ""
@@ -22,8 +15,16 @@ Status RunWhy(const Options& options, Context& context) {
       const auto inquiry,
       OpenForScheduling(options, context, named, {.setbacks = true, .at_home = !is_anywhere}));
   const state::Needs& needs = inquiry->needs();
-  ASSIGN_OR_RETURN(const state::Reading reading, inquiry->Read());
-  const state::Cluster& cluster = reading.cluster;
+  const Result<state::Reading> reading = inquiry->Read();
+  // One who may not list all pods may still list those of the namespace that was named.
+  if (name.is_either && options.files.empty() && options.namespace_name.empty() &&
+      (reading ? reading->cluster.provenance().Of(Kind::kPod) != Coverage::kAll
+               : reading.error().kind == ErrorKind::kForbidden)) {
+    const bool is_kind = reading && fit::FindSubject(name, reading->cluster, needs);
+    if (!is_kind) return Explain({name.kind, "", name.name}, style, options, context);
+  }
+  if (!reading) return Failure(reading.error());
+  const state::Cluster& cluster = reading->cluster;
   fit::SubjectName sought = name;
   if (sought.namespace_name.empty() && !options.all_namespaces)
     sought.namespace_name = options.namespace_name;
@@ -37,6 +38,19 @@ Status RunWhy(const Options& options, Context& context) {
   });
   if (!render::IsDocument(style.format)) context.Warn(why.warnings);
   return context.Print(render::RenderWhy(why, style));
+}
+
+Status RunWhy(const Options& options, Context& context) {
+  // kubectl takes `pod NAME` too.
+  const std::vector<std::string>& words = options.names;
+  if (words.empty() || words.size() > 2) {
+    return FailAs(ErrorKind::kUsage, "`why` takes one pod or job");
+  }
+  ASSIGN_OR_RETURN(
+      const fit::SubjectName name,
+      fit::SubjectName::Parse(words.size() == 2 ? words[0] + '/' + words[1] : words[0]));
+  ASSIGN_OR_RETURN(const render::Style style, ProseStyleOf(options, context, "why"));
+  return Explain(name, style, options, context);
 }
 
 }  // namespace

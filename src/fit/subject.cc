@@ -151,9 +151,6 @@ std::string FullName(const Subject& subject) {
 
 Failure NotFound(SubjectName name, const state::Cluster& cluster, const state::Needs& needs) {
   const std::string home = std::exchange(name.namespace_name, "");
-  if (cluster.provenance().Of(Kind::kPod) == Coverage::kNone) {
-    return FailAs(ErrorKind::kNotReady, "cannot tell without the pods");
-  }
   std::string advice;
   if (const auto others =
           home.empty() ? std::vector<Subject>() : Finder(name, cluster, needs).Run();
@@ -173,6 +170,10 @@ Failure NotFound(SubjectName name, const state::Cluster& cluster, const state::N
         !near.empty() && IsSlipFor(name.name, near)) {
       advice = ". The nearest is " + near;
     }
+  }
+  if (advice.empty() && cluster.provenance().Of(Kind::kWorkload) != Coverage::kAll &&
+      !NamesKind(name.kind, {"v1", "Pod"})) {
+    advice = ". Jobs were not all read, so it may be one that has no pods yet";
   }
   return FailAs(ErrorKind::kNotFound, "found no {} named {}{}{}",
                 name.kind.empty() ? "pod or job" : Excerpt(name.kind), Excerpt(name.name),
@@ -197,6 +198,10 @@ Result<SubjectName> SubjectName::Parse(std::string_view text) {
 
 Result<Subject> FindSubject(const SubjectName& name, const state::Cluster& cluster,
                             const state::Needs& needs) {
+  // A job whose pods were not read would seem to have none.
+  if (cluster.provenance().Of(Kind::kPod) == Coverage::kNone) {
+    return FailAs(ErrorKind::kNotReady, "cannot tell without the pods, which were not read");
+  }
   SubjectName wanted = name;
   if (wanted.namespace_name.empty()) wanted.namespace_name = needs.asked_namespace;
   std::vector<Subject> found = Finder(wanted, cluster, needs).Run();
