@@ -137,20 +137,28 @@ Inquest::Inquest(const Subject& of_subject, const state::Cluster& of_cluster,
       events(EventsIn(subject.namespace_name, cluster, needs)),
       why{subject.namespace_name, subject.what} {
   for (const Pod* pod : subject.pods) {
-    const bool is_pulling = Contains(pod->summary->status, "Image");
+    const std::string& status = pod->summary->status;
+    const bool is_stuck =
+        pod->phase == "Pending" || Contains(status, "Image") || status == "CrashLoopBackOff";
     if (IsWaiting(*pod)) {
       waiting.push_back(pod);
       if (gang == nullptr) gang = state::FindPodGroup(cluster, *pod);
     } else if (pod->phase == "Failed" && !pod->scheduling->setback.reason.empty()) {
       refused.push_back(pod);
     } else if (!pod->Finished() && !pod->node_name.empty()) {
-      (pod->phase == "Pending" || is_pulling) && !pod->meta.deleting ? starting.push_back(pod)
-                                                                     : void(++running);
+      is_stuck && !pod->meta.deleting ? starting.push_back(pod) : void(++running);
     }
+  }
+  const Workload* own = cluster.FindOwner(subject.namespace_name, subject.what);
+  has_ended = own != nullptr && !own->progress.empty() && own->progress != progress::kActive;
+  // Others have done the work of those that were refused.
+  if (std::ranges::count(subject.pods, "Succeeded", &Pod::phase) > 0 ||
+      (has_ended && own->progress == progress::kCompleted)) {
+    refused.clear();
   }
   std::size_t height = std::numeric_limits<std::size_t>::max();
   for (const Workload* workload : subject.workloads) {
-    if (workload->meta.deleting) continue;
+    if (workload->meta.deleting || has_ended) continue;
     if (workload->Is(kKueueGroup, "Workload") && (!workload->queued.empty() || workload->paused)) {
       admission = workload;
     }
@@ -191,6 +199,11 @@ void Inquest::Cite(const Event& event) {
 void Inquest::Cite(std::string_view source, const Setback& setback) {
   if (setback.message.empty()) return;
   why.quotes.push_back({std::string(source), setback.reason, setback.message, setback.since});
+}
+
+void Inquest::CiteQueue(std::string_view source, const Workload& record) {
+  if (!needs.SeesEvents(subject.namespace_name)) return;
+  Cite(source, *record.setback);
 }
 
 const Event* Inquest::LastEventOf(std::string_view kind, const Meta& object,

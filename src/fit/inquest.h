@@ -17,6 +17,7 @@ struct Inquest {
   std::vector<const Pod*> starting;
   std::vector<const Pod*> refused;
   std::size_t running = 0;
+  bool has_ended = false;  // By the word of its controller.
 
   const Workload* gang = nullptr;       // Its PodGroup,
   std::vector<const Pod*> members;      // and the pods of that which have not failed.
@@ -28,6 +29,8 @@ struct Inquest {
   bool HasFound(std::string_view code) const;
   void Cite(const Event& event);
   void Cite(std::string_view source, const Setback& setback);
+  // A queue's conditions repeat its events, and may tell of others' work, so they take that right.
+  void CiteQueue(std::string_view source, const Workload& record);
   // The latest of that object. With `of_scheduler`, the latest from a scheduler, or else from
   // others.
   const Event* LastEventOf(std::string_view kind, const Meta& object, bool of_scheduler) const;

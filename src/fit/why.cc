@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "fit/inquest.h"
+#include "state/setbacks.h"
 #include "view/conceal.h"
 
 namespace xpuview::fit {
@@ -40,17 +41,19 @@ void AddRoomFindings(Inquest& inquest) {
 }
 
 // That no scheduler has spoken is the cause, if its name is one that nobody is known to use. Else
-// whatever else was found says more.
+// whatever else was found says more, and may be why it is silent.
 void RankSilence(Inquest& inquest) {
+  constexpr Time kUsualDelay = 60;
   std::vector<Finding>& findings = inquest.why.findings;
   const auto silence = std::ranges::find(findings, code::kNoScheduler, &Finding::code);
   if (silence == findings.end()) return;
-  const std::string& name = inquest.waiting.front()->scheduling->scheduler;
-  const bool is_known =
-      Contains(" volcano hami-scheduler kai-scheduler koord-scheduler ", ' ' + name + ' ');
-  if (!name.empty() && !is_known) return;
-  const bool is_explained = name.empty() || inquest.HasFound(code::kGang) ||
-                            inquest.HasFound(code::kNodeLock) ||
+  const Pod& pod = *inquest.waiting.front();
+  const std::string& name = pod.scheduling->scheduler;
+  if (!name.empty() && !state::IsCommonScheduler(name)) return;
+  const bool is_new =
+      !pod.meta.created || *pod.meta.created > inquest.cluster.provenance().as_of - kUsualDelay;
+  const bool is_explained = is_new || inquest.HasFound(code::kDeviceClaim) ||
+                            inquest.HasFound(code::kGang) || inquest.HasFound(code::kNodeLock) ||
                             inquest.HasFound(code::kVolcanoQueue);
   std::rotate(silence, silence + 1, findings.end());
   if (is_explained && findings.size() > 1) findings.pop_back();
@@ -60,15 +63,18 @@ void ConcludeOfRoom(Inquest& inquest) {
   const Answer& fit = *inquest.why.fit;
   if (!inquest.why.findings.empty()) return;
   if (fit.fits == true) {
+    const std::string& name = inquest.waiting.front()->scheduling->scheduler;
     inquest.Find(
         code::kHasRoom,
-        fmt::format("There is room for it now, such as on {}. The scheduler tries again within 5 "
-                    "minutes, or else it applies a rule that is not weighed here.",
-                    fit.spots.front().node));
+        fmt::format("There is room for it now, such as on {}. {}", fit.spots.front().node,
+                    name.empty() ? "The scheduler tries again within 5 minutes, or else it applies "
+                                   "a rule that is not weighed here."
+                                 : fmt::format("Its scheduler, {}, may apply a rule that is not "
+                                               "weighed here, such as a queue's share.",
+                                               Excerpt(name))));
   } else {
-    inquest.Find(code::kUnknown,
-                 fmt::format("Nothing that was weighed is in its way. Not evaluated: {}.",
-                             Join(fit.unevaluated, "; ")));
+    inquest.Find(code::kUnknown, fmt::format("Cannot tell what is in its way. Not evaluated: {}.",
+                                             Join(fit.unevaluated, "; ")));
   }
 }
 
@@ -121,6 +127,8 @@ Why WhyWaiting(const Subject& subject, const state::Cluster& cluster, const stat
   if (!question.shapes.empty()) {
     why.fit = Fit(question, cluster, needs, measure);
     why.warnings = std::exchange(why.fit->warnings, {});
+    // It is of a placement, and none is shown.
+    std::erase_if(why.warnings, [](const Warning& warning) { return warning.code == "tight"; });
     ExamineGang(inquest);
     ExamineLocks(inquest);
     // Pods that were never made did not fail for want of nodes.

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "fit/inquest.h"
+#include "fit/needs.h"
 #include "scheme/shares.h"
 
 namespace xpuview::fit {
@@ -36,7 +37,15 @@ void ExamineStart(Inquest& inquest, const Pod& pod, std::size_t alike) {
   if (index != nullptr && index->node != nullptr && index->node->ready != true) {
     inquest.Find(CodeOf(Cause::kNotReady), placed + ", which is not ready.");
   }
-  if (IsOfImage(reason)) {
+  if (Contains(reason, "ErrImageNeverPull")) {
+    inquest.Find(
+        code::kImagePull,
+        fmt::format("{}, which lacks {}, and its imagePullPolicy is Never.", placed, image));
+  } else if (Contains(reason, "CrashLoopBackOff")) {
+    inquest.Find(code::kStarting,
+                 fmt::format("{}, but a container keeps ending: {}. Its log may say why.", placed,
+                             pod.summary->status));
+  } else if (IsOfImage(reason)) {
     inquest.Find(code::kImagePull,
                  fmt::format("{}, but is stuck pulling {}: {}.", placed, image, reason));
   } else if (event != nullptr && event->reason == "Pulling" && !setback.reason.empty() &&
@@ -52,6 +61,21 @@ void ExamineStart(Inquest& inquest, const Pod& pod, std::size_t alike) {
   if (event != nullptr && event->message != setback.message) inquest.Cite(*event);
 }
 
+// HAMi takes over a lock that is old, or whose pod has gone. One without a time stops it for good.
+bool Stands(const scheme::NodeLock& lock, const state::Cluster& cluster) {
+  if (!lock.since) return true;
+  if (*lock.since < cluster.provenance().as_of - scheme::kHamiLockTimeout) return false;
+  return lock.pod.empty() || !IsListed(Kind::kPod, cluster) ||
+         cluster.Find<Pod>(lock.namespace_name, lock.pod) != nullptr;
+}
+
+bool HasFailedToBind(const Inquest& inquest, const Pod& pod) {
+  return Contains(pod.scheduling->setback.message, " lock") ||
+         std::ranges::any_of(inquest.events, [&](const Event* event) {
+           return event->reason == "BindingFailed" && event->subject_name == pod.meta.name;
+         });
+}
+
 void ExamineLock(Inquest& inquest, const Node& node, std::size_t others) {
   const scheme::NodeLock lock = scheme::LockOf(node).value_or(scheme::NodeLock());
   const std::string holder =
@@ -60,19 +84,20 @@ void ExamineLock(Inquest& inquest, const Node& node, std::size_t others) {
           ? fmt::format(" for pod {}/{}", Excerpt(lock.namespace_name), Excerpt(lock.pod))
           : " for another tenant's pod";
   const std::string age = inquest.AgeOf(lock.since);
-  const bool is_old =
-      lock.since && *lock.since < inquest.cluster.provenance().as_of - scheme::kHamiLockTimeout;
+  const std::string remedy = fmt::format("remove the node's annotation {}.", scheme::kHamiLock);
+  const std::string outlook =
+      !lock.since ? "The lock has no time that can be read, so it will not lapse: " + remedy
+      : Stands(lock, inquest.cluster)
+          ? "By default a lock lapses after 5 minutes."
+          : "The lock is stale, so HAMi should take it over. If it does not, " + remedy;
   inquest.Find(code::kNodeLock,
-               fmt::format("Node {} has room, but HAMi has locked it{}{}, and binds no other pod "
+               fmt::format("Node {} has room, but HAMi locked it{}{}, and binds no other pod "
                            "there meanwhile.{} {}",
-                           node.meta.name, holder, age.empty() ? "" : ", " + age + " ago",
+                           node.meta.name, age.empty() ? "" : ' ' + age + " ago", holder,
                            others > 0 ? fmt::format(" It has locked {} with room too.",
                                                     Plural(others, "other node"))
                                       : "",
-                           is_old ? fmt::format("By default it takes over so old a lock. If it "
-                                                "does not, remove the node's annotation {}.",
-                                                scheme::kHamiLock)
-                                  : "By default a lock lapses after 5 minutes."));
+                           outlook));
 }
 
 }  // namespace
@@ -87,11 +112,15 @@ void ExamineGates(Inquest& inquest) {
     inquest.Find(code::kKueue, "Kueue holds it with a scheduling gate, until it is admitted.");
   }
   if (gates.empty()) return;
-  inquest.Find(
-      code::kGate,
-      fmt::format(
-          "It has the scheduling gate {}, and no scheduler looks at it until that is removed.",
-          Excerpt(Join(gates, ", "))));
+  const auto is_gated = [](const Pod* pod) { return !pod->scheduling->gates.empty(); };
+  const bool is_one = gates.size() == 1;
+  inquest.Find(code::kGate,
+               fmt::format("{} has the scheduling {} {}, and no scheduler looks at it until {} "
+                           "removed.",
+                           Who(inquest, **std::ranges::find_if(inquest.waiting, is_gated),
+                               std::ranges::count_if(inquest.waiting, is_gated)),
+                           is_one ? "gate" : "gates", Excerpt(Join(gates, ", ")),
+                           is_one ? "that is" : "they are"));
 }
 
 void ExamineScheduler(Inquest& inquest) {
@@ -104,9 +133,11 @@ void ExamineScheduler(Inquest& inquest) {
     const bool is_own = !inquest.subject.IsPod() || pod->meta.name == inquest.subject.what.name;
     if (!is_own || !scheduling.gates.empty()) continue;
     if (event != nullptr && (last == nullptr || event->last_seen > last->last_seen)) last = event;
-    if (!scheduling.setback.reason.empty() && marked == nullptr) marked = pod;
-    if (event == nullptr && scheduling.setback.reason.empty() && scheme::NodeOf(*pod).empty())
-      unseen = pod;
+    // The API server's own mark outlasts the gates, until a scheduler replaces it.
+    const bool is_marked =
+        !scheduling.setback.reason.empty() && scheduling.setback.reason != "SchedulingGated";
+    if (is_marked && marked == nullptr) marked = pod;
+    if (event == nullptr && !is_marked && scheme::NodeOf(*pod).empty()) unseen = pod;
     if (scheduling.nominated_node.empty() || inquest.HasFound(code::kPreempting)) continue;
     inquest.Find(
         code::kPreempting,
@@ -135,13 +166,26 @@ void ExamineScheduler(Inquest& inquest) {
 }
 
 void ExamineLocks(Inquest& inquest) {
-  const auto wants_cards = [&](const Pod* pod) {
-    return scheme::IsAcceleratorPod(*pod, inquest.cluster.facts());
-  };
-  if (std::ranges::none_of(inquest.waiting, wants_cards)) return;
-  std::vector<const Node*> locked = inquest.why.fit->candidates;
-  std::erase_if(locked, [](const Node* node) { return !scheme::LockOf(*node); });
-  if (!locked.empty()) ExamineLock(inquest, *locked.front(), locked.size() - 1);
+  const auto first = std::ranges::find_if(inquest.waiting, [&](const Pod* pod) {
+    return pod->scheduling->gates.empty() &&
+           scheme::IsAcceleratorPod(*pod, inquest.cluster.facts());
+  });
+  if (first == inquest.waiting.end() || inquest.why.fit->fits == false) return;
+  const Pod& pod = **first;
+  const bool has_failed = HasFailedToBind(inquest, pod);
+  const std::vector<const Node*>& candidates = inquest.why.fit->candidates;
+  std::vector<const Node*> locked = candidates;
+  std::erase_if(locked, [&](const Node* node) {
+    const std::optional<scheme::NodeLock> lock = scheme::LockOf(*node);
+    return !lock ||
+           (lock->namespace_name == pod.meta.namespace_name && lock->pod == pod.meta.name) ||
+           !(has_failed || Stands(*lock, inquest.cluster));
+  });
+  // Every binding takes a lock for a moment, so that one which is seen need not be in the way.
+  const bool is_shut_out = locked.size() == candidates.size() && !pod.scheduling->scheduler.empty();
+  if (!locked.empty() && (has_failed || is_shut_out)) {
+    ExamineLock(inquest, *locked.front(), locked.size() - 1);
+  }
 }
 
 void ExamineKubelets(Inquest& inquest) {

@@ -5,6 +5,7 @@
 #include "fit/inquest.h"
 #include "fit/needs.h"
 #include "state/owners.h"
+#include "state/setbacks.h"
 
 namespace xpuview::fit {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 std::string InQueue(const std::string& name) { return name.empty() ? "" : " in the queue " + name; }
 
 bool ExamineKueue(Inquest& inquest) {
-  const std::string_view state = inquest.waiting.empty() ? ", so it has no pods yet" : "";
+  const std::string_view state = inquest.subject.pods.empty() ? ", so it has no pods yet" : "";
   if (const Workload* workload = inquest.admission) {
     inquest.Find(
         code::kKueue,
@@ -21,7 +22,7 @@ bool ExamineKueue(Inquest& inquest) {
                           workload->meta.name)
             : fmt::format("Kueue holds it{}: its Workload {} has not been admitted{}.",
                           InQueue(workload->queue), workload->meta.name, state));
-    inquest.Cite("Kueue", *workload->setback);
+    inquest.CiteQueue("Kueue", *workload);
     return true;
   }
   for (const Workload* workload : inquest.subject.workloads) {
@@ -42,22 +43,31 @@ bool ExamineKueue(Inquest& inquest) {
   return false;
 }
 
+// Only an event says what the queue lacks. The condition blames the gang, whatever the cause.
+void CiteVolcano(Inquest& inquest, const Workload& group) {
+  const Event* event = inquest.LastEventOf("PodGroup", group.meta, /*of_scheduler=*/false);
+  if (event != nullptr && inquest.HasFound(code::kVolcanoQueue)) return inquest.Cite(*event);
+  inquest.CiteQueue("Volcano", group);
+}
+
 }  // namespace
 
 bool ExamineQueues(Inquest& inquest) {
+  if (inquest.has_ended) return false;
   if (ExamineKueue(inquest)) return true;
   const Workload* group = inquest.gang;
-  if (group == nullptr || group->queued.empty() || group->enqueued || !inquest.members.empty())
+  if (group == nullptr || group->queued.empty() || group->admitted || !inquest.members.empty())
     return false;
   inquest.Find(
       code::kVolcanoQueue,
       fmt::format("Volcano holds it{}: its PodGroup {} has not been let in, so it has no pods yet.",
                   InQueue(group->queue), group->meta.name));
-  inquest.Cite("Volcano", *group->setback);
+  CiteVolcano(inquest, *group);
   return true;
 }
 
 void ExamineCreation(Inquest& inquest, std::int64_t missing) {
+  if (inquest.has_ended) return;
   const std::vector<const Event*>& failures = inquest.subject.failures;
   const auto last = std::ranges::max_element(failures, {}, &Event::last_seen);
   // An event outlasts its cause by up to an hour.
@@ -66,11 +76,11 @@ void ExamineCreation(Inquest& inquest, std::int64_t missing) {
                           (missing > 0 || std::ranges::none_of(inquest.subject.pods, is_later));
   if (is_refused) inquest.Cite(**last);
   if (inquest.HasFound(code::kQuota) || inquest.HasFound(code::kRuntimeClass)) return;
-  if (is_refused && Contains((*last)->message, " quota")) {
+  if (is_refused && state::BlamesQuota((*last)->message)) {
     inquest.Find(
         code::kQuota,
         missing > 0 && IsListed(Kind::kQuota, inquest.cluster)
-            ? "A ResourceQuota refused its pods at the last try. By our count it has room now."
+            ? "A ResourceQuota refused its pods at the last try. It seems to have room now."
             : "A ResourceQuota of its namespace refuses its pods, so they are not made.");
   } else if (is_refused) {
     inquest.Find(code::kNotCreated, "The API server refuses its pods, so they are not made.");
@@ -78,7 +88,7 @@ void ExamineCreation(Inquest& inquest, std::int64_t missing) {
     inquest.Find(
         code::kNotCreated,
         fmt::format(
-            "Its controller has not made {} yet, and has not said why.",
+            "Its controller has not made {} yet. No event was read that says why.",
             inquest.subject.pods.empty() ? "its pods" : fmt::format("{} of its pods", missing)));
   }
 }
@@ -104,7 +114,7 @@ void ExamineGang(Inquest& inquest) {
                  fmt::format("Volcano holds it{}: its PodGroup {} has not been let in.",
                              InQueue(group->queue), group->meta.name));
   }
-  inquest.Cite("Volcano", *group->setback);
+  CiteVolcano(inquest, *group);
 }
 
 }  // namespace xpuview::fit

@@ -131,7 +131,9 @@ std::string Headline(const fit::Why& why) {
   if (why.stage == kRunning) return subject + " is not waiting: it is running.";
   if (why.stage == kEnded) return subject + " is not waiting: it has ended.";
   if (why.stage == kIdle) return subject + " has no pods, and is not known to be waiting for any.";
-  if (why.stage == kRefused) return subject + " was refused by its node.";
+  const std::string pod = why.subject.Is("", "Pod") ? subject : subject + " has a pod that";
+  if (why.stage == kRefused) return pod + " was refused by its node.";
+  if (why.stage == kStarting) return pod + " is scheduled, but is not running.";
   const std::string_view state = why.stage == kQueued ? "waiting for its pods" : why.stage;
   if (!why.since || why.since > why.as_of) return fmt::format("{} is {}.", subject, state);
   return fmt::format("{} has been {} for {}.", subject, state, FormatAge(why.since, why.as_of));
@@ -142,8 +144,8 @@ std::string Attribution(const fit::Quote& quote, Time now) {
   AddUnique(remarks, quote.reason);
   if (quote.time && quote.time <= now) remarks.push_back(FormatAge(quote.time, now) + " ago");
   if (quote.count > 1) remarks.push_back(fmt::format("{} times", *quote.count));
-  return fmt::format("From {} ({}):", quote.source.empty() ? "an event" : quote.source,
-                     Join(remarks, ", "));
+  return fmt::format("From {}{}:", quote.source.empty() ? "an event" : quote.source,
+                     remarks.empty() ? "" : " (" + Join(remarks, ", ") + ')');
 }
 
 }  // namespace

@@ -239,7 +239,8 @@ class Planner {
   }
 
   void Setbacks() {
-    for (const char* selector : {"type=Warning,involvedObject.kind!=Node", "reason=Pulling"}) {
+    for (const char* selector : {"type=Warning,involvedObject.kind!=Node", "reason=Pulling",
+                                 "type=Normal,involvedObject.kind=PodGroup"}) {
       OfAsked({{.kind = Kind::kEvent, .field_selector = selector}},
               "the events of pods are unknown", Purpose::kDetail);
     }

@@ -24,11 +24,13 @@ bool IsOlder(const Record& a, const Record& b) {
   return IsOlder(MetaOf(a).version, MetaOf(b).version);
 }
 
-// Of a pod, of its volume claim, or of an owner that could not make it.
+// Of a pod, its volume claim or its queue, or of an owner that could not make it.
 bool TellsOfSetback(const Event& event) {
   const std::string& reason = event.reason;
   const bool is_failure = reason.starts_with("Failed") || reason.ends_with("Failed");
   if (event.subject_kind == "Pod") return is_failure || reason == "Pulling";
+  // Volcano's warnings only repeat the PodGroup's condition.
+  if (event.subject_kind == "PodGroup") return reason == "Unschedulable" && event.type == "Normal";
   return is_failure &&
          (event.subject_kind == "PersistentVolumeClaim" || Contains(reason, "Create"));
 }

@@ -164,10 +164,27 @@ Setback DecodeHoldUp(const Field& status) {
   return setback;
 }
 
+// A Job without `completions` makes no more pods once one has succeeded.
+bool IsDraining(const Field& job) {
+  bool has_completions = false;
+  bool has_succeeded = false;
+  job.ForEachField([&](const Field& part) {
+    if (part.Is(2, "spec")) {
+      part.ForEachField([&](const Field& field) { has_completions |= field.Is(2, "completions"); });
+    } else if (part.Is(3, "status")) {
+      part.ForEachField([&](const Field& field) {
+        has_succeeded |= field.Is(5, "succeeded") && field.Int() > 0;
+      });
+    }
+  });
+  return has_succeeded && !has_completions;
+}
+
 void AddScheduling(const Field& object, const Sink& sink, Workload& workload) {
   DecodeNotes notes{object.notes().api_version, object.notes().kind};
   const Field apart = object.WithNotes(notes);
   if (!workload.progress.empty() && workload.progress != progress::kActive) return;
+  if (workload.Is("batch", "Job") && IsDraining(apart)) return;
   // A Deployment's ReplicaSets would repeat it, and a schedule makes no pods itself.
   const bool makes_pods = !workload.owner.Is("apps", "Deployment") && workload.kind != "CronJob";
   if (std::optional<Templates> read = makes_pods ? DecodeTemplates(apart, sink) : std::nullopt) {
@@ -177,8 +194,9 @@ void AddScheduling(const Field& object, const Sink& sink, Workload& workload) {
   }
   if (workload.Is(kKueueGroup, "Workload") || workload.Is(kVolcanoGroup, "PodGroup")) {
     apart.ForEachField([&](const Field& field) {
-      if (field.IsJsonOnly("status") && !workload.queued.empty())
+      if (field.IsJsonOnly("status") && (!workload.queued.empty() || workload.paused)) {
         workload.setback = DecodeHoldUp(field);
+      }
     });
   }
 }
