@@ -17,6 +17,7 @@ CLUSTER_SCOPED = {
     "Device",
     "CustomResourceDefinition",
     "RuntimeClass",
+    "StorageClass",
     "ClusterRole",
     "ClusterRoleBinding",
 }

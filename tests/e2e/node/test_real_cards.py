@@ -86,3 +86,24 @@ def test_an_init_container_that_has_more_cards_than_the_others(node, others):
     uid = node.add_pod("staged", others, initContainers=[first])
     await_cards(node, uid, 2, "IN_PROGRESS")
     node.remove_pods("staged")
+
+
+def test_why_a_pod_does_not_start_on_its_node(node):
+    node.add_pod("greedy", 5)
+    node.add_pod("imageless", main={"image": "localhost/absent:1"})
+    direct = node.server.xpuview
+    for name, cause, reason, phrase in (
+        ("greedy", "kubelet-admission", "", GPU),
+        ("imageless", "image-pull", "ErrImageNeverPull", "localhost/absent:1"),
+    ):
+
+        def told(name=name, cause=cause):
+            reply = node.server.call("GET", f"/v1/why?name=default/{name}")
+            return reply.status == 200 and reply.json["cause"] == cause and reply.json
+
+        for answer in (node.until(told), direct.json("why --no-metrics", name)):
+            assert [finding["cause"] for finding in answer["findings"]] == [cause]
+            quote = answer["events"][0]
+            assert quote["source"] == "kubelet" and reason in quote["reason"]
+            assert phrase in quote["message"]
+    node.remove_pods("greedy", "imageless")
