@@ -9,10 +9,11 @@ from callers import HIDDEN, Account
 from harness import eventually
 from objects import GPU, pod
 from openapi import check
-from records import hami_node, job
+from records import hami_node, job, pod_group
 from waits import ago, codes, condition, kueue_workload, pending, quotes, said, words
 
 A10 = {"nvidia.com/gpu.product": "NVIDIA-A10"}
+NO_SHARE = "queue resource quota insufficient"
 EVICTED = "Preempted to accommodate a workload of rival"
 
 
@@ -32,6 +33,8 @@ def waiting(cluster):
         pending("locked-out", nodeSelector={"pool": "locked"}, schedulerName="hami-scheduler"),
         job("j", labels={"kueue.x-k8s.io/queue-name": "research"}, suspend=True),
         kueue_workload(condition("QuotaReserved", False, "Pending", EVICTED)),
+        pod_group("g", "research", "Pending", minMember=2),
+        said("PodGroup", "g", "Unschedulable", NO_SHARE, "volcano", type="Normal"),
     ]
     cluster.load(
         [
@@ -40,7 +43,7 @@ def waiting(cluster):
         ]
     )
     path = "/api/v1/namespaces/vision/events?resourceVersion=0"
-    eventually(lambda: cluster.api.call("GET", path)["items"])
+    eventually(lambda: len(cluster.api.call("GET", path)["items"]) == 2)
 
 
 def why(server, name, token):
@@ -81,6 +84,8 @@ def test_events_take_the_right_to_list_them(cluster, guarded, tenant):
     assert ("forbidden", "events") in [(one["code"], one["source"]) for one in answer["warnings"]]
     reader = Account(cluster, ("vision", "pods", ["list"]), ("vision", "events", ["list"])).token
     assert quotes(why(guarded, "large", reader)) == [("default-scheduler", "the scheduler's event")]
+    assert quotes(why(guarded, "g", reader)) == [("volcano", NO_SHARE)]
+    assert quotes(why(guarded, "g", tenant)) == []
 
 
 def test_asking_of_anothers_name_is_like_asking_of_none(guarded, tenant, overseer, secrets):
