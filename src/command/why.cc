@@ -26,8 +26,9 @@ Status Explain(const fit::SubjectName& name, const render::Style& style, const O
   if (!reading) return Failure(reading.error());
   const state::Cluster& cluster = reading->cluster;
   fit::SubjectName sought = name;
-  if (sought.namespace_name.empty() && !options.all_namespaces)
+  if (sought.namespace_name.empty() && !options.all_namespaces) {
     sought.namespace_name = options.namespace_name;
+  }
   ASSIGN_OR_RETURN(const fit::Subject subject, fit::FindSubject(sought, cluster, needs));
   fit::Why why =
       fit::WhyWaiting(subject, cluster, needs, [&] { return context.WithHistory(cluster, needs); });

@@ -58,8 +58,9 @@ Absence AbsenceOfLabel(const LabelRule& rule, const Ground& ground) {
                               of_model ? "model" : "label", Excerpt(WordsOfRule(rule)))};
   if (values.empty()) {
     const std::string nearest = Nearest(rule.key, ListOf(keys));
-    if (IsSlipFor(rule.key, nearest))
+    if (IsSlipFor(rule.key, nearest)) {
       absence.message += fmt::format(" The nearest key is {}.", nearest);
+    }
   } else if (rule.op == "In" && !rule.values.empty()) {
     absence.message += fmt::format(" The nearest is {}.", Nearest(rule.values[0], ListOf(values)));
   }

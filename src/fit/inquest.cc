@@ -81,8 +81,9 @@ void AddWaiting(const Inquest& inquest, Question& question) {
       ++left_out;
     }
   }
-  if (left_out > 0)
+  if (left_out > 0) {
     question.unevaluated.push_back(Plural(left_out, "more pod") + " of other sorts");
+  }
 }
 
 // Its controller's labels tell which template a pod is of.
@@ -162,8 +163,9 @@ Inquest::Inquest(const Subject& of_subject, const state::Cluster& of_cluster,
     if (workload->Is(kKueueGroup, "Workload") && (!workload->queued.empty() || workload->paused)) {
       admission = workload;
     }
-    if (workload->Is(kVolcanoGroup, "PodGroup") && gang == nullptr && !workload->queued.empty())
+    if (workload->Is(kVolcanoGroup, "PodGroup") && gang == nullptr && !workload->queued.empty()) {
       gang = workload;
+    }
     const std::size_t below = AncestorsOf(cluster, workload->meta, workload->owner).size();
     if (workload->templates.empty() || below >= height) continue;
     maker = workload;
@@ -171,8 +173,10 @@ Inquest::Inquest(const Subject& of_subject, const state::Cluster& of_cluster,
   }
   if (gang == nullptr) return;
   for (const Pod* pod : cluster.PodsIn(subject.namespace_name)) {
-    if (state::PodGroupOf(*pod) != gang->meta.name || pod->phase == "Failed" || pod->meta.deleting)
+    if (state::PodGroupOf(*pod) != gang->meta.name || pod->phase == "Failed" ||
+        pod->meta.deleting) {
       continue;
+    }
     members.push_back(pod);
     if (gang->minimum > 1 && !waiting.empty() && IsWaiting(*pod) &&
         std::ranges::count(waiting, pod) == 0) {
@@ -234,8 +238,9 @@ Question QuestionOf(const Inquest& inquest) {
   question.spared.insert(inquest.members.begin(), inquest.members.end());
   question.spared.insert(inquest.subject.pods.begin(), inquest.subject.pods.end());
   if (inquest.subject.IsPod() && !inquest.subject.pods.empty()) {
-    for (const Pod* pod : PodsOfJob(*inquest.subject.pods.front(), inquest.cluster))
+    for (const Pod* pod : PodsOfJob(*inquest.subject.pods.front(), inquest.cluster)) {
       question.spared.insert(pod);
+    }
   }
   return question;
 }

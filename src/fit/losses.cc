@@ -117,8 +117,9 @@ class Teller {
 
   std::string Ports() const {
     std::vector<std::string> ports;
-    for (const HostPort& port : shape_.pod.scheduling->ports)
+    for (const HostPort& port : shape_.pod.scheduling->ports) {
       AddUnique(ports, std::to_string(port.port));
+    }
     return Excerpt(Join(ports, " or "));
   }
 
@@ -178,8 +179,9 @@ class Counter {
     if (terms.bars != 0) {
       Tally& tally = Lose(terms.FirstBar(), facts, terms.detail);
       const bool is_alone = (terms.bars & (terms.bars - 1)) == 0;
-      if (!is_alone || terms.FirstBar() <= Cause::kModel || terms.FirstBar() == Cause::kShareRule)
+      if (!is_alone || terms.FirstBar() <= Cause::kModel || terms.FirstBar() == Cause::kShareRule) {
         return;
+      }
       if (terms.FirstBar() == Cause::kTooSmall) return scatter.Add(board_.ShortageOn(site, shape_));
       tally.loss.with_room += board_.RoomUnbarred(site, shape_) > 0 ? 1 : 0;
       return;
@@ -270,8 +272,9 @@ void AddLosses(Board& board, std::size_t shape, std::int64_t room, Answer& answe
   const Scatter& scatter = counter.scatter;
   if (absence) {
     findings.push_back({CodeOf(absence->cause), absence->message, needs.role});
-    if (!absence->slip.empty())
+    if (!absence->slip.empty()) {
       answer.warnings.push_back({"misspelt", "scheduling", "", absence->slip});
+    }
   } else if (scatter.nodes > 1 &&
              scatter.cards >= scatter.needed * static_cast<double>(needs.count - room)) {
     findings.push_back(

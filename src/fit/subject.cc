@@ -161,8 +161,9 @@ Failure NotFound(SubjectName name, const state::Cluster& cluster, const state::N
     constexpr std::size_t kMostCompared = 2000;
     for (const Pod* pod : cluster.PodsIn(home)) {
       if (pod->phase != "Pending" || waiting.size() > kMostCompared ||
-          !needs.Sees(pod->meta.namespace_name))
+          !needs.Sees(pod->meta.namespace_name)) {
         continue;
+      }
       waiting.push_back(pod->meta.name);
       waiting.push_back(view::JobOf(cluster, *pod).owner.name);
     }

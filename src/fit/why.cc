@@ -23,8 +23,10 @@ void AddRoomFindings(Inquest& inquest) {
   std::vector<Finding>& findings = inquest.why.findings;
   for (const std::string_view code : {code::kDeviceClaim, code::kVolumeClaim}) {
     const auto hint = std::ranges::find(fit.hints, code, &Finding::code);
-    if (hint == fit.hints.end() || inquest.HasFound(code::kGate) || inquest.HasFound(code::kKueue))
+    if (hint == fit.hints.end() || inquest.HasFound(code::kGate) ||
+        inquest.HasFound(code::kKueue)) {
       continue;
+    }
     if (fit.findings.empty() || (code == code::kDeviceClaim && IsOfDevices(fit.findings[0].code))) {
       findings.push_back(*hint);
     }
@@ -82,8 +84,9 @@ void SetStage(Inquest& inquest) {
   Why& why = inquest.why;
   const auto since_first = [&](const std::vector<const Pod*>& pods) {
     for (const Pod* pod : pods) {
-      if (pod->meta.created && !(why.since && why.since < pod->meta.created))
+      if (pod->meta.created && !(why.since && why.since < pod->meta.created)) {
         why.since = pod->meta.created;
+      }
     }
   };
   const Subject& subject = inquest.subject;
@@ -133,8 +136,9 @@ Why WhyWaiting(const Subject& subject, const state::Cluster& cluster, const stat
     ExamineLocks(inquest);
     // Pods that were never made did not fail for want of nodes.
     for (const Finding& finding : why.fit->findings) {
-      if (finding.code == code::kQuota || finding.code == code::kRuntimeClass)
+      if (finding.code == code::kQuota || finding.code == code::kRuntimeClass) {
         why.findings.push_back(finding);
+      }
     }
   } else {
     why.warnings = cluster.provenance().warnings;
@@ -145,8 +149,9 @@ Why WhyWaiting(const Subject& subject, const state::Cluster& cluster, const stat
   // A StatefulSet makes one pod only once the last has started.
   const bool is_stuck = !inquest.waiting.empty() || !inquest.starting.empty() ||
                         (!inquest.refused.empty() && inquest.running == 0);
-  if (!is_held && !subject.IsPod() && (!is_stuck || !subject.failures.empty()))
+  if (!is_held && !subject.IsPod() && (!is_stuck || !subject.failures.empty())) {
     ExamineCreation(inquest, missing);
+  }
   if (inquest.waiting.empty()) ExamineKubelets(inquest);
   if (why.fit) AddRoomFindings(inquest);
   if (!inquest.waiting.empty()) {

@@ -154,8 +154,9 @@ void ExamineScheduler(Inquest& inquest) {
   }
   std::ranges::copy(later, std::back_inserter(inquest.why.quotes));
   if (last != nullptr || marked != nullptr || unseen == nullptr ||
-      inquest.cluster.provenance().lacks_scheduling)
+      inquest.cluster.provenance().lacks_scheduling) {
     return;
+  }
   const std::string& name = unseen->scheduling->scheduler;
   const std::string age = inquest.AgeOf(unseen->meta.created);
   inquest.Find(

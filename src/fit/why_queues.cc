@@ -26,8 +26,9 @@ bool ExamineKueue(Inquest& inquest) {
     return true;
   }
   for (const Workload* workload : inquest.subject.workloads) {
-    if (!workload->suspended && !(workload->Is("batch", "Job") && !workload->queued.empty()))
+    if (!workload->suspended && !(workload->Is("batch", "Job") && !workload->queued.empty())) {
       continue;
+    }
     const state::Queue queue = state::QueueOf(
         workload->meta, AncestorsOf(inquest.cluster, workload->meta, workload->owner), nullptr);
     if (queue.system == "kueue") {
@@ -56,8 +57,9 @@ bool ExamineQueues(Inquest& inquest) {
   if (inquest.has_ended) return false;
   if (ExamineKueue(inquest)) return true;
   const Workload* group = inquest.gang;
-  if (group == nullptr || group->queued.empty() || group->admitted || !inquest.members.empty())
+  if (group == nullptr || group->queued.empty() || group->admitted || !inquest.members.empty()) {
     return false;
+  }
   inquest.Find(
       code::kVolcanoQueue,
       fmt::format("Volcano holds it{}: its PodGroup {} has not been let in, so it has no pods yet.",
