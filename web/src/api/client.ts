@@ -37,6 +37,8 @@ export interface Reply<T> {
 export interface RequestOptions {
   method?: "POST";
   json?: unknown;
+  /** A body that is sent as it is. */
+  text?: string;
   signal?: AbortSignal;
   timeoutMs?: number;
 }
@@ -65,7 +67,7 @@ function errorOf(status: number, text: string): ApiError {
 
 /** `url` is relative to the base path. The time limit covers the body too. */
 export async function requestText(url: string, options: RequestOptions): Promise<Reply<string>> {
-  const { method, json, signal, timeoutMs = 30_000 } = options;
+  const { method, json, text, signal, timeoutMs = 30_000 } = options;
   const controller = new AbortController();
   const abort = () => {
     controller.abort();
@@ -81,7 +83,7 @@ export async function requestText(url: string, options: RequestOptions): Promise
         "Xpuview-Console": consoleKey(),
         ...(json ? { "Content-Type": "application/json" } : {}),
       },
-      body: json ? JSON.stringify(json) : undefined,
+      body: json ? JSON.stringify(json) : text,
       cache: "no-store",
       signal: controller.signal,
     });

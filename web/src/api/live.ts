@@ -24,6 +24,8 @@ export interface LiveOptions {
   timeoutMs?: number;
   /** Not part of the page: neither awaited nor reported on. */
   aside?: boolean;
+  /** A part of the question, which is then posted. Only for a route that changes nothing. */
+  body?: string;
 }
 
 export const LOADING: Live<never> = { warnings: [] };
@@ -60,6 +62,8 @@ export function about<T>(live: Live<T>, ...sources: string[]): Live<T> {
 
 /** Asks until the returned function is called, but not while the tab is hidden. */
 function poll<T>(url: string, options: LiveOptions, deliver: (live: Live<T>) => void): () => void {
+  const { timeoutMs, body: text } = options;
+  const method = text === undefined ? undefined : "POST";
   let last: Live<T> = LOADING;
   let failures = 0;
   let timer: number | undefined;
@@ -75,16 +79,17 @@ function poll<T>(url: string, options: LiveOptions, deliver: (live: Live<T>) => 
     const began = performance.now();
     let pause: number;
     try {
-      const reply = await request<T>(url, { signal, timeoutMs: options.timeoutMs });
+      const reply = await request<T>(url, { method, text, signal, timeoutMs });
       if (signal.aborted) return;
       last = liveOf(reply);
       failures = 0;
-      pause = pauseAfter(performance.now() - began, reply.size, options.slowness);
+      const size = reply.size + (text?.length ?? 0);
+      pause = pauseAfter(performance.now() - began, size, options.slowness);
     } catch (thrown) {
       if (signal.aborted) return;
       const error = asApiError(thrown);
       last = { ...(error.passing ? last : LOADING), error };
-      pause = error.passing ? pauseAfterFailures(failures++) : pauseAfter(0, 0, 2);
+      pause = error.passing ? pauseAfterFailures(failures++) : pauseAfter(0, text?.length ?? 0, 2);
     }
     deliver(last);
     timer = window.setTimeout(askIfSeen, pause);
@@ -105,20 +110,20 @@ function poll<T>(url: string, options: LiveOptions, deliver: (live: Live<T>) => 
 
 /** Follows a URL of the API. With null it asks nothing, and stays loading. */
 export function useLive<T>(url: string | null, options: LiveOptions = {}): Live<T> {
-  const { slowness, timeoutMs, aside } = options;
-  const [answer, setAnswer] = useState<{ url: string; live: Live<T> } | null>(null);
-  const live = answer?.url === url ? answer.live : LOADING;
+  const { slowness, timeoutMs, aside, body } = options;
+  const [answer, setAnswer] = useState<{ url: string; body?: string; live: Live<T> } | null>(null);
+  const live = answer?.url === url && answer.body === body ? answer.live : LOADING;
 
   useLayoutEffect(() => {
     if (url === null) return undefined;
-    const stop = poll<T>(url, { slowness, timeoutMs }, (next) => {
-      setAnswer({ url, live: next });
+    const stop = poll<T>(url, { slowness, timeoutMs, body }, (next) => {
+      setAnswer({ url, body, live: next });
     });
     return () => {
       stop();
       setAnswer(null);
     };
-  }, [url, slowness, timeoutMs]);
+  }, [url, body, slowness, timeoutMs]);
 
   useLayoutEffect(() => {
     if (url === null || aside) return undefined;
