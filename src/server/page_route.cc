@@ -15,6 +15,9 @@ constexpr std::string_view kPagePolicy =
     "base-uri 'self'; form-action 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'";
 
+constexpr std::string_view kPages =
+    "groups nodes cards jobs fit why idle reports faults sources sign-in";
+
 // `words` are between spaces.
 bool BeginsWithOneOf(std::string_view path, std::string_view words) {
   ConsumePrefix(path, "/");
@@ -101,9 +104,7 @@ Status ServePage(Call& call, std::string_view base_path) {
   if (std::string_view name = call.path; is_under_base && ConsumePrefix(name, "/assets/")) {
     return ServeAsset(name, call);
   }
-  const bool is_page =
-      call.path == "/" ||
-      BeginsWithOneOf(call.path, "groups nodes cards jobs idle reports faults sources sign-in");
+  const bool is_page = call.path == "/" || BeginsWithOneOf(call.path, kPages);
   const bool is_browser = Contains(request.Header("accept").value_or(""), "text/html");
   if (!is_under_base || !(is_page || is_browser)) {
     return FailAs(ErrorKind::kNotFound,

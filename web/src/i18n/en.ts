@@ -1,4 +1,5 @@
 import { n, some } from "./en_counts";
+import { enFit } from "./en_fit";
 import { enHardware } from "./en_hardware";
 import { enValues } from "./en_values";
 import { enWork } from "./en_work";
@@ -7,6 +8,7 @@ export const en = {
   ...enValues,
   ...enHardware,
   ...enWork,
+  ...enFit,
 
   // The frame
   pages: {
@@ -15,6 +17,7 @@ export const en = {
     nodes: "Nodes",
     cards: "Cards",
     jobs: "Jobs",
+    fit: "Will it fit?",
     idle: "Idle holders",
     reports: "Usage reports",
     faults: "Faults",

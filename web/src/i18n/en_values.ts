@@ -47,6 +47,15 @@ export const enValues = {
       failed: "Failed",
       unknown: "Unknown",
     },
+    wait: {
+      queued: "Queued",
+      pending: "Pending",
+      starting: "Starting",
+      refused: "Refused by its node",
+      running: "Running",
+      ended: "Ended",
+      inactive: "Without pods",
+    },
     inventory: { present: "Present", missing: "Missing", retired: "Retired", gone: "Gone" },
   },
   purposes: { training: "Training", inference: "Inference", both: "Both" },
@@ -62,7 +71,6 @@ export const enValues = {
     "foreign-namespace": "Foreign namespace",
     "cpu-limit": "CPU-Limit",
   },
-  waitStates: { pending: "Pending", queued: "Queued" },
   eventTypes: { Normal: "Normal", Warning: "Warning" },
   foundKinds: { node: "Node", group: "Group", card: "Card", job: "Job", pod: "Pod" },
   sourceKinds: {

@@ -1,5 +1,6 @@
 import type { Words } from "./en";
 import { n } from "./zh_counts";
+import { zhFit } from "./zh_fit";
 import { zhHardware } from "./zh_hardware";
 import { zhValues } from "./zh_values";
 import { zhWork } from "./zh_work";
@@ -8,6 +9,7 @@ export const zh: Words = {
   ...zhValues,
   ...zhHardware,
   ...zhWork,
+  ...zhFit,
 
   // The frame
   pages: {
@@ -16,6 +18,7 @@ export const zh: Words = {
     nodes: "节点",
     cards: "加速卡",
     jobs: "任务",
+    fit: "调度预检",
     idle: "闲置占用",
     reports: "用量报表",
     faults: "故障",

@@ -38,6 +38,15 @@ export const zhValues: typeof enValues = {
       failed: "失败",
       unknown: "未知",
     },
+    wait: {
+      queued: "排队中",
+      pending: "待调度",
+      starting: "启动中",
+      refused: "被节点拒绝",
+      running: "运行中",
+      ended: "已结束",
+      inactive: "没有 Pod",
+    },
     inventory: { present: "在位", missing: "掉卡", retired: "已退役", gone: "已移除" },
   },
   purposes: { training: "训练", inference: "推理", both: "训练与推理" },
@@ -53,7 +62,6 @@ export const zhValues: typeof enValues = {
     "foreign-namespace": "命名空间未获授权",
     "cpu-limit": "CPU-Limit 超限",
   },
-  waitStates: { pending: "待调度", queued: "排队中" },
   eventTypes: { Normal: "正常", Warning: "警告" },
   foundKinds: { node: "节点", group: "资源组", card: "加速卡", job: "任务", pod: "Pod" },
   sourceKinds: {

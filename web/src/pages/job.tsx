@@ -7,6 +7,7 @@ import { Pending } from "../ui/states";
 import { LocalTable } from "../ui/table/local";
 import { Table } from "../ui/table/table";
 import { Age, Moment, Names } from "../ui/values";
+import { WhyOfJob } from "./fit/why_panel";
 import { attemptColumns, hardwareColumns, jobFaultColumns } from "./job_columns";
 import { Missing } from "./not_found";
 import { Outcome, isOver, jobFacts } from "./parts/job_table";
@@ -103,6 +104,7 @@ export function JobPage({ id }: { id: string }) {
   return (
     <Page title={`${job.namespace}/${job.name}`} parent={parent} badge={<Outcome of={job} />}>
       <Summary job={job} />
+      <WhyOfJob job={job} />
       {!isOver(job.status) && <ViolationsOfJob job={job} />}
       {faults.length > 0 && (
         <Panel title={t.jobFaults}>

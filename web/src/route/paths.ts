@@ -5,6 +5,8 @@ const part = encodeURIComponent;
 export const groupPath = (name: string) => `groups/${part(name)}`;
 export const nodePath = (name: string) => `nodes/${part(name)}`;
 export const jobPath = (id: string) => `jobs/${part(id)}`;
+export const whyPath = (namespace: string, job: { kind: string; name: string }) =>
+  withQuery("why", { name: `${job.kind}/${job.name}`, namespace });
 
 export interface CardName {
   node: string | null;

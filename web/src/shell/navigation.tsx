@@ -8,7 +8,7 @@ import { Link } from "../ui/link";
 const SECTIONS = [
   ["overview"],
   ["groups", "nodes", "cards", "jobs"],
-  ["idle", "reports"],
+  ["fit", "idle", "reports"],
   ["faults", "sources"],
 ] as const;
 

@@ -3,6 +3,8 @@ import { entryOf } from "../base/text";
 import { CardPage } from "../pages/card";
 import { CardsPage } from "../pages/cards";
 import { FaultsPage } from "../pages/faults";
+import { FitPage } from "../pages/fit/fit";
+import { WhyPage } from "../pages/fit/why";
 import { GroupPage } from "../pages/group";
 import { GroupsPage } from "../pages/groups";
 import { IdlePage } from "../pages/idle";
@@ -22,6 +24,8 @@ const LISTS: Record<string, FunctionComponent> = {
   nodes: NodesPage,
   cards: CardsPage,
   jobs: JobsPage,
+  fit: FitPage,
+  why: WhyPage,
   idle: IdlePage,
   reports: ReportsPage,
   faults: FaultsPage,

@@ -7,6 +7,7 @@ const PATHS = {
   nodes: "M2.5 2.5h11v4.5h-11zM2.5 9h11v4.5h-11zM5 4.75h.01M5 11.25h.01",
   cards: "M4 4h8v8H4zM6.5 2v2M9.5 2v2M6.5 12v2M9.5 12v2M2 6.5h2M2 9.5h2M12 6.5h2M12 9.5h2",
   jobs: "M2.5 3.5h7M5.5 8h8M3.5 12.5h6",
+  fit: "M2.5 8.5v5h11v-5M5.5 2.5h5v4h-5zM8 6.5V11M6.3 9.5L8 11.2l1.7-1.7",
   idle: `${RING}M6.5 6v4M9.5 6v4`,
   reports: "M2.5 13.5h11M4.5 11V7.5M8 11V3M11.5 11V5.5",
   faults: "M8 2.5l6 10.5H2zM8 6.75v2.5M8 11.1v.01",

@@ -2,12 +2,13 @@ import type { Overview, Usage } from "../../api/console_types";
 import type { BriefFault } from "../../api/ledger_types";
 import { withQuery } from "../../base/query";
 import { t, wordFor } from "../../i18n";
+import { whyPath } from "../../route/paths";
 import { Link } from "../../ui/link";
 import type { Column } from "../../ui/table/table";
 import { Age, Figure, Meter, NA, Names, partOf } from "../../ui/values";
 import { Busy, BusyCards, Count, HeldOfTotal } from "../parts/counts";
 import { faultName } from "../parts/fault_table";
-import { CardLink, GroupLink, JobLink, NodeLink } from "../parts/names";
+import { CardLink, GroupLink, HIDDEN, JobLink, NodeLink } from "../parts/names";
 import { State } from "../parts/states";
 
 function busyColumn<Row extends Usage>(): Column<Row> {
@@ -121,7 +122,20 @@ export function waiting(): Column<NonNullable<Overview["waiting"]>["items"][numb
       title: t.job,
       cell: (row) => <JobLink {...row} name={row.job.name} unlinked={row.id === null} />,
     },
-    { id: "state", title: t.status, cell: ({ state }) => wordFor(t.waitStates, state) },
+    {
+      id: "state",
+      title: t.status,
+      cell: ({ state, namespace, job }) => (
+        <span class="row tight">
+          {wordFor(t.states.wait, state)}
+          {namespace !== HIDDEN && (
+            <Link to={whyPath(namespace, job)} label={t.whyOf(`${namespace}/${job.name}`)}>
+              {t.whyLink}
+            </Link>
+          )}
+        </span>
+      ),
+    },
     {
       id: "pods",
       title: t.pods,

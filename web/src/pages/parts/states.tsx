@@ -29,6 +29,13 @@ const TONES = {
     failed: "bad",
     unknown: "warn",
   },
+  wait: {
+    queued: "waiting",
+    pending: "waiting",
+    starting: "waiting",
+    refused: "bad",
+    running: "active",
+  },
   inventory: { present: "good", missing: "bad" },
 } satisfies Record<string, Record<string, Tone>>;
 
