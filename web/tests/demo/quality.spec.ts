@@ -15,6 +15,8 @@ const PAGES = [
   "cards/l4-1/0",
   "jobs?since=1d",
   "jobs/vision%2Fsegmenter",
+  "fit?pods=4&amount=4&model=h100",
+  "why?name=PyTorchJob/pretrain&namespace=language",
   "idle",
   "reports?by=node",
   "faults",

@@ -6,6 +6,7 @@ import { given, test } from "./given";
 const PAGES = [
   ...["", "groups", "groups/default", "nodes", "nodes/whole", "nodes/dra?tab=faults"],
   ...["cards", "cards/GPU-shared", "jobs", "idle", "reports", "faults", "sources"],
+  "fit?amount=8",
 ];
 
 async function submit(page: Page, token: string): Promise<void> {
