@@ -173,18 +173,14 @@ void ExamineLocks(Inquest& inquest) {
   });
   if (first == inquest.waiting.end() || inquest.why.fit->fits == false) return;
   const Pod& pod = **first;
-  const bool has_failed = HasFailedToBind(inquest, pod);
   const std::vector<const Node*>& candidates = inquest.why.fit->candidates;
   std::vector<const Node*> locked = candidates;
   std::erase_if(locked, [&](const Node* node) {
     const std::optional<scheme::NodeLock> lock = scheme::LockOf(*node);
-    return !lock ||
-           (lock->namespace_name == pod.meta.namespace_name && lock->pod == pod.meta.name) ||
-           !(has_failed || Stands(*lock, inquest.cluster));
+    return !lock || (lock->namespace_name == pod.meta.namespace_name && lock->pod == pod.meta.name);
   });
   // Every binding takes a lock for a moment, so that one which is seen need not be in the way.
-  const bool is_shut_out = locked.size() == candidates.size() && !pod.scheduling->scheduler.empty();
-  if (!locked.empty() && (has_failed || is_shut_out)) {
+  if (!locked.empty() && (locked.size() == candidates.size() || HasFailedToBind(inquest, pod))) {
     ExamineLock(inquest, *locked.front(), locked.size() - 1);
   }
 }

@@ -263,13 +263,13 @@ CASES = {
         ],
     ),
     "lock-that-is-old": (
-        "has-room",
-        "on a",
+        "node-lock",
+        "The lock is stale",
         [locked(f"{ago(3600)},default,other"), OTHER, pending(**HAMI)],
     ),
     "lock-of-a-pod-that-has-gone": (
-        "has-room",
-        "on a",
+        "node-lock",
+        "The lock is stale",
         [locked(f"{FRESH},default,gone"), pending(**HAMI)],
     ),
     "lock-of-its-own": ("has-room", "on a", [locked(f"{FRESH},default,p"), pending(**HAMI)]),
