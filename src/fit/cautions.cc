@@ -61,7 +61,8 @@ void WarnOfReplicas(const Board& board, Sites sites, Remarks& remarks) {
   const Ground& ground = board.ground();
   for (std::size_t shape = 0; shape < ground.shapes.size(); ++shape) {
     const auto is_sliced = [&](std::size_t site) {
-      return ground.sites[site].terms[shape].scheme == "replicas" && board.RoomFor(site, shape) > 0;
+      const Terms& terms = ground.sites[site].terms[shape];
+      return terms.scheme == "replicas" && terms.bars == 0;
     };
     if (std::ranges::none_of(sites, is_sliced)) continue;
     remarks.Warn("replicas",
@@ -84,6 +85,7 @@ double LossTo(const Measures& measures, std::size_t shape, std::size_t other) {
 void WarnIfTight(const Board& board, Sites sites, const Answer& answer, Remarks& remarks) {
   const Ground& ground = board.ground();
   for (std::size_t shape = 0; shape < ground.shapes.size(); ++shape) {
+    if (!answer.roles[shape].room) continue;
     auto spare =
         static_cast<double>(answer.roles[shape].room.value_or(0) - ground.shapes[shape].count);
     for (std::size_t other = 0; other < ground.shapes.size(); ++other) {
@@ -107,9 +109,13 @@ void WarnIfTight(const Board& board, Sites sites, const Answer& answer, Remarks&
 }  // namespace
 
 void AddCautions(const Board& board, Sites sites, const Answer& answer, Remarks& remarks) {
-  if (sites.empty()) return;
-  WarnOfFaults(board, remarks);
-  WarnOfReplicas(board, sites, remarks);
+  if (!sites.empty()) WarnOfFaults(board, remarks);
+  std::vector<std::size_t> counted(sites.begin(), sites.end());
+  for (const Blocker& blocker : answer.blockers) {
+    for (const std::string& node : blocker.nodes)
+      counted.push_back(board.ground().SiteOf(node).value_or(0));
+  }
+  WarnOfReplicas(board, counted, remarks);
   if (answer.fits == true) WarnIfTight(board, sites, answer, remarks);
 }
 

@@ -43,6 +43,10 @@ class Teller {
                            ? Barred(tally)
                            : fmt::format("On {}, {}{}.", Plural(loss.nodes, "node"), LackOf(tally),
                                          AmountsOf(tally));
+    if (loss.limited > 0) {
+      text += fmt::format(" {} more {} only some of the pods.", loss.limited,
+                          loss.limited == 1 ? "takes" : "take");
+    }
     if (loss.with_room > 0) {
       text += loss.nodes == 1 ? " It has room otherwise."
                               : fmt::format(" {} of them {} room otherwise.", loss.with_room,
