@@ -262,8 +262,26 @@ bool MayBearOnScheduling(const Pod& pod, const PodDraft& draft) {
          std::ranges::any_of(draft.init_containers, &ContainerSpec::has_ports);
 }
 
-// As the API server would for a pod.
+// Once a pod has any limit of its own, a request that it lacks is that of its containers, or else
+// its limit. Huge pages cannot be overcommitted, so their limit comes first.
+void AddPodLevelRequests(PodDraft& draft) {
+  if (draft.pod_level.limits.empty()) return;
+  PodDraft containers;
+  containers.init_containers = draft.init_containers;
+  containers.containers = draft.containers;
+  const Resources inner = EffectiveRequirements(containers).requests;
+  Resources& own = draft.pod_level.requests;
+  for (const auto& [name, amount] : inner) {
+    if ((name == "cpu" || name == "memory") && own.Find(name) == nullptr) own.Set(name, amount);
+  }
+  for (const auto& [name, limit] : draft.pod_level.limits) {
+    if (own.Find(name) == nullptr) own.Set(name, limit);
+  }
+}
+
+// As the API server would for a pod: its own defaults first, and then those of a LimitRange.
 void AddDefaults(const LimitRange* defaults, PodDraft& draft) {
+  AddPodLevelRequests(draft);
   const auto fill = [](Resources& own, const Resources& others) {
     for (const auto& [name, amount] : others) {
       if (own.Find(name) == nullptr) own.Set(name, amount);
@@ -275,10 +293,6 @@ void AddDefaults(const LimitRange* defaults, PodDraft& draft) {
       fill(container.resources.limits, defaults->limits);
       fill(container.resources.requests, defaults->requests);
     }
-  }
-  const Resources requested = EffectiveRequirements(draft).requests;
-  for (const auto& [name, limit] : draft.pod_level.limits) {
-    if (requested.Find(name) == nullptr) draft.pod_level.requests.Set(name, limit);
   }
 }
 
