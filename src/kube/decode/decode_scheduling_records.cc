@@ -79,6 +79,18 @@ std::vector<LabelRule> ZonesIn(const StringMap& labels) {
   return zones;
 }
 
+// The scheduler matches a volume with a node's labels alone, and passes over rules on its name.
+// The rule that stands for an empty term stays.
+NodeChoice DecodeVolumeAffinity(const Field& selector) {
+  NodeChoice choice = DecodeNodeSelector(selector);
+  for (std::vector<LabelRule>& term : choice.terms) {
+    for (LabelRule& rule : term) {
+      if (rule.key == kNameField && !rule.values.empty()) rule = {rule.key, "Exists"};
+    }
+  }
+  return choice;
+}
+
 }  // namespace
 
 Quota DecodeQuota(const Field& object, const Sink& sink) {
@@ -157,7 +169,7 @@ Volume DecodeVolume(const Field& object, const Sink& sink) {
     part.ForEachField([&](const Field& affinity) {
       if (!affinity.Is(9, "nodeAffinity")) return;
       affinity.ForEachField([&](const Field& field) {
-        if (field.Is(1, "required")) volume.nodes = DecodeNodeSelector(field);
+        if (field.Is(1, "required")) volume.nodes = DecodeVolumeAffinity(field);
       });
     });
   });
