@@ -9,6 +9,17 @@ namespace xpuview::fit {
 namespace {
 
 constexpr std::string_view kByNamespaceLabels = "anti-affinity that selects namespaces by label";
+constexpr std::string_view kByExclusion =
+    "anti-affinity that leaves out namespaces, which some schedulers apply to those too";
+
+// kube-scheduler 1.34 also tries a new pod's namespace selector on no labels at all, and if that
+// passes, takes it to select every namespace. Nothing here tells which scheduler runs.
+bool MayCoverWrongly(const Avoidance& term, const Meta& pod) {
+  const auto admits_none = [](const LabelRule& rule) { return rule.Admits(std::nullopt); };
+  const auto admits = [&](const LabelRule& rule) { return rule.Admits(pod.labels.Find(rule.key)); };
+  return term.selects_namespaces && std::ranges::all_of(term.namespace_labels, admits_none) &&
+         std::ranges::all_of(term.labels, admits);
+}
 
 }  // namespace
 
@@ -66,12 +77,14 @@ void Repulsion::Note(std::size_t site, const Avoidance& term, std::size_t shape,
 
 void Repulsion::Add(std::size_t site, const Pod& pod, int count) {
   const std::string& home = pod.meta.namespace_name;
+  const auto is_seen = [&] { return !*sight_ || (*sight_)("") || (*sight_)(home); };
   for (std::size_t shape = 0; shape < shapes_->size(); ++shape) {
     const Pod& own = (*shapes_)[shape].pod;
     for (const Avoidance& term : own.scheduling->avoids) {
-      if (term.Covers(pod.meta, own.meta.namespace_name) == true &&
-          (!*sight_ || (*sight_)("") || (*sight_)(home))) {
-        Note(site, term, shape, count);
+      const std::optional<bool> covers = term.Covers(pod.meta, own.meta.namespace_name);
+      if (covers == true && is_seen()) Note(site, term, shape, count);
+      if (covers == false && MayCoverWrongly(term, pod.meta) && is_seen()) {
+        AddUnique(unevaluated_, kByExclusion);
       }
     }
     for (const Avoidance& term : pod.scheduling->avoids) {
