@@ -11,6 +11,8 @@ Object = dict[str, Any]
 CLUSTER_SCOPED = {
     "Node",
     "Namespace",
+    "PersistentVolume",
+    "PriorityClass",
     "ResourceSlice",
     "DeviceClass",
     "DeviceTaintRule",
