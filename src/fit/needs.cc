@@ -29,6 +29,12 @@ bool ToleratesOwnResources(const state::Cluster& cluster) {
 
 void AddTolerations(const state::Cluster& cluster, const Pod& pod, Scheduling& scheduling) {
   for (const char* key : {"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}) {
+    // Admission adds none beside one for the same key and effect, whatever the value of that.
+    const auto stands_in = [&](const Toleration& own) {
+      return (own.key.empty() || own.key == key) &&
+             (own.effect.empty() || own.effect == "NoExecute");
+    };
+    if (std::ranges::any_of(pod.scheduling->tolerations, stands_in)) continue;
     scheduling.tolerations.push_back({key, "Exists", "", "NoExecute"});
   }
   if (!ToleratesOwnResources(cluster)) return;

@@ -88,6 +88,20 @@ def test_room_is_kept_for_a_nominated_pod(judge, live):
     judge.delete([first])
 
 
+def test_an_own_toleration_displaces_the_default_one(judge, live):
+    own, key = {CASE: "down"}, "node.kubernetes.io/not-ready"
+    taints = [{"key": key, "effect": effect} for effect in ("NoSchedule", "NoExecute")]
+    judge.create([node("down", 2, labels=own, ready="False", taints=taints)])
+    judge.lab.settle()
+    lenient = {"operator": "Exists", "effect": "NoSchedule"}
+    plain = template(1, nodeSelector=own, tolerations=[lenient])
+    picky = template(1, nodeSelector=own, tolerations=[lenient, {"key": key, "value": "other"}])
+    ask(live, batch_job("plain", 1, plain), fits=True)
+    ask(live, batch_job("picky", 1, picky), fits=False)
+    placed = judge.place([("plain", "default", plain, 1), ("picky", "default", picky, 1)])
+    assert placed == {"plain": {"down": 1}}
+
+
 def test_whole_cards_under_dra(judge, live):
     own = {CASE: "dra"}
     request = {"name": "gpu", "exactly": {"deviceClassName": NVIDIA, "count": 2}}
