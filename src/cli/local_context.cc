@@ -140,8 +140,9 @@ Result<std::unique_ptr<state::Source>> LocalContext::OpenObjects(const Options& 
   if (needs.subject == state::Needs::Subject::kPods && !options.all_namespaces) {
     needs.namespace_name = connection.default_namespace;
   }
-  if (needs.at_home && needs.asked_namespace.empty())
+  if (needs.at_home && needs.asked_namespace.empty()) {
     needs.asked_namespace = connection.default_namespace;
+  }
   needs.follow = options.follow || needs.serving;
   credentials_ = std::make_shared<kube::Credentials>(std::move(connection));
   return state::OpenApi({credentials_, options.consistent}, needs, progress_);

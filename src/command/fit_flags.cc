@@ -20,8 +20,9 @@ Status AddRequest(std::string_view piece, Resources& requests) {
   const Result<Quantity> amount = kube::CheckResourceName(name).and_then(
       [&] { return kube::AmountOf(name, piece.substr(mark + 1)); });
   if (!amount) return Misused("--request", piece, amount.error().message);
-  if (requests.Find(name) != nullptr)
+  if (requests.Find(name) != nullptr) {
     return Misused("--request", piece, "that resource is given twice");
+  }
   requests.Set(name, *amount);
   return {};
 }

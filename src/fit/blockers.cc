@@ -60,8 +60,9 @@ class Planner {
     pods_.clear();
     suspects_.clear();
     for (const Pod* pod : board_.ground().sites[site].index->pods) {
-      if (!board_.IsInTheWay(site, *pod, shape) || !jobs_.MayEnd(*pod) || ended.contains(pod))
+      if (!board_.IsInTheWay(site, *pod, shape) || !jobs_.MayEnd(*pod) || ended.contains(pod)) {
         continue;
+      }
       const Brood brood = BroodOf(*pod);
       auto suspect = std::ranges::find(suspects_, brood, &Suspect::brood);
       if (suspect == suspects_.end()) {
@@ -235,12 +236,14 @@ void AddBlockers(const Board& board, const Counts& wanted, const RunningJobs& jo
   } else if (!has_room) {
     answer.blockers_note = "No jobs were found whose ending would make enough room.";
   } else {
-    for (const Victim& victim : chooser.victims)
+    for (const Victim& victim : chooser.victims) {
       answer.blockers.push_back(jobs.Describe(victim.job));
+    }
     // Or their places would tell which of them are idle.
     std::ranges::stable_sort(answer.blockers, {}, &Blocker::is_hidden);
-    if (!jobs.KnowsIdleness())
+    if (!jobs.KnowsIdleness()) {
       answer.blockers_note = "Which jobs are idle is unknown without a history of usage.";
+    }
   }
 }
 

@@ -161,8 +161,9 @@ std::int64_t Board::RoomUnbarred(std::size_t site, std::size_t shape) const {
     if (state.free[i] < needs[i]) return 0;
     most = std::min(most, state.free[i] / needs[i]);
   }
-  if ((!state.clashes.empty() && state.clashes[shape] > 0) || repulsion_.Repels(site, shape))
+  if ((!state.clashes.empty() && state.clashes[shape] > 0) || repulsion_.Repels(site, shape)) {
     return 0;
+  }
   auto room = static_cast<std::int64_t>(most);
   if (!ground_->shapes[shape].pod.scheduling->ports.empty() ||
       repulsion_.RepelsItself(site, shape)) {

@@ -22,8 +22,9 @@ bool MayBeHandedOut(const Fault& fault, const Site& site, const state::Cluster& 
         if (suspect.card == nullptr) return true;
         double held = 0;
         for (const Holding& holding : row.pools[suspect.pool].holdings) {
-          if (!holding.card.empty() && holding.card == suspect.card->id)
+          if (!holding.card.empty() && holding.card == suspect.card->id) {
             held += holding.share.value_or(0);
+          }
         }
         return suspect.card->healthy != false && !suspect.card->cordoned && held < 1 - kShareNoise;
       });
@@ -112,8 +113,9 @@ void AddCautions(const Board& board, Sites sites, const Answer& answer, Remarks&
   if (!sites.empty()) WarnOfFaults(board, remarks);
   std::vector<std::size_t> counted(sites.begin(), sites.end());
   for (const Blocker& blocker : answer.blockers) {
-    for (const std::string& node : blocker.nodes)
+    for (const std::string& node : blocker.nodes) {
       counted.push_back(board.ground().SiteOf(node).value_or(0));
+    }
   }
   WarnOfReplicas(board, counted, remarks);
   if (answer.fits == true) WarnIfTight(board, sites, answer, remarks);

@@ -54,8 +54,9 @@ class DeviceReader {
       if (!claim.node_name.empty()) return needs_.claim_nodes.push_back(claim.node_name);
       return Doubt(fmt::format("where the devices of DRA claim {} can be used", claim.meta.name));
     }
-    if (needs_.shares_claims)
+    if (needs_.shares_claims) {
       Doubt(fmt::format("DRA claim {}, which the pods share", claim.meta.name));
+    }
     for (DeviceRequest request : claim.requests) {
       if (needs_.shares_claims) request.count = 0;
       Add(request);

@@ -38,8 +38,9 @@ void WarnOfUnknownModels(const Ground& ground, Remarks& remarks) {
   if (ground.question.hardware.models.empty()) return;
   std::vector<std::string> names;
   for (const Site& site : ground.sites) {
-    if (std::ranges::any_of(site.terms, &Terms::has_unknown_model))
+    if (std::ranges::any_of(site.terms, &Terms::has_unknown_model)) {
       names.emplace_back(site.index->name);
+    }
   }
   if (names.empty()) return;
   remarks.warnings.push_back(
@@ -88,8 +89,9 @@ class Fitting {
     answer_.at_least = found.placed;
     answer_.at_most = std::max(hoped.at_most, found.placed);
     answer_.unevaluated = remarks_.unevaluated;
-    for (const std::string& what : best_.repulsion().unevaluated())
+    for (const std::string& what : best_.repulsion().unevaluated()) {
       AddUnique(answer_.unevaluated, what);
+    }
     const auto is_stopped = [](const PodNeeds& shape) { return shape.obstacle.has_value(); };
     if (!IsListed(Kind::kNode, cluster) && allowance_.findings.empty() &&
         std::ranges::none_of(ground_.shapes, is_stopped)) {
@@ -166,8 +168,9 @@ class Fitting {
     AddBlockers(sure(), wanted, RunningJobs(ground_, measured), answer_);
     if (answer_.blockers.empty()) return;
     for (const Warning& warning : measured.provenance().warnings) {
-      if (warning.source == kMetricsSource && warning.code != "no-metrics")
+      if (warning.source == kMetricsSource && warning.code != "no-metrics") {
         remarks_.warnings.push_back(warning);
+      }
     }
     const Pod& pod = ground_.shapes.front().pod;
     if (pod.priority_class.empty()) return;

@@ -75,8 +75,9 @@ void RunningJobs::FindIdle(const state::Cluster& measured) {
     for (const view::Holder& holder : row.holders) {
       if (holder.pod == nullptr) continue;
       const std::optional<view::IdleRow> idle = view::UnlessBusy(holder, row, measured, question);
-      if (!idle || idle->reason.empty())
+      if (!idle || idle->reason.empty()) {
         idleness_[holder.pod] = idle && !view::IsStandby(holder.pod);
+      }
     }
   });
 }
@@ -119,8 +120,9 @@ Blocker RunningJobs::Describe(const RunningJob& job) const {
     if (blocker.pods.size() < kMostPodsNamed) blocker.pods.push_back(pod->meta.name);
     AddUnique(blocker.nodes, site.index->name);
     blocker.is_ending &= pod->meta.deleting;
-    if (const auto start = StartOfPod(*pod))
+    if (const auto start = StartOfPod(*pod)) {
       blocker.since = std::min(blocker.since.value_or(*start), *start);
+    }
     for (const auto& [holder, share] : site.holders) {
       if (holder != pod) continue;
       holds = true;

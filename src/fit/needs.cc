@@ -39,8 +39,9 @@ void AddTolerations(const state::Cluster& cluster, const Pod& pod, Scheduling& s
   }
   if (!ToleratesOwnResources(cluster)) return;
   for (const auto& [name, amount] : pod.requests) {
-    if (IsExtendedResource(name))
+    if (IsExtendedResource(name)) {
       scheduling.tolerations.push_back({name, "Exists", "", "NoSchedule"});
+    }
   }
 }
 
@@ -84,8 +85,9 @@ void NoteUnevaluated(const state::Cluster& cluster, const PodNeeds& needs, Remar
                              (is_of_chips && pod.scheduling->scheduler == "volcano"))) {
       AddUnique(unevaluated, "Volcano's Ascend topology rules");
     }
-    if (!amount.known())
+    if (!amount.known()) {
       AddUnique(unevaluated, fmt::format("its request of {}, which is garbled", name));
+    }
   }
   if (!pod.meta.flaw.empty()) AddUnique(unevaluated, "what cannot be read of it: " + pod.meta.flaw);
   if (cluster.provenance().lacks_scheduling &&

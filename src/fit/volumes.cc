@@ -28,8 +28,9 @@ void AddVolumes(const Question& question, const state::Cluster& cluster, PodNeed
   for (const std::string& name : needs.pod.scheduling->volume_claims) {
     const std::string subject = "volume claim " + Excerpt(name);
     const auto stop = [&](std::string_view state) {
-      if (!needs.obstacle)
+      if (!needs.obstacle) {
         needs.obstacle = {code::kVolumeClaim, fmt::format("Its {} {}.", subject, state)};
+      }
     };
     const auto doubt = [&](std::string_view state) {
       AddUnique(remarks.unevaluated, fmt::format("{}, which {}", subject, state));

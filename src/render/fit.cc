@@ -69,8 +69,9 @@ class Page {
     for (const std::string_view line : Split(rows, '\n')) {
       if (!line.empty()) text_ += fmt::format("  {}\n", line);
     }
-    if (all > sheet.rows)
+    if (all > sheet.rows) {
       Line(fmt::format("and {} more, which -o wide shows", all - sheet.rows), 2);
+    }
   }
   void Findings(const std::vector<fit::Finding>& findings) {
     if (!findings.empty()) Begin();

@@ -32,8 +32,9 @@ const std::vector<Column<fit::RoleAnswer>>& RoleColumns() {
        [](const Row& row) { return ResourcesDatum(row.requests); },
        [](const Row& row, Time) {
          std::vector<std::string> amounts;
-         for (const auto& [name, amount] : row.requests)
+         for (const auto& [name, amount] : row.requests) {
            amounts.push_back(name + '=' + amount.ToString());
+         }
          return PlainCell(amounts);
        }},
   };

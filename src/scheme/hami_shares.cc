@@ -85,8 +85,9 @@ std::optional<ShareAsk> AskOf(const Container& container, const Layout& layout) 
   // MetaX's may have a suffix, which makes it bytes.
   const bool is_bytes = layout.listing == Listing::kMetax && memory >= kMebibyte;
   ask.memory = is_bytes ? memory / kMebibyte : memory * layout.memory_unit;
-  if (memory == 0)
+  if (memory == 0) {
     ask.memory_percent = percent > 0 ? std::min<double>(percent, kPercent) : kPercent;
+  }
   (layout.vendor == "amd" ? ask.compute_percent : ask.compute) =
       std::min(cores, static_cast<double>(layout.whole_cores));
   return ask;

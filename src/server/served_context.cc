@@ -60,8 +60,9 @@ void ServedContext::Note(std::string_view message) {
 }
 
 void ServedContext::SetExitStatus(int status) {
-  if (around_.is_transcript && status != 0)
+  if (around_.is_transcript && status != 0) {
     command::AppendFrame(body_, frame::kExit, std::to_string(status));
+  }
 }
 
 void ServedContext::Warn(const std::vector<Warning>& warnings) {
@@ -106,8 +107,9 @@ Result<std::unique_ptr<state::Source>> ServedContext::OpenSource(const command::
       needs.namespace_name.empty()) {
     needs.namespace_name = around_.home_namespace;
   }
-  if (is_watched && needs.at_home && needs.asked_namespace.empty())
+  if (is_watched && needs.at_home && needs.asked_namespace.empty()) {
     needs.asked_namespace = around_.home_namespace;
+  }
   needs.sight_of_events = [this](std::string_view namespace_name) {
     return call_.caller->SeesEvents(namespace_name).value_or(false);
   };

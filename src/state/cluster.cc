@@ -63,8 +63,9 @@ void Cluster::Indexer::Run(std::vector<SharedRecord> records, const Provenance& 
         IndexOf(name).device_info = map;
       }
     } else if (const auto* event = std::get_if<Event>(record)) {
-      if (const auto name = NodeOfEvent(*event); !name.empty())
+      if (const auto name = NodeOfEvent(*event); !name.empty()) {
         IndexOf(name).events.push_back(event);
+      }
     } else if (const auto* slice = std::get_if<ResourceSlice>(record)) {
       slices.push_back(slice);
     } else if (const auto* claim = std::get_if<ResourceClaim>(record)) {

@@ -148,14 +148,14 @@ class Cluster {
   SharedRecord FindConfigMap(std::string namespace_name, std::string name) const;
   // For the kinds that have no index of their own. The namespace is empty for a kind without one.
   template <typename Object>
-  const Object* Find(std::string namespace_name, std::string name) const {
-    const Object wanted{{.name = std::move(name), .namespace_name = std::move(namespace_name)}};
+  const Object* Find(const std::string& namespace_name, const std::string& name) const {
+    const Object wanted{{.name = name, .namespace_name = namespace_name}};
     return std::get_if<Object>(index_->records.Find(RecordKey(wanted)).get());
   }
   // Of all namespaces, for an empty one.
   template <typename Object>
-  std::vector<const Object*> AllIn(std::string namespace_name) const {
-    const Object first{{.namespace_name = std::move(namespace_name)}};
+  std::vector<const Object*> AllIn(const std::string& namespace_name) const {
+    const Object first{{.namespace_name = namespace_name}};
     std::vector<const Object*> all;
     for (const Record* record : index_->records.WithPrefix(RecordKey(first))) {
       all.push_back(&std::get<Object>(*record));

@@ -35,8 +35,9 @@ DeviceRequest DecodeRequest(const Field& message) {
   const bool is_flat = message.notes().api_version.ends_with("/v1beta1");
   std::optional<DeviceRequest> request;
   message.ForEachField([&](const Field& field) {
-    if (field.Is(is_flat ? 0 : 2, "exactly"))
+    if (field.Is(is_flat ? 0 : 2, "exactly")) {
       request = DecodeRequestBody(field, {1, 3, 4, 5, 7, 2, 6});
+    }
     if (!field.Is(is_flat ? 7 : 3, "firstAvailable")) return;
     field.ForEachElement([&](const Field& choice) {
       if (request) {
