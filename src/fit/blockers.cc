@@ -38,7 +38,10 @@ class Planner {
       const auto per_pod = [&](const Plan& one) {
         return one.cost.Per(static_cast<double>(std::min(one.gain, wanted)));
       };
-      const bool has_choice = plan.victims.size() < suspects_.size();
+      const bool has_choice = plan.victims.size() < suspects_.size() &&
+                              std::ranges::any_of(suspects_, [&](const Suspect& one) {
+                                return one.cost.cards != suspects_.front().cost.cards;
+                              });
       if (best.gain == 0 || per_pod(plan) < per_pod(best)) best = std::move(plan);
       if (!has_choice) break;
     }

@@ -91,7 +91,8 @@ bool RunningJobs::MayEnd(const Pod& pod) const {
 }
 
 Cost RunningJobs::CostOf(const Pod& pod, Brood brood) const {
-  const auto known = holdings_.find(brood);
+  const bool may_hold = !pod.owner.IsDefault() || scheme::MayBeAcceleratorPod(pod);
+  const auto known = may_hold ? holdings_.find(brood) : holdings_.end();
   const Holdings holdings = known != holdings_.end() ? known->second : Holdings{0, false};
   const Time now = ground_.cluster.provenance().as_of;
   const bool is_ending = pod.meta.deleting && pod.owner->name.empty();
