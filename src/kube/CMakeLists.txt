@@ -10,7 +10,8 @@ xpuview_layer(kube
     decode/json_stream.cc decode/object_reader.cc decode/pod_requests.cc decode/pod_summary.cc
     decode/protobuf_stream.cc decode/value_scanner.cc
     file/byte_source.cc file/file_reader.cc file/joined_text.cc file/sniff.cc file/yaml_stream.cc
-    api/wanted.cc manifest/check.cc manifest/line_finder.cc manifest/manifest.cc manifest/values.cc
+    api/wanted.cc manifest/check.cc manifest/levels.cc manifest/line_finder.cc manifest/manifest.cc
+    manifest/values.cc
   USES net wire
   LIBRARIES Iconv::Iconv OpenSSL::Crypto PkgConfig::yaml ZLIB::ZLIB
   TESTS api/kubeconfig_test.cc decode/decode_pod_test.cc decode/protobuf_stream_test.cc

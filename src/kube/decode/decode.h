@@ -75,8 +75,10 @@ struct Templates {
   std::int64_t minimum = 0;
   bool suspended = false;
 };
-// Absent unless the kind in the notes is known to make pods, and how.
-std::optional<Templates> DecodeTemplates(const Field& object, const Sink& sink);
+// Absent unless the kind in the notes is known to make pods, and how. `as_new` sets aside what
+// its status says has been done.
+std::optional<Templates> DecodeTemplates(const Field& object, const Sink& sink,
+                                         bool as_new = false);
 
 struct Condition {
   std::string_view type;

@@ -76,6 +76,17 @@ class TemplateReader {
       Add(Member(task, 0, "template"), role, Count(task, 0, "replicas").value_or(0),
           {{"volcano.sh/job-name", name_}, {"volcano.sh/task-spec", role}});
     });
+    // Its controller mounts these in every pod, and first makes a claim that has no name.
+    ForEach(spec, "volumes", [&](const Field& volume) {
+      const std::string_view claim = volume.TextOf(0, "volumeClaimName");
+      if (claim.empty() && Member(volume, 0, "volumeClaim")) {
+        read_.constraint = constraint::kNewVolume;
+      }
+      for (PodSet& set : read_.sets) {
+        set.scheduling.Edit(
+            [&](Scheduling& scheduling) { AddUnique(scheduling.volume_claims, claim); });
+      }
+    });
     const std::string_view scheduler = spec.TextOf(0, "schedulerName");
     for (PodSet& set : read_.sets) {
       if (set.priority_class.empty()) set.priority_class = spec.TextOf(0, "priorityClassName");
@@ -179,7 +190,7 @@ class TemplateReader {
 
 }  // namespace
 
-std::optional<Templates> DecodeTemplates(const Field& object, const Sink& sink) {
+std::optional<Templates> DecodeTemplates(const Field& object, const Sink& sink, bool as_new) {
   const std::string_view group = GroupOf(object.notes().api_version);
   const std::string_view kind = object.notes().kind;
   const std::optional<Field> metadata = Member(object, 1, "metadata");
@@ -192,7 +203,7 @@ std::optional<Templates> DecodeTemplates(const Field& object, const Sink& sink) 
     if (kind == "CronJob") {
       descend("jobTemplate");
       descend("spec");
-    } else if (const auto status = Member(object, 3, "status")) {
+    } else if (const auto status = Member(object, 3, "status"); status && !as_new) {
       reader.succeeded = Count(*status, 5, "succeeded").value_or(0);
     }
     if (spec) reader.Job(*spec);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 #include "base/nearest.h"
 #include "base/text.h"
@@ -35,6 +36,8 @@ constexpr Words kCounts =
 constexpr Words kFreeForm =
     "metadata selector labels annotations plugins volumes volumeClaimTemplates rayStartParams "
     "submitterPodTemplate autoscalerOptions headService resources";
+constexpr std::size_t kMostFields = 1000;
+constexpr std::size_t kMostUnknown = 10;  // That are named.
 constexpr std::string_view kRequiredTerms = "requiredDuringSchedulingIgnoredDuringExecution";
 
 bool IsAmong(std::string_view word, Words words) {
@@ -65,20 +68,29 @@ struct Place {
 // It keeps the first mistake, and goes on.
 class Checker {
  public:
-  explicit Checker(std::vector<std::string>& unknown) : unknown_(unknown) {}
+  Checker(const std::vector<Level>& levels, std::vector<std::string>& unknown)
+      : levels_(levels), unknown_(unknown) {}
 
   Status status() const { return status_; }
 
   void Above(const Place& place) {
     if (place.value.IsArray()) return Elements(place, [&](const Place& one) { Above(one); });
-    place.value.ForEachMember([&](std::string_view key, Json value) {
+    if (!place.value.IsObject()) return;
+    const auto level =
+        std::ranges::find_if(levels_, [&](const Level& one) { return one.IsAt(place.path); });
+    const bool is_level = level != levels_.end();
+    Members(place, [&](std::string_view key) {
       const Place field = place[key];
+      const Json value = field.value;
       if (IsAmong(key, kFreeForm) || value.IsNull()) return;
+      const bool is_read = is_level && IsAmong(key, level->fields);
       if (IsAmong(key, kOnlyOfPods)) {
         Refuse(field, "it belongs in the spec of the pods' template. Is it indented rightly?");
+      } else if (!is_read && (IsAmong(key, kCounts) ? is_level : HasPod(key, value))) {
+        Refuse(field, "there is no such field here. " + PlacesOf(key));
       } else if (IsAmong(key, kCounts)) {
         Count(field);
-      } else if (key == "template" && value["spec"]["template"].IsNull()) {
+      } else if (key == "template" && is_read && !HasLevel(field)) {
         Template(field);
       } else if (const std::string meant = NearestAmong(key, fmt::format("{} template", kCounts));
                  IsSlipFor(key, meant)) {
@@ -87,6 +99,11 @@ class Checker {
         Above(field);
       }
     });
+    if (!is_level || !level->is_role) return;
+    if (place.value["template"].IsNull()) Refuse(place, "it needs a template");
+    if (place.value["minAvailable"].AsInt() > place.value["replicas"].AsInt().value_or(0)) {
+      Refuse(place["minAvailable"], "it must be at most its replicas, which are 0 unless given");
+    }
   }
 
   void Template(const Place& place, Words others = "") {
@@ -118,12 +135,45 @@ class Checker {
     if (!outcome) Refuse(place, outcome.error().message);
   }
 
+  static bool HasPod(std::string_view key, Json value) {
+    return key == "template" && !value["spec"]["containers"].IsNull();
+  }
+
+  bool HasLevel(const Place& place) const {
+    return std::ranges::any_of(levels_, [&](const Level& one) { return one.IsAt(place.path); });
+  }
+
+  std::string PlacesOf(std::string_view key) const {
+    const auto tell = [&](Words wanted) {
+      std::vector<std::string> paths;
+      for (const Level& level : levels_) {
+        for (const std::string_view field : Split(level.fields, ' ')) {
+          if (IsAmong(field, wanted)) paths.push_back(fmt::format("{}.{}", level.path, field));
+        }
+      }
+      return Join(paths, ", ");
+    };
+    const std::string same = tell(key);
+    return "This kind has " + (same.empty() ? tell(kCounts) : same);
+  }
+
+  // Charts repeat labels, which does no harm.
   void Members(const Place& place, FunctionRef<void(std::string_view)> visit) {
+    std::map<std::string_view, Json> seen;
     if (!place.value.IsNull() && !place.value.IsObject()) {
       Refuse(place, "it must have fields, each as `name: value`");
     }
-    place.value.ForEachMember([&](std::string_view key, Json /*value*/) {
-      if (status_) visit(key);
+    place.value.ForEachMember([&](std::string_view key, Json value) {
+      if (!status_) return;
+      const auto [first, is_new] = seen.emplace(key, value);
+      if (seen.size() > kMostFields) {
+        Refuse(place, fmt::format("it has more than the limit of {} fields", kMostFields));
+      } else if (is_new) {
+        visit(key);
+      } else if (!Contains(place.path, "metadata") &&
+                 first->second.Serialize() != value.Serialize()) {
+        Refuse(place[key], "it is given twice, so one would be lost");
+      }
     });
   }
 
@@ -158,7 +208,7 @@ class Checker {
         Refuse(place[key], fmt::format("it belongs in {}. Is it indented rightly?", another));
       } else if (IsSlipFor(key, meant) || IsAmong(key, kCounts)) {
         Refuse(place[key], "there is no such field here. The nearest is " + meant);
-      } else {
+      } else if (unknown_.size() < kMostUnknown) {
         AddUnique(unknown_, place[key].path);
       }
     });
@@ -270,16 +320,18 @@ class Checker {
     });
   }
 
+  const std::vector<Level>& levels_;
   std::vector<std::string>& unknown_;
   Status status_;
 };
 
 }  // namespace
 
-Status CheckWorkload(Json object, bool is_pod, std::vector<std::string>& unknown) {
-  Checker checker(unknown);
+Status CheckWorkload(Json object, const std::vector<Level>& levels,
+                     std::vector<std::string>& unknown) {
+  Checker checker(levels, unknown);
   const Place top{object};
-  is_pod ? checker.Template(top, "apiVersion kind status") : checker.Above(top["spec"]);
+  levels.empty() ? checker.Template(top, "apiVersion kind status") : checker.Above(top["spec"]);
   return checker.status();
 }
 

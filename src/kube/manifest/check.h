@@ -6,11 +6,13 @@
 
 #include "base/json.h"
 #include "base/result.h"
+#include "kube/manifest/levels.h"
 
 namespace xpuview::kube {
 
-// Of a pod or a workload. The error starts with the path of the field. A field that may be of a
-// later Kubernetes is no error, and its path is added to `unknown`.
-Status CheckWorkload(Json object, bool is_pod, std::vector<std::string>& unknown);
+// Of a workload, or without `levels` a pod. The error starts with the path of the field. A field
+// that may be of a later Kubernetes is no error, and its path is added to `unknown`.
+Status CheckWorkload(Json object, const std::vector<Level>& levels,
+                     std::vector<std::string>& unknown);
 
 }  // namespace xpuview::kube

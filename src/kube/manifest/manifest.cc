@@ -1,6 +1,7 @@
 #include "kube/manifest/manifest.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/nearest.h"
 #include "base/text.h"
@@ -51,11 +52,29 @@ std::string QueueNamedIn(Json object) {
   return {};
 }
 
-bool HasContainers(Json value) {
-  bool has = value["containers"].IsArray();
-  value.ForEachMember([&](std::string_view /*key*/, Json member) { has |= HasContainers(member); });
-  value.ForEachElement([&](Json element) { has |= HasContainers(element); });
-  return has;
+// By containers, or by what a container would ask for, as an InferenceService has it.
+bool MayMakePods(Json value) {
+  bool may = value["containers"].IsArray();
+  value.ForEachMember([&](std::string_view key, Json member) {
+    for (const Json side : {member["limits"], member["requests"]}) {
+      may |= key.starts_with("resources") && side.IsObject() && side["storage"].IsNull();
+    }
+    may |= MayMakePods(member);
+  });
+  value.ForEachElement([&](Json element) { may |= MayMakePods(element); });
+  return may;
+}
+
+// Of a JobSet: those that have ended before another starts.
+std::set<std::string_view> EarlierStagesOf(Json object) {
+  std::set<std::string_view> stages;
+  object["spec"]["replicatedJobs"].ForEachElement([&](Json job) {
+    job["dependsOn"].ForEachElement([&](Json other) {
+      if (other["status"].StringOrEmpty() == "Complete")
+        stages.insert(other["name"].StringOrEmpty());
+    });
+  });
+  return stages;
 }
 
 // A sink only for the decoders to consult.
@@ -143,20 +162,26 @@ class ManifestReader final : public DocumentHandler, private Sink {
       return flaw.empty() ? Status() : Fail("{}", flaw);
     }
     const bool is_pod = of_record == Kind::kPod;
-    std::optional<Templates> read =
-        is_pod ? Templates{{DecodePodTemplate(field, *this)}} : DecodeTemplates(field, *this);
+    std::optional<Templates> read = is_pod ? Templates{{DecodePodTemplate(field, *this)}}
+                                           : DecodeTemplates(field, *this, /*as_new=*/true);
     if (!read) {
       AddUnique(other_kinds_, Excerpt(kind));
-      if (!HasContainers(object)) return {};
+      if (!MayMakePods(object)) return {};
       AddUnique(manifest_.unevaluated,
                 fmt::format("the pods of {} {}", Excerpt(kind), Excerpt(NameOf(object))));
       return {};
     }
     std::vector<std::string> unknown;
-    RETURN_IF_ERROR(CheckWorkload(object, is_pod, unknown));
+    RETURN_IF_ERROR(CheckWorkload(object, LevelsOf(notes.api_version, kind), unknown));
     if (!notes.flaw.empty()) return Fail("{}", notes.flaw);
     for (const std::string& path : unknown) {
       AddUnique(manifest_.unevaluated, "the unknown field " + path);
+    }
+    const std::set<std::string_view> earlier = EarlierStagesOf(object);
+    if (std::erase_if(read->sets, [&](const PodSet& set) { return earlier.contains(set.role); })) {
+      const std::vector<std::string> names(earlier.begin(), earlier.end());
+      AddUnique(manifest_.unevaluated,
+                "the stages that end before the others start: " + Excerpt(Join(names, ", ")));
     }
     return Add(object, kind, std::move(*read));
   }
