@@ -160,7 +160,8 @@ Inquest::Inquest(const Subject& of_subject, const state::Cluster& of_cluster,
   std::size_t height = std::numeric_limits<std::size_t>::max();
   for (const Workload* workload : subject.workloads) {
     if (workload->meta.deleting || has_ended) continue;
-    if (workload->Is(kKueueGroup, "Workload") && (!workload->queued.empty() || workload->paused)) {
+    if (workload->Is(kKueueGroup, "Workload") &&
+        (!workload->queued.empty() || workload->paused || !workload->setback->reason.empty())) {
       admission = workload;
     }
     if (workload->Is(kVolcanoGroup, "PodGroup") && gang == nullptr && !workload->queued.empty()) {

@@ -56,6 +56,7 @@ class Finder {
           HighestMatch(workload->meta, workload->owner, Matches(own) ? own : Owner());
       if (Subject* subject = Of(home, match)) subject->workloads.push_back(workload);
     }
+    AddGangs();
     for (const Event* event : cluster_.AllIn<Event>(name_.namespace_name)) AddFailure(*event);
     std::vector<Subject> all;
     all.reserve(found_.size());
@@ -103,6 +104,32 @@ class Finder {
         match = view::JobOf(cluster_, *pod).owner;
       }
       if (Subject* subject = Of(meta.namespace_name, match)) subject->pods.push_back(pod);
+    }
+  }
+
+  // A PodGroup's pods only name it. Beside a job of its name, it is taken for that job's.
+  void AddGangs() {
+    for (auto entry = found_.begin(); entry != found_.end();) {
+      Subject& gang = entry->second;
+      if (!gang.what.Is(kVolcanoGroup, "PodGroup")) {
+        ++entry;
+        continue;
+      }
+      const auto namesake = std::ranges::find_if(found_, [&](const auto& other) {
+        return &other.second != &gang && other.second.namespace_name == gang.namespace_name;
+      });
+      if (namesake != found_.end()) {
+        std::ranges::copy(gang.workloads, std::back_inserter(namesake->second.workloads));
+        entry = found_.erase(entry);
+      } else {
+        for (const Pod* pod : cluster_.PodsIn(gang.namespace_name)) {
+          if (state::PodGroupOf(*pod) == gang.what.name &&
+              std::ranges::count(gang.pods, pod) == 0) {
+            gang.pods.push_back(pod);
+          }
+        }
+        ++entry;
+      }
     }
   }
 

@@ -48,6 +48,10 @@ void ExamineStart(Inquest& inquest, const Pod& pod, std::size_t alike) {
   } else if (IsOfImage(reason)) {
     inquest.Find(code::kImagePull,
                  fmt::format("{}, but is stuck pulling {}: {}.", placed, image, reason));
+  } else if (event != nullptr && (reason == "Pending" || reason == "ContainerCreating") &&
+             (event->reason == "Failed" || event->reason == "BackOff") &&
+             Contains(Lowercase(event->message), "image")) {
+    inquest.Find(code::kImagePull, fmt::format("{}, but has failed to pull {}.", placed, image));
   } else if (event != nullptr && event->reason == "Pulling" && !setback.reason.empty() &&
              (setback.reason == "ContainerCreating" || pod.initialized)) {
     const std::string age = inquest.AgeOf(event->last_seen);

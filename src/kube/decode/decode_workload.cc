@@ -194,9 +194,12 @@ void AddScheduling(const Field& object, const Sink& sink, Workload& workload) {
   }
   if (workload.Is(kKueueGroup, "Workload") || workload.Is(kVolcanoGroup, "PodGroup")) {
     apart.ForEachField([&](const Field& field) {
-      if (field.IsJsonOnly("status") && (!workload.queued.empty() || workload.paused)) {
-        workload.setback = DecodeHoldUp(field);
-      }
+      if (!field.IsJsonOnly("status")) return;
+      bool is_let_go = workload.kind == "PodGroup" && workload.queued.empty();
+      field.ForEachField([&](const Field& part) {
+        is_let_go |= part.IsJsonOnly("conditions") && AnyHolds(part, {"Admitted", "Finished"});
+      });
+      if (!is_let_go || workload.paused) workload.setback = DecodeHoldUp(field);
     });
   }
 }
@@ -210,7 +213,8 @@ Workload DecodeWorkload(const Field& object, const Sink& sink) {
     if (!field.Is(1, "metadata")) return;
     workload.meta = DecodeMeta(field, sink);
     // The pods of a Kueue pod group own their Workload together, and none controls it.
-    workload.owner = DecodeOwner(field, /*or_first=*/workload.Is(kKueueGroup, "Workload"));
+    workload.owner = DecodeOwner(field, /*or_first=*/workload.Is(kKueueGroup, "Workload") ||
+                                            workload.Is(kVolcanoGroup, "PodGroup"));
   });
   if (workload.Is("batch", "Job")) DecodeJob(object, sink, workload);
   if (workload.Is(kKueueGroup, "Workload")) DecodeKueueWorkload(object, sink, workload);

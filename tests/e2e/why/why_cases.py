@@ -337,6 +337,34 @@ CASES = {
         "such as a queue's share",
         [A, pod_group("g", "research", "Inqueue", minMember=2), *members(2, 1)],
     ),
+    "kueue-without-pod-sets": (
+        "kueue",
+        "has not been admitted",
+        [A, OTHER, job("j", suspend=True), kueue_workload(NOT_ADMITTED, podSets=[])],
+    ),
+    "image-by-event-alone": (
+        "image-pull",
+        "has failed to pull",
+        [
+            A,
+            pod("p", "a", 1, phase="Pending"),
+            said("Pod", "p", "Failed", 'Failed to pull image "x": not found', "kubelet"),
+        ],
+    ),
+    "gang-by-its-own-name": (
+        "gang cards",
+        "there is room for only 1",
+        [
+            A,
+            pod_group("j", "research", "Inqueue", minMember=2),
+            *(pending(name, 4, notes={"scheduling.k8s.io/group-name": "j"}) for name in "pq"),
+        ],
+    ),
+    "volcano-queue-by-name-alone": (
+        "volcano-queue",
+        "has not been let in",
+        [A, OTHER, volcano_job(), pod_group("j", "research", "Pending", minMember=2)],
+    ),
     "unknown": ("unknown", "Cannot tell what is in its way. Not evaluated: the nodes", [pending()]),
     "together": (
         "together",
