@@ -88,6 +88,19 @@ Absence AbsenceOfResource(const std::string& name, const Ground& ground) {
     absence.message += fmt::format(" The nearest is {}.", nearest);
     if (IsSlipFor(name, nearest)) absence.slip = SlipOf(name, nearest);
   }
+  if (offered.contains(name)) return absence;
+  std::string driver;
+  view::VisitNodes(ground.cluster, {}, [&](const view::NodeRow& row) {
+    for (const Pool& pool : row.pools) {
+      if (!pool.driver.empty() && !pool.vendor.empty() && name.starts_with(pool.vendor)) {
+        driver = pool.driver;
+      }
+    }
+  });
+  if (driver.empty()) return absence;
+  absence.message += fmt::format(
+      " There are cards under DRA, of the driver {}: ask with a manifest that claims them.",
+      driver);
   return absence;
 }
 

@@ -86,11 +86,11 @@ class Planner {
 
   Plan Reprieve(std::size_t site, std::size_t shape) {
     for (const Suspect& suspect : suspects_) Put(site, suspect, -1);
-    const bool can_help = board_.RoomFor(site, shape) > 0;
+    const bool can_help = board_.HasRoom(site, shape);
     away_.clear();
     for (const Suspect& suspect : suspects_) {
       Put(site, suspect, 1);
-      if (!can_help || board_.RoomFor(site, shape) > 0) continue;
+      if (!can_help || board_.HasRoom(site, shape)) continue;
       Put(site, suspect, -1);
       away_.push_back(&suspect);
     }
@@ -187,6 +187,42 @@ class Chooser {
   Planner planner_;
 };
 
+// Choosing node by node misses a pod that repels from another node, and may put one sort of pod
+// where only another can go. This finds places with every job ended, and takes all that may bear on
+// them. It is empty if that is not enough, or they are too many to sift.
+std::vector<Victim> ClearPlaces(const Board& board, const Counts& wanted, const RunningJobs& jobs) {
+  const std::vector<Site>& sites = board.ground().sites;
+  const std::int64_t all = std::accumulate(wanted.begin(), wanted.end(), std::int64_t{0});
+  Board cleared = board;
+  std::vector<const Pod*> suspects;
+  for (std::size_t site = 0; site < sites.size(); ++site) {
+    for (const Pod* pod : sites[site].index->pods) {
+      if (!jobs.MayEnd(*pod)) continue;
+      cleared.Add(site, *pod, -1);
+      if (board.repulsion().RepelsFromAfar(*pod)) suspects.push_back(pod);
+    }
+  }
+  const Packing packing = PackQuickly(cleared, wanted, SitesWithRoom(cleared));
+  if (packing.placed < all) return {};
+  for (const Packing::Move& move : packing.moves) {
+    std::ranges::copy_if(sites[move.site].index->pods, std::back_inserter(suspects),
+                         [&](const Pod* pod) { return jobs.MayEnd(*pod); });
+  }
+  cleared = board;
+  std::vector<Victim> victims;
+  std::unordered_set<const Pod*> ended;
+  for (const Pod* suspect : suspects) {
+    if (ended.contains(suspect)) continue;
+    if (victims.size() == 4 * kMostBlockers) return {};
+    victims.push_back({jobs.JobOf(*suspect), jobs.CostOf(*suspect, BroodOf(*suspect))});
+    for (const auto& [site, pod] : victims.back().job.pods) {
+      if (ended.insert(pod).second) cleared.Add(site, *pod, -1);
+    }
+  }
+  if (PackQuickly(cleared, wanted, SitesWithRoom(cleared)).placed < all) return {};
+  return victims;
+}
+
 // A job that was chosen early may be needless after the later ones.
 void SpareNeedless(Board board, const Counts& wanted, std::vector<Victim>& victims) {
   const auto put = [&](const Victim& victim, int sign) {
@@ -229,9 +265,13 @@ bool CouldEverFit(const Ground& ground, const Counts& wanted, Answer& answer) {
 void AddBlockers(const Board& board, const Counts& wanted, const RunningJobs& jobs,
                  Answer& answer) {
   Chooser chooser(board, jobs);
-  const bool has_room = std::ranges::all_of(LargestFirst(board.ground()), [&](std::size_t shape) {
+  bool has_room = std::ranges::all_of(LargestFirst(board.ground()), [&](std::size_t shape) {
     return chooser.MakeRoom(shape, wanted[shape]);
   });
+  if (!has_room && chooser.victims.size() <= kMostBlockers) {
+    chooser.victims = ClearPlaces(board, wanted, jobs);
+    has_room = !chooser.victims.empty();
+  }
   if (has_room && chooser.victims.size() > 1) SpareNeedless(board, wanted, chooser.victims);
   if (chooser.victims.size() > kMostBlockers) {
     answer.blockers_note = fmt::format(

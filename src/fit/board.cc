@@ -83,6 +83,10 @@ Board::Board(Ground& ground)
       }
     }
     for (Terms& terms : site.terms) {
+      for (const CardClaim& claim : terms.claims) {
+        if (terms.bars != 0 || !DependsOnOrder(states_.back().cards, claim)) continue;
+        terms.doubt = "it depends on which card the scheduler gives each container";
+      }
       if (!doubt.empty()) terms.doubt = doubt;
       has_doubts_ |= terms.bars == 0 && (!terms.doubt.empty() || !site.unnamed.empty());
     }
@@ -148,14 +152,17 @@ void Board::Add(std::size_t site, const Pod& pod, int sign) {
   for (const Site::Part& part : ground_->sites[site].parts) {
     if (part.pod == &pod) state.cards[part.card].used.Add(part.load, sign);
   }
+  for (const Site::Charge& charge : ground_->sites[site].charges) {
+    if (charge.pod == &pod) state.free[charge.resource] -= sign * charge.amount;
+  }
   AddConflicts(site, pod, sign);
 }
 
-std::int64_t Board::RoomUnbarred(std::size_t site, std::size_t shape) const {
+std::int64_t Board::RoomUnbarred(std::size_t site, std::size_t shape, std::int64_t limit) const {
   const Terms& terms = ground_->sites[site].terms[shape];
   const State& state = states_[site];
   const std::vector<double>& needs = ground_->measures.needs[shape];
-  auto most = static_cast<double>(kMostPods);
+  auto most = static_cast<double>(limit);
   for (std::size_t i = 0; i < needs.size(); ++i) {
     if ((terms.counted >> i & 1U) == 0) continue;
     if (state.free[i] < needs[i]) return 0;
@@ -173,11 +180,14 @@ std::int64_t Board::RoomUnbarred(std::size_t site, std::size_t shape) const {
   return room;
 }
 
-std::int64_t Board::RoomFor(std::size_t site, std::size_t shape) const {
+bool Board::IsOpen(std::size_t site, std::size_t shape) const {
   const Terms& terms = ground_->sites[site].terms[shape];
-  const bool is_closed = terms.bars != 0 || ground_->shapes[shape].obstacle ||
-                         (outlook_ == Outlook::kWorst && !terms.doubt.empty());
-  return is_closed ? 0 : RoomUnbarred(site, shape);
+  return terms.bars == 0 && !ground_->shapes[shape].obstacle &&
+         (outlook_ == Outlook::kBest || terms.doubt.empty());
+}
+
+std::int64_t Board::RoomFor(std::size_t site, std::size_t shape) const {
+  return IsOpen(site, shape) ? RoomUnbarred(site, shape, kMostPods) : 0;
 }
 
 Shortage Board::ShortageOn(std::size_t site, std::size_t shape) const {
@@ -202,9 +212,9 @@ Shortage Board::ShortageOn(std::size_t site, std::size_t shape) const {
   for (std::size_t i = 0; i < measures.names.size(); ++i) {
     const double need = measures.needs[shape][i];
     if ((terms.counted >> i & 1U) == 0 || state.free[i] >= need) continue;
-    Shortage shortage{measures.causes[i], i, state.free[i], need};
+    Shortage shortage{measures.causes[i], i, std::floor(state.free[i]), need};
     if (shortage.cause == Cause::kCards) {
-      shortage.free_cards = std::max(0.0, state.free[i]);
+      shortage.free_cards = std::max(0.0, shortage.free);
       shortage.needed_cards = need;
       if (terms.scheme == "replicas") shortage.cause = Cause::kShareSlots;
       if (state.free[i] + facts.unhealthy[i] >= need) shortage.cause = Cause::kUnhealthy;
@@ -222,7 +232,8 @@ bool Board::IsInTheWay(std::size_t site, const Pod& pod, std::size_t shape) cons
   }
   return (has_ports_ && AnyClash(pod, ground_->shapes[shape].pod)) ||
          (repulsion_.MayConcern(pod) && repulsion_.Repels(site, shape)) ||
-         std::ranges::count(ground_->sites[site].parts, &pod, &Site::Part::pod) > 0;
+         std::ranges::count(ground_->sites[site].parts, &pod, &Site::Part::pod) > 0 ||
+         std::ranges::count(ground_->sites[site].charges, &pod, &Site::Charge::pod) > 0;
 }
 
 void Board::Place(std::size_t site, std::size_t shape, std::int64_t pods) {

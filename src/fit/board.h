@@ -59,8 +59,11 @@ class Board {
   double Free(std::size_t site, std::size_t resource) const { return states_[site].free[resource]; }
 
   std::int64_t RoomFor(std::size_t site, std::size_t shape) const;
-  // As if no lasting cause barred it.
-  std::int64_t RoomUnbarred(std::size_t site, std::size_t shape) const;
+  bool HasRoom(std::size_t site, std::size_t shape) const {
+    return IsOpen(site, shape) && RoomUnbarred(site, shape, 1) > 0;
+  }
+  // As if no lasting cause barred it, and up to `limit`.
+  std::int64_t RoomUnbarred(std::size_t site, std::size_t shape, std::int64_t limit) const;
   Shortage ShortageOn(std::size_t site, std::size_t shape) const;
   // Whether that pod of the site has anything that the shape lacks there.
   bool IsInTheWay(std::size_t site, const Pod& pod, std::size_t shape) const;
@@ -92,6 +95,7 @@ class Board {
     bool is_sound = true;
   };
 
+  bool IsOpen(std::size_t site, std::size_t shape) const;
   const Known& AmountsOf(const Pod& pod) const;
   void AddConflicts(std::size_t site, const Pod& pod, int count);
   void AddNominees();

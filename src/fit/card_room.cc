@@ -90,8 +90,8 @@ std::int64_t RoomForOneAsk(std::span<const CardRoom> cards, const CardClaim& cla
 }
 
 // Returns the ask that finds too few cards, if one does, with the cards as it found them.
-const ShareAsk* TakeAll(std::span<CardRoom> cards, const CardClaim& claim) {
-  const std::vector<ShareAsk>& asks = claim.demand->asks;
+const ShareAsk* TakeAll(std::span<CardRoom> cards, std::span<const ShareAsk> asks,
+                        const CardClaim& claim) {
   // HAMi gives back what an init container had, once that has ended.
   for (const ShareAsk& ask : asks) {
     if (!ask.at_start) continue;
@@ -119,7 +119,22 @@ double CardRoom::Fullness() const {
 }
 
 bool TakeCards(std::span<CardRoom> cards, const CardClaim& claim) {
-  return TakeAll(cards, claim) == nullptr;
+  std::span<const ShareAsk> asks = claim.demand->asks;
+  if (asks.size() == 1) return TakeAll(cards, asks, claim) == nullptr;
+  const std::vector<CardRoom> before(cards.begin(), cards.end());
+  if (TakeAll(cards, asks, claim) == nullptr) return true;
+  std::ranges::copy(before, cards.begin());
+  std::vector<ShareAsk> largest_first(asks.begin(), asks.end());
+  std::ranges::stable_sort(largest_first, std::greater(), [](const ShareAsk& ask) {
+    return std::tuple(ask.memory_percent, ask.memory, ask.compute, ask.compute_percent);
+  });
+  return TakeAll(cards, largest_first, claim) == nullptr;
+}
+
+bool DependsOnOrder(std::span<const CardRoom> cards, const CardClaim& claim) {
+  if (claim.demand->asks.size() == 1) return false;
+  std::vector<CardRoom> trial(cards.begin(), cards.end());
+  return TakeAll(trial, claim.demand->asks, claim) != nullptr && RoomOnCards(cards, claim, 1) > 0;
 }
 
 std::int64_t RoomOnCards(std::span<const CardRoom> cards, const CardClaim& claim,
@@ -134,7 +149,7 @@ std::int64_t RoomOnCards(std::span<const CardRoom> cards, const CardClaim& claim
 
 CardShortage ShortageOf(std::span<const CardRoom> cards, const CardClaim& claim) {
   std::vector<CardRoom> trial(cards.begin(), cards.end());
-  const ShareAsk* ask = TakeAll(trial, claim);
+  const ShareAsk* ask = TakeAll(trial, claim.demand->asks, claim);
   if (ask == nullptr) return {};
   CardShortage shortage{.wanted = ask->cards};
   // The card that has passed the most tests tells the cause.

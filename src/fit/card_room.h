@@ -46,6 +46,9 @@ std::int64_t RoomOnCards(std::span<const CardRoom> cards, const CardClaim& claim
 // given.
 bool TakeCards(std::span<CardRoom> cards, const CardClaim& claim);
 
+// Whether such a pod fits if its largest container is served first, but not if each is in turn.
+bool DependsOnOrder(std::span<const CardRoom> cards, const CardClaim& claim);
+
 // Of cards that have no room for one more.
 struct CardShortage {
   Cause cause = Cause::kCards;

@@ -34,7 +34,7 @@ void WarnOfFaults(const Board& board, Remarks& remarks) {
   const Ground& ground = board.ground();
   const auto has_room_on_cards = [&](std::size_t site) {
     for (std::size_t shape = 0; shape < ground.shapes.size(); ++shape) {
-      if (board.RoomFor(site, shape) > 0 &&
+      if (board.HasRoom(site, shape) &&
           scheme::IsAcceleratorPod(ground.shapes[shape].pod, ground.cluster.facts())) {
         return true;
       }
@@ -91,7 +91,7 @@ void WarnIfTight(const Board& board, Sites sites, const Answer& answer, Remarks&
         static_cast<double>(answer.roles[shape].room.value_or(0) - ground.shapes[shape].count);
     for (std::size_t other = 0; other < ground.shapes.size(); ++other) {
       const auto is_common = [&](std::size_t site) {
-        return board.RoomFor(site, shape) > 0 && board.RoomFor(site, other) > 0;
+        return board.HasRoom(site, shape) && board.HasRoom(site, other);
       };
       if (other == shape || std::ranges::none_of(sites, is_common)) continue;
       const bool are_alike = ground.measures.needs[shape] == ground.measures.needs[other] &&

@@ -35,9 +35,8 @@ class Teller {
   std::string Tell(const Tally& tally) const {
     const Loss& loss = tally.loss;
     if (loss.nodes == 0) {
-      return fmt::format("On {} that {} some of the pods, {} for more.",
-                         Plural(loss.limited, "node"), loss.limited == 1 ? "takes" : "take",
-                         LackOf(tally));
+      return fmt::format("{} {} some of the pods, and then {}.", Plural(loss.limited, "node"),
+                         loss.limited == 1 ? "takes" : "take", LackOf(tally));
     }
     std::string text = IsLasting(loss.cause)
                            ? Barred(tally)
@@ -187,7 +186,7 @@ class Counter {
         return;
       }
       if (terms.FirstBar() == Cause::kTooSmall) return scatter.Add(board_.ShortageOn(site, shape_));
-      tally.loss.with_room += board_.RoomUnbarred(site, shape_) > 0 ? 1 : 0;
+      tally.loss.with_room += board_.RoomUnbarred(site, shape_, 1) > 0 ? 1 : 0;
       return;
     }
     const std::int64_t room = board_.RoomFor(site, shape_);

@@ -9,6 +9,7 @@ namespace xpuview::fit {
 namespace {
 
 using Sites = std::span<const std::size_t>;
+using Rooms = std::vector<Counts>;  // By place among those sites.
 
 std::int64_t Total(const Counts& counts) {
   return std::accumulate(counts.begin(), counts.end(), std::int64_t{0});
@@ -21,8 +22,8 @@ void Fill(Board& board, std::size_t shape, std::int64_t pods, std::span<const st
   for (const std::size_t site : sites) {
     const std::int64_t room = board.RoomFor(site, shape);
     if (room == 0) continue;
-    const std::int64_t rivals = std::ranges::count_if(
-        later, [&](std::size_t other) { return board.RoomFor(site, other) > 0; });
+    const std::int64_t rivals =
+        std::ranges::count_if(later, [&](std::size_t other) { return board.HasRoom(site, other); });
     order.emplace_back(rivals, -room, site);
   }
   std::ranges::sort(order);
@@ -50,7 +51,7 @@ Packing PackInOrder(Board& board, const Counts& wanted, std::span<const std::siz
 
 // The shapes that ask for at least `least` cannot have more pods than that goes into the sites.
 std::int64_t ShortfallBy(const Board& board, const Counts& wanted, const std::vector<double>& least,
-                         Sites sites) {
+                         Sites sites, const Rooms& rooms) {
   const Ground& ground = board.ground();
   std::vector<std::size_t> shapes;
   std::int64_t shortfall = 0;
@@ -59,12 +60,12 @@ std::int64_t ShortfallBy(const Board& board, const Counts& wanted, const std::ve
     shapes.push_back(shape);
     shortfall += wanted[shape];
   }
-  for (const std::size_t site : sites) {
-    if (shortfall <= 0) break;
+  for (std::size_t place = 0; place < sites.size() && shortfall > 0; ++place) {
+    const std::size_t site = sites[place];
     double room = 0;
     std::uint64_t counted = ~0ULL;
     for (const std::size_t shape : shapes) {
-      const std::int64_t own = board.RoomFor(site, shape);
+      const std::int64_t own = rooms[place][shape];
       room += static_cast<double>(own);
       if (own > 0) counted &= ground.sites[site].terms[shape].counted;
     }
@@ -85,7 +86,7 @@ bool Outweighs(const Board& board, const Counts& wanted, std::size_t resource, S
   for (const std::size_t site : sites) {
     bool is_usable = false;
     for (std::size_t shape = 0; shape < wanted.size(); ++shape) {
-      if (ground.measures.needs[shape][resource] == 0 || board.RoomFor(site, shape) == 0) continue;
+      if (ground.measures.needs[shape][resource] == 0 || !board.HasRoom(site, shape)) continue;
       if ((ground.sites[site].terms[shape].counted >> resource & 1U) == 0) return false;
       is_usable = true;
     }
@@ -112,8 +113,14 @@ std::int64_t BoundOf(Board& board, const Counts& wanted, Sites sites) {
       if (needs[i] > 0) leasts.insert(std::move(least));
     }
   }
+  Rooms rooms;
+  for (const std::size_t site : sites) {
+    Counts& room = rooms.emplace_back(wanted.size());
+    for (std::size_t shape = 0; shape < room.size(); ++shape)
+      room[shape] = board.RoomFor(site, shape);
+  }
   for (const std::vector<double>& least : leasts) {
-    shortfall = std::max(shortfall, ShortfallBy(board, wanted, least, sites));
+    shortfall = std::max(shortfall, ShortfallBy(board, wanted, least, sites, rooms));
   }
   return Total(wanted) - shortfall;
 }
@@ -147,7 +154,13 @@ class Search {
       return;
     }
     const std::size_t site = sites_[place];
-    for (std::int64_t pods = std::min(left_[shape], board_.RoomFor(site, shape));
+    const std::int64_t room = left_[shape] > 0 ? board_.RoomFor(site, shape) : 0;
+    // Room for a pod of several containers is found by trying one pod after another.
+    for (const CardClaim& claim : board_.ground().sites[site].terms[shape].claims) {
+      const std::int64_t asks = std::ssize(claim.demand->asks);
+      if (asks > 1 && left_[shape] > 0) steps_ += asks * (room + 2);
+    }
+    for (std::int64_t pods = std::min(left_[shape], room);
          pods >= 0 && best_.placed < best_.at_most && ++steps_ < kMostSteps; --pods) {
       if (pods == 0) return Try(place, shape + 1);
       const std::size_t mark = board_.Mark();
@@ -209,7 +222,7 @@ std::vector<std::size_t> SitesWithRoom(const Board& board) {
   std::vector<std::size_t> sites;
   for (std::size_t site = 0; site < board.size(); ++site) {
     for (std::size_t shape = 0; shape < board.ground().shapes.size(); ++shape) {
-      if (board.RoomFor(site, shape) == 0) continue;
+      if (!board.HasRoom(site, shape)) continue;
       sites.push_back(site);
       break;
     }

@@ -102,6 +102,18 @@ bool Repulsion::Repels(std::size_t site, std::size_t shape) const {
   });
 }
 
+bool Repulsion::RepelsFromAfar(const Pod& pod) const {
+  const auto avoids = [](const Pod& one, const Pod& other) {
+    return std::ranges::any_of(one.scheduling->avoids, [&](const Avoidance& term) {
+      return term.topology_key != kHostnameLabel &&
+             term.Covers(other.meta, one.meta.namespace_name) == true;
+    });
+  };
+  return MayConcern(pod) && std::ranges::any_of(*shapes_, [&](const PodNeeds& shape) {
+           return avoids(pod, shape.pod) || avoids(shape.pod, pod);
+         });
+}
+
 bool Repulsion::RepelsItself(std::size_t site, std::size_t shape) const {
   return std::ranges::any_of(own_topologies_[shape], [&](std::size_t topology) {
     return (*topologies_[topology].domains)[site] >= 0;

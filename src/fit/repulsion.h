@@ -26,6 +26,8 @@ class Repulsion {
   // Whether one such pod there would keep out a second.
   bool RepelsItself(std::size_t site, std::size_t shape) const;
   bool MayConcern(const Pod& pod) const { return has_terms_ || !pod.scheduling->avoids.empty(); }
+  // Whether it and a shape's pod may keep each other from more than one node.
+  bool RepelsFromAfar(const Pod& pod) const;
 
   // Whether placing a pod on one node can bear on another.
   bool Reaches() const { return !wide_keys_.empty(); }

@@ -247,8 +247,9 @@ Site SiteMaker::Make(const view::NodeRow& row) {
       CheckModels(row, shape, terms);
     }
     CheckNode(row, shapes_[shape], terms);
-    CheckSize(shape, site);
   }
+  CorrectUnits(row, site);
+  for (std::size_t shape = 0; shape < shapes_.size(); ++shape) CheckSize(shape, site);
   return site;
 }
 

@@ -56,6 +56,12 @@ struct Site {
     std::int64_t unhealthy = 0;
     std::int64_t held = 0;
   };
+  // What a pod has of a resource beyond its request for that, or with a minus short of it.
+  struct Charge {
+    const Pod* pod = nullptr;
+    std::size_t resource = 0;
+    double amount = 0;
+  };
 
   const state::NodeIndex* index = nullptr;
   std::vector<double> allocatable;  // By resource,
@@ -63,6 +69,7 @@ struct Site {
   std::vector<CardRoom> cards;      // With nothing on them.
   std::vector<Part> parts;
   std::vector<Unnamed> unnamed;
+  std::vector<Charge> charges;
   std::vector<std::pair<const Pod*, std::optional<double>>> holders;  // With their shares.
   std::vector<Terms> terms;                                           // By shape.
 
@@ -84,6 +91,9 @@ class SiteMaker {
   const scheme::ShareDemand* DemandOn(const Pool& pool, const Site& site, std::size_t shape);
   void AddClaim(const view::NodeRow& row, CardClaim claim, std::size_t shape,
                 FunctionRef<bool(const Card*)> may_have, Site& site) const;
+
+  // In site_units.cc. For the pools whose cards no shape has claimed.
+  void CorrectUnits(const view::NodeRow& row, Site& site) const;
 
   void CountUnits(const view::NodeRow& row, std::size_t shape, Site& site) const;
   void CheckModels(const view::NodeRow& row, std::size_t shape, Terms& terms) const;

@@ -78,9 +78,9 @@ std::optional<ShareAsk> AskOf(const Container& container, const Layout& layout) 
                              ? 0
                              : amount(layout.IsVolcano() ? kVolcanoPercentage : kNvidiaPercentage);
   if (count + memory + cores + percent == 0) return std::nullopt;
-  // HAMi takes a sidecar for an init container like any other.
+  // A sidecar keeps its part, though HAMi 2.10 would give that out again.
   ShareAsk ask{.cards = static_cast<std::int64_t>(std::clamp<double>(count, 1, 2 * kMostCards)),
-               .at_start = container.role != ContainerRole::kApp};
+               .at_start = container.role == ContainerRole::kInit};
   if (layout.memory.empty()) return ask;
   // MetaX's may have a suffix, which makes it bytes.
   const bool is_bytes = layout.listing == Listing::kMetax && memory >= kMebibyte;

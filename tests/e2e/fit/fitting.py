@@ -8,6 +8,7 @@ from harness import PATIENCE
 from objects import container, listing, pod
 
 STATUS = {True: 0, False: 3, None: 4}
+PLENTY = 50
 
 
 def answer_of(xpuview, *flags):
@@ -78,3 +79,10 @@ def named(answer):
 
 def said(answer):
     return " ".join(finding["message"] for finding in answer["findings"])
+
+
+def room(xpuview, objects, limits, **more):
+    """How many such pods fit, or else the cause for none."""
+    answer = fit_manifest(xpuview, objects, wish(limits, **more), flags=("--pods", PLENTY))
+    assert answer["fits"] is False, answer["unevaluated"]
+    return answer["placed"] or next(iter(lost(answer)))

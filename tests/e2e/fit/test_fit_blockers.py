@@ -2,7 +2,7 @@
 
 import pytest
 
-from fitting import answer_of, fit, fit_manifest, job_set, named
+from fitting import fit, fit_manifest, job_set, named
 from objects import GPU, node, pod
 from records import hami_node, hami_pod, owned_by
 from scrapes import codes
@@ -109,3 +109,19 @@ def test_it_says_when_ending_jobs_cannot_help(xpuview):
 def test_preemption_is_said_not_to_be_weighed(xpuview):
     urgent = job_set((1, {GPU: 8}, {"priorityClassName": "urgent"}))
     assert codes(fit_manifest(xpuview, [NODES[0], pod("p", "n0", 1)], urgent)) == ["preemption"]
+
+
+def test_one_sort_of_pod_leaves_another_its_only_place(xpuview):
+    nodes = [node("n0", 8, resources={"cpu": 64}), node("n1", 8)]
+    roles = job_set((1, {GPU: 8, "cpu": 8}), (1, {"cpu": 60}))
+    running = [*of_job("in-the-way", "n1"), pod("harmless", "n0", limits={"cpu": 1})]
+    assert named(fit_manifest(xpuview, [*nodes, *running], roles)) == ["in-the-way"]
+
+
+def test_a_pod_that_repels_from_another_node_of_the_zone(xpuview):
+    nodes = [node("n0", 8, labels={"zone": "a"}), node("n1", labels={"zone": "a"})]
+    term = {"topologyKey": "zone", "labelSelector": {"matchLabels": {"app": "x"}}}
+    apart = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
+    running = [pod("repels", "n1", labels={"app": "x"}), pod("harmless", "n0", 1)]
+    roles = job_set((1, {GPU: 1}, {"affinity": apart}))
+    assert named(fit_manifest(xpuview, [*nodes, *running], roles)) == ["repels"]
