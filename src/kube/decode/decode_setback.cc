@@ -59,17 +59,19 @@ void DecodeSetback(const Field& status, const Pod& pod, Scheduling& scheduling) 
     }
   }
   if (pod.phase != "Pending") return;
+  Setback of_apps;
   status.ForEachField([&](const Field& field) {
     if (!pod.node_name.empty()) {
-      if (field.Is(8, "containerStatuses") || field.Is(10, "initContainerStatuses")) {
-        setback = DecodeWaiting(field, std::move(setback));
-      }
+      if (field.Is(8, "containerStatuses")) of_apps = DecodeWaiting(field, std::move(of_apps));
+      if (field.Is(10, "initContainerStatuses")) setback = DecodeWaiting(field, std::move(setback));
     } else if (field.Is(2, "conditions")) {
       setback = DecodeUnscheduled(field, std::move(setback));
     } else if (field.Is(11, "nominatedNodeName")) {
       scheduling.nominated_node = field.Text();
     }
   });
+  // Init containers come first, in whichever order the syntax has the two lists.
+  if (TellingOf(of_apps.reason) > TellingOf(setback.reason)) setback = std::move(of_apps);
 }
 
 }  // namespace xpuview::kube
