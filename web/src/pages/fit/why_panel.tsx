@@ -73,11 +73,11 @@ export function WhyOfJob({ job }: { job: Job }) {
   const mayBeRefused =
     status === "FAILED" && attempts.some((one) => one.status === "FAILED" && !one.startedAt);
   const waits = !over && [job, ...attempts].some((one) => one.status === "IN_QUEUE");
+  // Where an object has no UID, the ledger makes up a key with a slash in it.
+  const known = uid && !uid.includes("/") ? uid : name;
   // A running job is asked about too: the ledger has no attempt for a pod that was never made.
   const { data: why, error } = useLive<Why>(
-    over && !mayBeRefused
-      ? null
-      : withQuery("v1/why", { name: `${kind}/${uid ?? name}`, namespace }),
+    over && !mayBeRefused ? null : withQuery("v1/why", { name: `${kind}/${known}`, namespace }),
     { aside: true },
   );
   if (why) {
