@@ -12,7 +12,6 @@ from objects import node, pod
 from prometheus import Prometheus
 from readings import complaints, exporter_pod
 from records import features, hami_node, hami_pod
-from served import Served
 from series import (
     BLANK,
     MIB,
@@ -28,6 +27,7 @@ from series import (
     holder,
     npu,
 )
+from served import Served
 
 A10, H100 = "NVIDIA A10", "NVIDIA H100 80GB HBM3"
 LONG_AGO = 600  # Minutes.

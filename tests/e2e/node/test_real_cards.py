@@ -96,10 +96,12 @@ def test_why_a_pod_does_not_start_on_its_node(node):
         ("greedy", "kubelet-admission", "", GPU),
         ("imageless", "image-pull", "ErrImageNeverPull", "localhost/absent:1"),
     ):
-
-        def told(name=name, cause=cause):
+        # The kubelet's event may come before the pod's status.
+        def told(name=name, cause=cause, reason=reason):
             reply = node.server.call("GET", f"/v1/why?name=default/{name}")
-            return reply.status == 200 and reply.json["cause"] == cause and reply.json
+            if reply.status != 200 or reply.json["cause"] != cause:
+                return None
+            return reason in reply.json["events"][0]["reason"] and reply.json
 
         for answer in (node.until(told), direct.json("why --no-metrics", name)):
             assert [finding["cause"] for finding in answer["findings"]] == [cause]

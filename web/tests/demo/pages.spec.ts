@@ -36,7 +36,7 @@ test("the overview", async ({ page, demo }) => {
   await page.keyboard.press("Escape");
 
   // A queue holds it back, with no pod yet.
-  await page.getByRole("link", { name: "speech/sweep" }).click();
+  await page.getByRole("link", { name: "speech/sweep", exact: true }).click();
   await expect(fact(page, "Queue")).toHaveText("research");
 });
 
