@@ -116,8 +116,9 @@ std::int64_t BoundOf(Board& board, const Counts& wanted, Sites sites) {
   Rooms rooms;
   for (const std::size_t site : sites) {
     Counts& room = rooms.emplace_back(wanted.size());
-    for (std::size_t shape = 0; shape < room.size(); ++shape)
+    for (std::size_t shape = 0; shape < room.size(); ++shape) {
       room[shape] = board.RoomFor(site, shape);
+    }
   }
   for (const std::vector<double>& least : leasts) {
     shortfall = std::max(shortfall, ShortfallBy(board, wanted, least, sites, rooms));

@@ -70,8 +70,9 @@ std::set<std::string_view> EarlierStagesOf(Json object) {
   std::set<std::string_view> stages;
   object["spec"]["replicatedJobs"].ForEachElement([&](Json job) {
     job["dependsOn"].ForEachElement([&](Json other) {
-      if (other["status"].StringOrEmpty() == "Complete")
+      if (other["status"].StringOrEmpty() == "Complete") {
         stages.insert(other["name"].StringOrEmpty());
+      }
     });
   });
   return stages;
