@@ -78,6 +78,17 @@ if(XPUVIEW_TESTS)
   find_package(GTest REQUIRED)
   find_package(rapidcheck REQUIRED)
   enable_testing()
+  # All layers' tests are in one program, in a few batches. Each batch costs the compiler and
+  # clang-tidy far more for GoogleTest's and RapidCheck's headers than for its own lines.
+  add_executable(unit_tests)
+  set_target_properties(unit_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 18)
+  target_link_libraries(unit_tests PRIVATE test_support GTest::gmock GTest::gtest_main rapidcheck)
+  foreach(shard RANGE 3)
+    add_test(NAME unit-${shard} COMMAND unit_tests --gtest_brief=1)
+    # Property tests are seeded. Run the program directly for a fresh seed.
+    set_tests_properties(unit-${shard} PROPERTIES ENVIRONMENT
+      "RC_PARAMS=seed=1 max_success=300;GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${shard}")
+  endforeach()
 endif()
 
 include(GNUInstallDirs)

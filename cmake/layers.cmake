@@ -4,7 +4,7 @@
 # Declares the library of src/NAME. Its include path holds a link to its own folder and to those
 # of the layers that it USES, and nothing else, so an include against the flow does not compile.
 # A SMALL layer is one in which little time is spent, and is optimised for size, but for those of
-# its sources that are HOT.
+# its sources that are HOT. Its TESTS join the program unit_tests.
 function(xpuview_layer name)
   cmake_parse_arguments(arg "SMALL" "" "SOURCES;HOT;USES;LIBRARIES;TESTS" ${ARGN})
   set(include_dir ${PROJECT_BINARY_DIR}/include/${name})
@@ -22,11 +22,7 @@ function(xpuview_layer name)
   endif()
 
   if(XPUVIEW_TESTS AND arg_TESTS)
-    add_executable(${name}_test ${arg_TESTS})
-    target_link_libraries(${name}_test PRIVATE xpuview_${name} ${arg_LIBRARIES} test_support
-                                               GTest::gmock GTest::gtest_main rapidcheck)
-    add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
-    # Property tests are seeded. Run the binary directly for a fresh seed.
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
+    target_sources(unit_tests PRIVATE ${arg_TESTS})
+    target_link_libraries(unit_tests PRIVATE xpuview_${name} ${arg_LIBRARIES})
   endif()
 endfunction()

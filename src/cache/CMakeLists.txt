@@ -7,5 +7,5 @@ xpuview_layer(cache SMALL
 add_executable(watch_cache EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/bench/watch_cache.cc)
 target_link_libraries(watch_cache PRIVATE xpuview_cache)
 if(XPUVIEW_TESTS)
-  target_compile_definitions(cache_test PRIVATE XPUVIEW_FORMATS="${PROJECT_SOURCE_DIR}/tests/formats")
+  target_compile_definitions(unit_tests PRIVATE XPUVIEW_FORMATS="${PROJECT_SOURCE_DIR}/tests/formats")
 endif()

@@ -5,6 +5,6 @@ xpuview_layer(driver SMALL
   USES host
   LIBRARIES ${CMAKE_DL_LIBS} Threads::Threads
   TESTS kernel_line_test.cc kernel_log_test.cc)
-if(TARGET driver_test)
-  target_link_options(driver_test PRIVATE LINKER:--wrap=read)
+if(TARGET unit_tests)
+  target_link_options(unit_tests PRIVATE LINKER:--wrap=read)
 endif()

@@ -4,5 +4,5 @@ xpuview_layer(runtime SMALL
   USES host net
   TESTS disuse_test.cc holders_test.cc image_names_test.cc)
 if(XPUVIEW_TESTS)
-  target_compile_definitions(runtime_test PRIVATE FORMATS="${PROJECT_SOURCE_DIR}/tests/formats")
+  target_compile_definitions(unit_tests PRIVATE FORMATS="${PROJECT_SOURCE_DIR}/tests/formats")
 endif()
