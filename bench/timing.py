@@ -64,7 +64,9 @@ def run_once(contender: Contender, env: dict[str, str]) -> Figures:
             sys.exit(f"{contender.name} failed, or did not print {contender.expect!r}")
         if not contender.check(printed):
             sys.exit(f"{contender.name} gave a wrong answer")
-        return Figures(seconds, usage.ru_utime + usage.ru_stime, int(peak.read().split()[-1]) * 1024 / 1e6)
+        return Figures(
+            seconds, usage.ru_utime + usage.ru_stime, int(peak.read().split()[-1]) * 1024 / 1e6
+        )
 
 
 def compare(contenders: list[Contender], rounds: int, env: dict[str, str]) -> dict[str, Figures]:
