@@ -192,7 +192,7 @@ class Chooser {
 // them. It is empty if that is not enough, or they are too many to sift.
 std::vector<Victim> ClearPlaces(const Board& board, const Counts& wanted, const RunningJobs& jobs) {
   const std::vector<Site>& sites = board.ground().sites;
-  const std::int64_t all = std::accumulate(wanted.begin(), wanted.end(), std::int64_t{0});
+  const std::int64_t all = Total(wanted);
   Board cleared = board;
   std::vector<const Pod*> suspects;
   for (std::size_t site = 0; site < sites.size(); ++site) {
@@ -230,7 +230,7 @@ void SpareNeedless(Board board, const Counts& wanted, std::vector<Victim>& victi
   };
   for (const Victim& victim : victims) put(victim, -1);
   const std::vector<std::size_t> sites = SitesWithRoom(board);
-  const std::int64_t all = std::accumulate(wanted.begin(), wanted.end(), std::int64_t{0});
+  const std::int64_t all = Total(wanted);
   std::ranges::stable_sort(victims, std::greater(), &Victim::cost);
   std::erase_if(victims, [&](const Victim& victim) {
     put(victim, 1);

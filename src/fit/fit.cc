@@ -80,6 +80,12 @@ class Fitting {
  private:
   Board& sure() { return worst_ ? *worst_ : best_; }
 
+  // By a quota or an obstacle, whatever the nodes have.
+  bool IsStopped() const {
+    const auto has_obstacle = [](const PodNeeds& shape) { return shape.obstacle.has_value(); };
+    return !allowance_.findings.empty() || std::ranges::any_of(ground_.shapes, has_obstacle);
+  }
+
   void Decide() {
     const state::Cluster& cluster = ground_.cluster;
     const Packing hoped = Pack(best_, allowance_.counts, sites_);
@@ -92,9 +98,7 @@ class Fitting {
     for (const std::string& what : best_.repulsion().unevaluated()) {
       AddUnique(answer_.unevaluated, what);
     }
-    const auto is_stopped = [](const PodNeeds& shape) { return shape.obstacle.has_value(); };
-    if (!IsListed(Kind::kNode, cluster) && allowance_.findings.empty() &&
-        std::ranges::none_of(ground_.shapes, is_stopped)) {
+    if (!IsListed(Kind::kNode, cluster) && !IsStopped()) {
       answer_.at_most = answer_.wanted;
       answer_.unevaluated.emplace_back("the nodes, which were not read");
     }
@@ -158,10 +162,8 @@ class Fitting {
 
   void FindBlockers(Measurer measure) {
     const Counts& wanted = allowance_.counts;
-    const auto is_stopped = [](const PodNeeds& shape) { return shape.obstacle.has_value(); };
-    if (!allowance_.findings.empty() || std::ranges::any_of(ground_.shapes, is_stopped) ||
-        !IsListed(Kind::kPod, ground_.cluster) || !IsListed(Kind::kNode, ground_.cluster) ||
-        !CouldEverFit(ground_, wanted, answer_)) {
+    if (IsStopped() || !IsListed(Kind::kPod, ground_.cluster) ||
+        !IsListed(Kind::kNode, ground_.cluster) || !CouldEverFit(ground_, wanted, answer_)) {
       return;
     }
     const state::Cluster measured = measure();

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "scheme/scheme.h"
+#include "scheme/tally.h"
 
 namespace xpuview::fit {
 namespace {
@@ -85,13 +86,12 @@ void NoteUnevaluated(const state::Cluster& cluster, const PodNeeds& needs, Remar
                              (is_of_chips && pod.scheduling->scheduler == "volcano"))) {
       AddUnique(unevaluated, "Volcano's Ascend topology rules");
     }
-    constexpr std::int64_t kMebibyte = 1 << 20;
     if ((name == "nvidia.com/gpumem" || name == "volcano.sh/vgpu-memory") &&
-        amount.Whole() >= kMebibyte) {
-      remarks.Warn("misspelt",
-                   fmt::format("{0} is a number of MiB, so {1} is no card's size. "
-                               "Did you mean {0}={2}?",
-                               name, amount.ToString(), amount.Whole().value_or(0) / kMebibyte));
+        amount.Whole() >= scheme::kMebibyte) {
+      remarks.Warn("misspelt", fmt::format("{0} is a number of MiB, so {1} is no card's size. "
+                                           "Did you mean {0}={2}?",
+                                           name, amount.ToString(),
+                                           amount.Whole().value_or(0) / scheme::kMebibyte));
     }
     if (!amount.known()) {
       AddUnique(unevaluated, fmt::format("its request of {}, which is garbled", name));

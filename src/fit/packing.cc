@@ -11,10 +11,6 @@ namespace {
 using Sites = std::span<const std::size_t>;
 using Rooms = std::vector<Counts>;  // By place among those sites.
 
-std::int64_t Total(const Counts& counts) {
-  return std::accumulate(counts.begin(), counts.end(), std::int64_t{0});
-}
-
 // First the sites that the shapes to come cannot use, and of those the roomiest.
 void Fill(Board& board, std::size_t shape, std::int64_t pods, std::span<const std::size_t> later,
           Sites sites, Packing& packing) {
@@ -201,6 +197,10 @@ bool ShareCardsInParts(const Board& board, Sites sites) {
 }
 
 }  // namespace
+
+std::int64_t Total(const Counts& counts) {
+  return std::accumulate(counts.begin(), counts.end(), std::int64_t{0});
+}
 
 std::vector<std::size_t> LargestFirst(const Ground& ground) {
   const Measures& measures = ground.measures;

@@ -9,6 +9,7 @@
 namespace xpuview::fit {
 
 using Counts = std::vector<std::int64_t>;  // By shape.
+std::int64_t Total(const Counts& counts);
 
 struct Packing {
   struct Move {

@@ -12,8 +12,8 @@ std::optional<double> UnitsPerCard(const Pool& pool, double capacity) {
   const auto cards = static_cast<double>(pool.total.value_or(0));
   if (cards == 0 || pool.total_is_estimate || capacity == 0) return std::nullopt;
   const bool are_cards =
-      capacity == cards &&
-      (pool.resources.size() == 1 || pool.scheme == scheme::kWhole || pool.scheme == "topology");
+      capacity == cards && (pool.resources.size() == 1 || pool.scheme == scheme::kWhole ||
+                            pool.scheme == scheme::kTopology);
   const bool are_parts = pool.scheme == "neuron" || pool.scheme == "shared";
   if (!are_cards && !(are_parts && std::fmod(capacity, cards) == 0)) return std::nullopt;
   return capacity / cards;
