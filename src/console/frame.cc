@@ -39,6 +39,10 @@ void Means::Add(Time since, Time until, std::optional<double> value) {
   }
 }
 
+void Means::AddReading(Time since, Time until, std::optional<double> value) {
+  Add(since == frame_.until && until > since ? since - 1 : since, until, value);
+}
+
 Values Means::Take() const {
   Values values;
   for (const auto& [sum, seconds] : steps_) {

@@ -30,6 +30,8 @@ class Means {
   explicit Means(const Frame& frame) : frame_(frame), steps_(frame.points) {}
 
   void Add(Time since, Time until, std::optional<double> value);
+  // Also counts one that has only begun in the frame's closing second, which is the present.
+  void AddReading(Time since, Time until, std::optional<double> value);
   Values Take() const;
 
  private:

@@ -30,5 +30,17 @@ TEST(Means, WeighByTimeAndLeaveTheRestUnknown) {
   EXPECT_EQ(means.Take(), (Values{2, std::nullopt, 0, 0}));
 }
 
+TEST(Means, HaveAReadingOfThePresentInEverySecondOfItsMinute) {
+  constexpr Time kMinute = 1'800'000'000;
+  for (const Time window : {60, 3600, 86'400}) {
+    for (Time now = kMinute; now < kMinute + 60; ++now) {
+      Means means(Frame::Over(now - window, now));
+      means.AddReading(kMinute, kMinute + 60, 0.25);
+      means.AddReading(kMinute + 60, kMinute + 120, 1);
+      EXPECT_EQ(means.Take().back(), 0.25) << now - kMinute << " s into it, over " << window;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace xpuview::console

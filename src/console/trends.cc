@@ -49,7 +49,7 @@ void AddCardLines(Values shares, Curve curve, bool is_whole_card, Trend& trend) 
                                       {"powerWatts", &Gauges::watts}}) {
     Means means(trend.frame);
     for (const Stretch& stretch : curve.stretches) {
-      means.Add(stretch.since, stretch.until, stretch.gauges.*gauge);
+      means.AddReading(stretch.since, stretch.until, stretch.gauges.*gauge);
     }
     AddLine({metric, curve.source, means.Take(), curve.node, curve.card, is_whole_card}, trend);
   }
@@ -200,8 +200,8 @@ Result<Trend> TrendOfCluster(const Sources& sources, const Frame& frame,
     Means measured(frame);
     for (const auto& [since, until, load] : stretches) {
       if (load.measured == 0) continue;
-      busy.Add(since, until, load.busy);
-      measured.Add(since, until, load.measured);
+      busy.AddReading(since, until, load.busy);
+      measured.AddReading(since, until, load.measured);
     }
     return std::pair(busy.Take(), measured.Take());
   };
