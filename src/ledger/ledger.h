@@ -7,20 +7,9 @@
 
 #include "base/result.h"
 #include "ledger/answers.h"
+#include "ledger/options.h"
 
 namespace xpuview::ledger {
-
-// Who is told when jobs start and end.
-struct Subscriber {
-  std::string url;
-  bool model_only = false;
-  bool of_start = true;
-  bool of_end = true;
-  bool of_requests = false;             // Request-level jobs too.
-  std::vector<std::string> namespaces;  // Empty for all.
-  std::optional<FaultLevel> of_faults;  // From this level up.
-  bool of_violations = false;
-};
 
 // Signs of faults, each with one witness.
 struct FaultNews {
@@ -37,20 +26,6 @@ struct ViolationNews {
   std::function<std::string(std::size_t, const std::vector<std::string>&)> webhook_body;
 };
 
-struct LedgerOptions {
-  std::string path;        // Empty for one that lasts only as long as the object.
-  bool read_only = false;  // It must exist, and a server may be writing to it.
-  // Empty, when read-only, for the only one that it has.
-  std::string cluster = "default";
-  Time retention = 400 * Time{86'400};
-  Time request_retention = 7 * Time{86'400};
-  std::vector<Subscriber> subscribers;
-  bool own_webhooks_model_only = true;
-  std::function<std::string(const JobStatus&, bool model_only)> webhook_body;
-  std::function<Time()> clock = Now;
-  HoldTimes holds = kUsualHolds;
-};
-
 // What was still open when the ledger was last written.
 struct OpenItems {
   std::vector<std::string> pod_uids;
@@ -65,6 +40,8 @@ struct OutboxState {
   std::optional<Time> oldest;
 };
 
+class Store;
+
 // Thread-safe, and reads never wait for a write. A write that has returned survives a crash. One
 // that fails has changed nothing and may be made again; if the disk is full its error is kNoSpace.
 class Ledger {
@@ -73,6 +50,7 @@ class Ledger {
   // program's file, and a second writer.
   static Result<std::unique_ptr<Ledger>> Open(LedgerOptions options);
   ~Ledger();
+  Store& store();
 
   // Whether nothing was ever written to the file, of any cluster.
   Result<bool> IsEmpty();
