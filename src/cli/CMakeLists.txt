@@ -13,16 +13,4 @@ endif()
 
 add_executable(xpuview main.cc)
 target_link_libraries(xpuview PRIVATE xpuview_cli)
-install(TARGETS xpuview)
-
-if(NOT CMAKE_CROSSCOMPILING)
-  set(bash_script ${CMAKE_CURRENT_BINARY_DIR}/xpuview.bash)
-  set(zsh_script ${CMAKE_CURRENT_BINARY_DIR}/_xpuview)
-  add_custom_command(TARGET xpuview POST_BUILD
-    COMMAND xpuview completion bash > ${bash_script}
-    COMMAND xpuview completion zsh > ${zsh_script}
-    BYPRODUCTS ${bash_script} ${zsh_script})
-  install(FILES ${bash_script} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
-          RENAME xpuview)
-  install(FILES ${zsh_script} DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
-endif()
+include(${PROJECT_SOURCE_DIR}/cmake/install.cmake)
