@@ -117,7 +117,8 @@ constexpr auto kFlags = std::to_array<Flag>({
      Own<&Options::trusted_proxies>},
     {"anonymous-read", 0, "", kServeGroup, "Let anyone read without logging in",
      Own<&Options::anonymous_read>},
-    {"db", 0, "FILE", kLedgerGroup, "The ledger's file", Own<&Options::database>, Offer::kFiles},
+    {"db", 0, "FILE|URL", kLedgerGroup, "The ledger: a file, or a postgres:// URL",
+     Own<&Options::database>, Offer::kFiles},
     {"cluster-name", 0, "NAME", kLedgerGroup, "The cluster's name in the ledger",
      Own<&Options::cluster_name>},
 

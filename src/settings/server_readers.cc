@@ -73,6 +73,13 @@ Status CheckOrigin(const std::string& text) {
                 "an origin such as https://portal.example.com, with no final slash");
 }
 
+Status CheckAdvertised(const std::string& text) {
+  std::string_view rest = text;
+  const bool is_web = ConsumePrefix(rest, "https://") || ConsumePrefix(rest, "http://");
+  return Expect(is_web && IsAuthority(rest.substr(0, rest.find('/'))), text,
+                "a URL such as http://10.0.0.7:8750");
+}
+
 Status CheckNamespace(const std::string& text) {
   return Expect(IsMadeOf(text, "-") && text == Lowercase(text), text, "the name of a namespace");
 }
@@ -205,6 +212,8 @@ Status ReadServer(Json mapping, ServerSettings& server) {
        {"basePath", Text(server.base_path)},
        {"database", Text(server.database)},
        {"cluster", Text(server.cluster, CheckCluster)},
+       {"advertise", Text(server.advertise, CheckAdvertised)},
+       {"leaseFor", Span(server.lease_for, "2s", "5m")},
        {"tls", Mapping({{"cert", Text(server.certificate_file)}, {"key", Text(server.key_file)}})},
        {"retention", Span(server.retention, "1s", kCentury)},
        {"requestRetention", Span(server.request_retention, "1s", kCentury)},

@@ -45,6 +45,10 @@ struct ServerSettings {
   std::string base_path;  // As it was given.
   std::string database;
   std::string cluster = "default";
+  // The URL at which other replicas reach this one. Empty for the address from which it reaches
+  // PostgreSQL, and its port.
+  std::string advertise;
+  Time lease_for = 10;  // How long after a leader falls silent another replica takes over.
   std::string certificate_file;
   std::string key_file;
   Time retention = 400 * Time{86'400};

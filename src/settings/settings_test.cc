@@ -24,6 +24,8 @@ server:
   listen: "[::]:443"
   database: jobs.db
   cluster: prod-eu
+  advertise: https://a:1/gpus
+  leaseFor: 20s
   tls: {cert: c.pem, key: k.pem}
   basePath: /gpus
   retention: 2w
@@ -50,8 +52,8 @@ server:
       true, ElementsAre("xpuview"), false, ElementsAre("10.0.0.0/8", "::1"), "X-User", "X-Groups",
       ElementsAre("gpus.example"), ElementsAre("https://portal.example:8443"), 0);
   EXPECT_THAT(settings->server,
-              FieldsAre("[::]:443", "/gpus", "jobs.db", "prod-eu", "c.pem", "k.pem", 14 * 86'400,
-                        3600, 60, access, FieldsAre(2048, 9, 8, 7, 0, 6, 5),
+              FieldsAre("[::]:443", "/gpus", "jobs.db", "prod-eu", "https://a:1/gpus", 20, "c.pem",
+                        "k.pem", 14 * 86'400, 3600, 60, access, FieldsAre(2048, 9, 8, 7, 0, 6, 5),
                         testing::Contains(7200), FieldsAre(10, 60)));
 }
 
@@ -105,6 +107,8 @@ TEST(Settings, AMistakeNamesItsKey) {
            {"server: {listen: 8750}", "listen: '8750' is not a host and port"},
            {"server: {listen: 'a:65536'}", "listen: 'a:65536' is not"},
            {"server: {cluster: a b}", "cluster: 'a b' is not"},
+           {"server: {advertise: '10.0.0.7:8750'}", "advertise: '10.0.0.7:8750' is not a URL"},
+           {"server: {leaseFor: 1s}", "leaseFor: '1s' is not"},
            {"server: {tls: {cert: c}}", "tls: it needs both"},
            {"server: {retention: 400}",
             "retention: '400' is not a length of time, with its unit, from 1s to"},
