@@ -5,10 +5,8 @@
 namespace xpuview::ledger {
 namespace {
 
-// Each cluster counts its rows' IDs in a range of its own, so that writers share no counter.
-constexpr int kIdBits = 44;
-
 Id Enrol(sql::Connection& db, const std::string& name) {
+  db.LockSchema();
   if (const auto known = db.Number("SELECT id FROM clusters WHERE name = $1", name)) return *known;
   const Id id = db.Number("SELECT MAX(id) FROM clusters").value_or(-1) + 1;
   db.Run("INSERT INTO clusters (id, name, last_id) VALUES ($1, $2, $3)", id, name, id << kIdBits);
@@ -24,7 +22,7 @@ Id ChooseCluster(sql::Connection& db, const LedgerOptions& options) {
   }
   if (options.cluster.empty() && names.size() == 1) return id;
   db.Abort(FailAs(options.cluster.empty() ? ErrorKind::kAmbiguous : ErrorKind::kNotFound,
-                  "name one of the clusters in the ledger {}: {}", options.path,
+                  "name one of the clusters in the ledger {}: {}", NameOf(options.path),
                   names.empty() ? "it has none" : Join(names, ", "))
                .value());
   return 0;
@@ -41,11 +39,11 @@ Result<std::unique_ptr<Ledger>> Ledger::Open(LedgerOptions options) {
   ASSIGN_OR_RETURN(auto store, Store::Open(options.path, options.read_only));
   Id cluster = 0;
   if (options.read_only) {
-    RETURN_IF_ERROR(CheckVersion(*store, ReleasedMigrations(), options.path));
+    RETURN_IF_ERROR(CheckVersion(*store, ReleasedMigrations()));
     RETURN_IF_ERROR(
         store->Read([&](sql::Connection& db) { cluster = ChooseCluster(db, options); }));
   } else {
-    RETURN_IF_ERROR(Migrate(*store, ReleasedMigrations(), options.path));
+    RETURN_IF_ERROR(Migrate(*store, ReleasedMigrations()));
     RETURN_IF_ERROR(
         store->Write([&](sql::Connection& db) { cluster = Enrol(db, options.cluster); }));
   }

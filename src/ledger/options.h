@@ -22,7 +22,8 @@ struct Subscriber {
 };
 
 struct LedgerOptions {
-  std::string path;        // Empty for one that lasts only as long as the object.
+  // Or a postgres:// URL. Empty for one that lasts only as long as the object.
+  std::string path;
   bool read_only = false;  // It must exist, and a server may be writing to it.
   // Empty, when read-only, for the only one that it has.
   std::string cluster = "default";

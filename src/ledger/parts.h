@@ -1,7 +1,7 @@
 // What an open ledger is made of.
 #pragma once
 
-#include "ledger/schema.h"
+#include "ledger/migrate.h"
 #include "ledger/scope.h"
 
 namespace xpuview::ledger {

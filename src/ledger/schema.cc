@@ -2,8 +2,6 @@
 
 #include <array>
 
-#include "base/text.h"
-
 namespace xpuview::ledger {
 namespace {
 
@@ -344,42 +342,8 @@ CREATE INDEX violations_by_end ON violations (cluster, until, subject);
 
 constexpr std::array kReleased = {kVersion1, kVersion2, kVersion3};
 
-Error TooNew(std::string_view path, std::int64_t version, Migrations migrations) {
-  return Fail("the ledger {} has version {}, and this xpuview knows only up to {}. Upgrade xpuview",
-              path, version, migrations.size())
-      .value();
-}
-
 }  // namespace
 
-std::int64_t VersionOf(sql::Connection& db) {
-  return db.Number("SELECT MAX(version) FROM migrations").value_or(0);
-}
-
 Migrations ReleasedMigrations() { return kReleased; }
-
-Status Migrate(Store& store, Migrations migrations, std::string_view path) {
-  return store.Write([&](sql::Connection& db) {
-    db.Define("CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)");
-    std::int64_t version = VersionOf(db);
-    if (version > std::ssize(migrations)) db.Abort(TooNew(path, version, migrations));
-    for (; version < std::ssize(migrations); ++version) {
-      for (const std::string_view statement : Split(migrations[version], ';')) {
-        if (!Trim(statement).empty()) db.Define(Trim(statement));
-      }
-      db.Run("INSERT INTO migrations (version) VALUES ($1)", version + 1);
-    }
-  });
-}
-
-Status CheckVersion(Store& store, Migrations migrations, std::string_view path) {
-  std::int64_t version = 0;
-  RETURN_IF_ERROR(store.Read([&](sql::Connection& db) {
-    if (db.HasTables()) version = VersionOf(db);
-  }));
-  if (version > std::ssize(migrations)) return Failure(TooNew(path, version, migrations));
-  if (version == 0) return Fail("{} holds no ledger yet. `xpuview serve` writes one", path);
-  return {};
-}
 
 }  // namespace xpuview::ledger

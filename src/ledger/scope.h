@@ -10,6 +10,8 @@ namespace xpuview::ledger {
 
 // Of a row. Unique across tables and clusters, never used twice, and larger for later rows.
 using Id = std::int64_t;
+// Each cluster counts its rows' IDs in a range of its own, so that writers share no counter.
+inline constexpr int kIdBits = 44;
 
 inline constexpr Time kHour = 3600;
 inline constexpr Time kDay = 24 * kHour;

@@ -1,3 +1,5 @@
+#include "ledger/sqlite.h"
+
 #include <sqlite3.h>
 
 #include <algorithm>
@@ -7,33 +9,9 @@
 #include <filesystem>
 #include <unordered_map>
 
-#include "base/json.h"
-#include "base/json_syntax.h"
 #include "base/text.h"
-#include "ledger/sql.h"
 
 namespace xpuview::ledger::sql {
-
-struct Statement {
-  ~Statement() { sqlite3_finalize(handle); }
-  std::string text;
-  sqlite3_stmt* handle = nullptr;
-  bool is_running = false;
-  std::unique_ptr<Statement> twin;  // For a second run within the first.
-};
-
-struct Connection::Native {
-  ~Native() {
-    statements.clear();
-    sqlite3_close(handle);
-  }
-  sqlite3* handle = nullptr;
-  std::string path;
-  Access access = Access::kRead;
-  std::unordered_map<std::string_view, std::unique_ptr<Statement>> statements;
-  JsonParser parser;
-};
-
 namespace {
 
 // SQLite's application ID, and where a file's header has it.
@@ -41,16 +19,7 @@ constexpr std::string_view kMark = "xpuv";
 constexpr std::int64_t kMarkAsNumber = 0x78707576;
 constexpr std::size_t kMarkOffset = 68;
 
-// A path that starts with `file:`, or is `:memory:`, would mean something else to SQLite.
-int OpenFile(const std::string& path, int flags, sqlite3** handle) {
-  // Or every allocation of every connection would take one lock.
-  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-  const std::string plain = path.starts_with('/') ? path : "./" + path;
-  return sqlite3_open_v2(plain.c_str(), handle, flags | SQLITE_OPEN_NOMUTEX, nullptr);
-}
-
-// Reading it is safe without a lock, as no two threads share a connection.
-sqlite3_value* ValueOf(Cell cell) { return static_cast<sqlite3_value*>(cell.native); }
+using Handle = std::unique_ptr<sqlite3, decltype(&sqlite3_close)>;
 
 Error Damaged(std::string_view path) {
   return {ErrorKind::kFailed,
@@ -65,6 +34,179 @@ Failure CannotOpen(const std::string& path, sqlite3* handle) {
               cause != 0 ? std::strerror(cause) : sqlite3_errmsg(handle));
 }
 
+// A path that starts with `file:`, or is `:memory:`, would mean something else to SQLite.
+Result<Handle> OpenFile(const std::string& path, int flags) {
+  // Or every allocation of every connection would take one lock.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+  const std::string plain = path.starts_with('/') ? path : "./" + path;
+  sqlite3* opened = nullptr;
+  const int code = sqlite3_open_v2(plain.c_str(), &opened, flags | SQLITE_OPEN_NOMUTEX, nullptr);
+  Handle handle(opened, &sqlite3_close);
+  if (code != SQLITE_OK) return CannotOpen(path, opened);
+  sqlite3_busy_timeout(opened, 5000);
+  return handle;
+}
+
+// `errno` was 0 before the call that gave the code.
+Error ErrorOf(int code, sqlite3* handle, std::string_view path) {
+  // SQLite keeps no error number for a commit that fails.
+  const int cause = errno;
+  const bool is_system = code == SQLITE_IOERR || code == SQLITE_CANTOPEN;
+  if (code == SQLITE_FULL || (is_system && MeansNoSpace(cause))) return NoSpace(path);
+  if (code == SQLITE_CORRUPT) return Damaged(path);
+  const bool is_latest = sqlite3_errcode(handle) == code;
+  return {ErrorKind::kFailed,
+          fmt::format("the ledger {}: {}", path,
+                      is_latest ? sqlite3_errmsg(handle) : sqlite3_errstr(code))};
+}
+
+class Sqlite final : public Connection {
+ public:
+  Sqlite(Handle handle, std::string path, Access access)
+      : handle_(std::move(handle)), path_(std::move(path)), access_(access) {}
+
+  Status Configure() {
+    // The kernel's cache serves the rest, and does not count as our memory.
+    Run(access_ == Access::kRead ? "PRAGMA cache_size = -1500" : "PRAGMA cache_size = -3000");
+    Run("PRAGMA temp_store = MEMORY");
+    if (access_ != Access::kRead) {
+      Run(access_ == Access::kWrite ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = OFF");
+      // Before the log is turned on, so that the mark is in the file itself, where it is looked
+      // for.
+      if (Number("PRAGMA application_id") == 0) {
+        Run(fmt::format("PRAGMA application_id = {}", kMarkAsNumber));
+      }
+      std::string mode;
+      Query("PRAGMA journal_mode = WAL").Next(mode);
+      Run("PRAGMA journal_size_limit = 16777216");
+      if (mode != "wal" && !HasFailed()) {
+        return Fail("the file system of {} cannot keep a write-ahead log. Use a local disk", path_);
+      }
+    }
+    Run("SELECT COUNT(*) FROM sqlite_master");  // Any read opens the log.
+    return TakeOutcome();
+  }
+
+  void Begin() override { Run(access_ == Access::kRead ? "BEGIN" : "BEGIN IMMEDIATE"); }
+
+  Status End() override {
+    Run("COMMIT");
+    if (sqlite3_get_autocommit(handle_.get()) == 0) {
+      sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    }
+    return TakeOutcome();
+  }
+
+  void AbortAsDamaged() override { Abort(Damaged(path_)); }
+
+  void Define(std::string_view text) override {
+    // Either way, the table is then stored in the order of its key, with no second tree.
+    std::string own(text);
+    if (const std::size_t at = own.find("BIGINT PRIMARY KEY"); at != std::string::npos) {
+      own.replace(at, std::strlen("BIGINT"), "INTEGER");
+    } else if (Contains(own, "PRIMARY KEY")) {
+      own += " WITHOUT ROWID";
+    }
+    errno = 0;
+    if (!HasFailed()) Check(sqlite3_exec(handle_.get(), own.c_str(), nullptr, nullptr, nullptr));
+  }
+
+  // A file has one writer.
+  void LockSchema() override {}
+
+ private:
+  struct Prepared final : Statement {
+    explicit Prepared(Sqlite& of) : connection(of) {}
+    ~Prepared() override { sqlite3_finalize(handle); }
+
+    void Bind(int place, const Value& value) override {
+      // A null pointer would bind NULL.
+      const char* bytes = value.text.empty() ? "" : value.text.data();
+      connection.Check(value.is_null ? sqlite3_bind_null(handle, place)
+                       : value.type == Value::Type::kWhole
+                           ? sqlite3_bind_int64(handle, place, value.whole)
+                       : value.type == Value::Type::kReal
+                           ? sqlite3_bind_double(handle, place, value.real)
+                           : sqlite3_bind_text64(handle, place, bytes, value.text.size(),
+                                                 SQLITE_TRANSIENT, SQLITE_UTF8));
+    }
+
+    bool Step() override {
+      errno = 0;
+      const int code = sqlite3_step(handle);
+      if (code != SQLITE_ROW) connection.Check(code);
+      return code == SQLITE_ROW;
+    }
+
+    Value Read(int column, Value::Type type) override {
+      // Reading it is safe without a lock, as no two threads share a connection.
+      sqlite3_value* cell = sqlite3_column_value(handle, column);
+      Value value{type, sqlite3_value_type(cell) == SQLITE_NULL};
+      if (type == Value::Type::kWhole) {
+        value.whole = sqlite3_value_int64(cell);
+      } else if (type == Value::Type::kReal) {
+        value.real = sqlite3_value_double(cell);
+      } else if (const void* bytes = sqlite3_value_blob(cell)) {
+        // Asked for as text, it would be copied to gain a terminator.
+        value.text = {static_cast<const char*>(bytes),
+                      static_cast<std::size_t>(sqlite3_value_bytes(cell))};
+      }
+      return value;
+    }
+
+    void Finish() override {
+      sqlite3_reset(handle);
+      is_running = false;
+    }
+
+    Sqlite& connection;
+    std::string text;
+    sqlite3_stmt* handle = nullptr;
+    bool is_running = false;
+    std::unique_ptr<Prepared> twin;  // For a second run within the first.
+  };
+
+  Statement* Start(std::string_view text) override {
+    auto found = statements_.find(text);
+    if (found == statements_.end()) {
+      auto made = std::make_unique<Prepared>(*this);
+      made->text = text;
+      const std::string_view key = made->text;
+      found = statements_.emplace(key, std::move(made)).first;
+    }
+    Prepared* statement = found->second.get();
+    while (statement->is_running) {
+      if (!statement->twin) statement->twin = std::make_unique<Prepared>(*this);
+      statement = statement->twin.get();
+    }
+    if (statement->handle == nullptr) {
+      // SQLite would number $2 and $1 in their order of appearance.
+      std::string own(text);
+      std::replace(own.begin(), own.end(), '$', '?');
+      errno = 0;
+      Check(sqlite3_prepare_v3(handle_.get(), own.c_str(), -1, SQLITE_PREPARE_PERSISTENT,
+                               &statement->handle, nullptr));
+      if (HasFailed()) return nullptr;
+    }
+    statement->is_running = true;
+    return statement;
+  }
+
+  std::string_view ColumnsQuery() const override {
+    return "SELECT t.name, c.name, c.type FROM sqlite_master AS t, pragma_table_info(t.name) AS c "
+           "WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%' ORDER BY t.name, c.cid";
+  }
+
+  void Check(int code) {
+    if (code != SQLITE_OK && code != SQLITE_DONE) Abort(ErrorOf(code, handle_.get(), path_));
+  }
+
+  const Handle handle_;  // First, as it must outlive the statements.
+  const std::string path_;
+  const Access access_;
+  std::unordered_map<std::string_view, std::unique_ptr<Prepared>> statements_;
+};
+
 }  // namespace
 
 bool MeansNoSpace(int error_number) {
@@ -78,109 +220,15 @@ Error NoSpace(std::string_view path) {
                       path)};
 }
 
-Rows::~Rows() {
-  if (statement_ == nullptr) return;
-  sqlite3_reset(statement_->handle);
-  statement_->is_running = false;
-}
-
-bool Rows::Step() {
-  if (statement_ == nullptr || connection_->failure_) return false;
-  errno = 0;
-  const int code = sqlite3_step(statement_->handle);
-  if (code == SQLITE_ROW) return true;
-  connection_->Check(code);
-  sqlite3_reset(statement_->handle);
-  std::exchange(statement_, nullptr)->is_running = false;
-  return false;
-}
-
-void Rows::NoteDamage() const { connection_->AbortAsDamaged(); }
-
-Cell Rows::At(int column) const { return {sqlite3_column_value(statement_->handle, column)}; }
-
-bool Rows::IsNull(Cell cell) { return sqlite3_value_type(ValueOf(cell)) == SQLITE_NULL; }
-
-void Rows::Get(Cell cell, std::int64_t& value) { value = sqlite3_value_int64(ValueOf(cell)); }
-
-void Rows::Get(Cell cell, double& value) { value = sqlite3_value_double(ValueOf(cell)); }
-
-void Rows::Get(Cell cell, std::string_view& value) {
-  // Asked for as text, it would be copied to gain a terminator.
-  const void* bytes = sqlite3_value_blob(ValueOf(cell));
-  const auto size = static_cast<std::size_t>(sqlite3_value_bytes(ValueOf(cell)));
-  value = bytes == nullptr ? "" : std::string_view(static_cast<const char*>(bytes), size);
-}
-
-void Rows::Get(Cell cell, std::string& value) {
-  std::string_view text;
-  Get(cell, text);
-  value = text;
-}
-
-void Rows::Get(Cell cell, StringMap& value) const {
-  std::string_view text;
-  Get(cell, text);
-  value = {};
-  if (text == "{}") return;
-  const Result<Json> object = connection_->native_->parser.Parse(text);
-  if (!object) return NoteDamage();
-  std::vector<StringMap::Entry> entries;
-  entries.reserve(8);
-  object->ForEachMember([&](std::string_view key, Json member) {
-    entries.emplace_back(key, member.StringOrEmpty());
-  });
-  value = StringMap(std::move(entries));
-}
-
-void Rows::Bind(int place, std::nullopt_t) {
-  if (statement_ != nullptr) connection_->Check(sqlite3_bind_null(statement_->handle, place));
-}
-
-void Rows::Bind(int place, std::int64_t value) {
-  if (statement_ == nullptr) return;
-  connection_->Check(sqlite3_bind_int64(statement_->handle, place, value));
-}
-
-void Rows::Bind(int place, double value) {
-  if (statement_ == nullptr) return;
-  connection_->Check(sqlite3_bind_double(statement_->handle, place, value));
-}
-
-void Rows::Bind(int place, std::string_view value) {
-  if (statement_ == nullptr) return;
-  // A null pointer would bind NULL.
-  const char* bytes = value.empty() ? "" : value.data();
-  connection_->Check(sqlite3_bind_text64(statement_->handle, place, bytes, value.size(),
-                                         SQLITE_TRANSIENT, SQLITE_UTF8));
-}
-
-void Rows::Bind(int place, const StringMap& value) {
-  std::string text = "{";
-  for (const auto& [key, member] : value.Entries()) {
-    if (text.size() > 1) text += ',';
-    AppendJsonString(text, key);
-    text += ':';
-    AppendJsonString(text, member);
-  }
-  Bind(place, text + '}');
-}
-
-Connection::Connection(std::unique_ptr<Native> native) : native_(std::move(native)) {}
-Connection::~Connection() = default;
-
-Status Connection::Recognise(const std::string& path) {
-  Native native;
-  if (OpenFile(path, SQLITE_OPEN_READONLY, &native.handle) != SQLITE_OK) {
-    return CannotOpen(path, native.handle);
-  }
+Status RecogniseSqlite(const std::string& path) {
+  ASSIGN_OR_RETURN(const Handle handle, OpenFile(path, SQLITE_OPEN_READONLY));
   // A query could leave side files, and closing a descriptor of our own would drop the locks of
   // this process's other connections. So the header is read through SQLite's descriptor.
   sqlite3_file* file = nullptr;
-  sqlite3_file_control(native.handle, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+  sqlite3_file_control(handle.get(), "main", SQLITE_FCNTL_FILE_POINTER, &file);
   sqlite3_int64 size = 0;
   if (file == nullptr || file->pMethods->xFileSize(file, &size) != SQLITE_OK) {
-    return CannotOpen(path, native.handle);
+    return CannotOpen(path, handle.get());
   }
   if (size == 0) return {};
   std::array<char, 100> bytes{};
@@ -201,108 +249,35 @@ Status Connection::Recognise(const std::string& path) {
   return {};
 }
 
-Result<std::unique_ptr<Connection>> Connection::Open(const std::string& path, Access access) {
-  auto native = std::make_unique<Native>();
-  native->path = path;
-  native->access = access;
-  const int flags = access == Access::kRead ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
-  if (OpenFile(path, flags, &native->handle) != SQLITE_OK) return CannotOpen(path, native->handle);
-  sqlite3_busy_timeout(native->handle, 5000);
-  std::unique_ptr<Connection> connection(new Connection(std::move(native)));
-  // The kernel's cache serves the rest, and does not count as our memory.
-  connection->Run(access == Access::kRead ? "PRAGMA cache_size = -1500"
-                                          : "PRAGMA cache_size = -3000");
-  connection->Run("PRAGMA temp_store = MEMORY");
-  if (access != Access::kRead) {
-    connection->Run(access == Access::kWrite ? "PRAGMA synchronous = FULL"
-                                             : "PRAGMA synchronous = OFF");
-    // Before the log is turned on, so that the mark is in the file itself, where Recognise looks.
-    if (connection->Number("PRAGMA application_id") == 0) {
-      connection->Run(fmt::format("PRAGMA application_id = {}", kMarkAsNumber));
-    }
-    std::string mode;
-    connection->Query("PRAGMA journal_mode = WAL").Next(mode);
-    connection->Run("PRAGMA journal_size_limit = 16777216");
-    if (mode != "wal" && !connection->failure_) {
-      return Fail("the file system of {} cannot keep a write-ahead log. Use a local disk", path);
-    }
-  }
-  connection->HasTables();  // Any read opens the log.
-  if (connection->failure_) return Failure(*connection->failure_);
+Result<std::unique_ptr<Connection>> OpenSqlite(const std::string& path, Access access) {
+  ASSIGN_OR_RETURN(Handle handle, OpenFile(path, access == Access::kRead ? SQLITE_OPEN_READONLY
+                                                                         : SQLITE_OPEN_READWRITE));
+  auto connection = std::make_unique<Sqlite>(std::move(handle), path, access);
+  RETURN_IF_ERROR(connection->Configure());
   return connection;
 }
 
-void Connection::Begin() { Run(native_->access == Access::kRead ? "BEGIN" : "BEGIN IMMEDIATE"); }
-
-Status Connection::End() {
-  Run("COMMIT");
-  if (!failure_) return {};
-  if (sqlite3_get_autocommit(native_->handle) == 0) {
-    sqlite3_exec(native_->handle, "ROLLBACK", nullptr, nullptr, nullptr);
-  }
-  return Failure(*std::exchange(failure_, std::nullopt));
-}
-
-void Connection::Abort(Error error) {
-  if (!failure_) failure_ = std::move(error);
-}
-
-void Connection::AbortAsDamaged() { Abort(Damaged(native_->path)); }
-
-void Connection::Define(std::string_view text) {
-  // Either way, the table is then stored in the order of its key, with no second tree.
-  std::string own(text);
-  if (const std::size_t at = own.find("BIGINT PRIMARY KEY"); at != std::string::npos) {
-    own.replace(at, std::strlen("BIGINT"), "INTEGER");
-  } else if (Contains(own, "PRIMARY KEY")) {
-    own += " WITHOUT ROWID";
-  }
+Status CopySqlite(const std::string& path, const std::string& copy) {
+  ASSIGN_OR_RETURN(const Handle from, OpenFile(path, SQLITE_OPEN_READONLY));
+  ASSIGN_OR_RETURN(const Handle to, OpenFile(copy, SQLITE_OPEN_READWRITE));
   errno = 0;
-  if (!failure_) Check(sqlite3_exec(native_->handle, own.c_str(), nullptr, nullptr, nullptr));
-}
-
-bool Connection::HasTables() { return Number("SELECT COUNT(*) FROM sqlite_master") > 0; }
-
-Statement* Connection::Prepare(std::string_view text) {
-  if (failure_) return nullptr;
-  auto found = native_->statements.find(text);
-  if (found == native_->statements.end()) {
-    auto made = std::make_unique<Statement>();
-    made->text = text;
-    const std::string_view key = made->text;
-    found = native_->statements.emplace(key, std::move(made)).first;
+  sqlite3_backup* backup = sqlite3_backup_init(to.get(), "main", from.get(), "main");
+  int code = backup != nullptr ? sqlite3_backup_step(backup, -1) : sqlite3_errcode(to.get());
+  sqlite3_backup_finish(backup);
+  if (code != SQLITE_DONE) {
+    return Failure(ErrorOf(code, to.get(), code == SQLITE_CORRUPT ? path : copy));
   }
-  Statement* statement = found->second.get();
-  while (statement->is_running) {
-    if (!statement->twin) statement->twin = std::make_unique<Statement>();
-    statement = statement->twin.get();
-  }
-  if (statement->handle == nullptr) {
-    // SQLite would number $2 and $1 in their order of appearance.
-    std::string own(text);
-    std::replace(own.begin(), own.end(), '$', '?');
-    errno = 0;
-    Check(sqlite3_prepare_v3(native_->handle, own.c_str(), -1, SQLITE_PREPARE_PERSISTENT,
-                             &statement->handle, nullptr));
-    if (failure_) return nullptr;
-  }
-  statement->is_running = true;
-  return statement;
-}
-
-void Connection::Check(int code) {
-  if (code == SQLITE_OK || code == SQLITE_DONE) return;
-  // SQLite keeps no error number for a commit that fails.
-  const int cause = errno;
-  const bool is_system = code == SQLITE_IOERR || code == SQLITE_CANTOPEN;
-  if (code == SQLITE_FULL || (is_system && MeansNoSpace(cause))) {
-    return Abort(NoSpace(native_->path));
-  }
-  if (code == SQLITE_CORRUPT) return AbortAsDamaged();
-  const bool is_latest = sqlite3_errcode(native_->handle) == code;
-  Abort({ErrorKind::kFailed,
-         fmt::format("the ledger {}: {}", native_->path,
-                     is_latest ? sqlite3_errmsg(native_->handle) : sqlite3_errstr(code))});
+  // Pages are copied unread, so only this finds a copy that would be of no use.
+  std::string verdict;
+  const auto note = [](void* said, int /*count*/, char** values, char** /*names*/) {
+    *static_cast<std::string*>(said) = values[0];
+    return 0;
+  };
+  code = sqlite3_exec(to.get(), "PRAGMA journal_mode = DELETE; PRAGMA quick_check(1)", note,
+                      &verdict, nullptr);
+  if (code != SQLITE_OK && code != SQLITE_CORRUPT) return Failure(ErrorOf(code, to.get(), copy));
+  if (verdict != "ok") return Failure(Damaged(path));
+  return {};
 }
 
 }  // namespace xpuview::ledger::sql

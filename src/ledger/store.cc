@@ -9,32 +9,14 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "ledger/files.h"
+#include "ledger/postgres.h"
+#include "ledger/sqlite.h"
+
 namespace xpuview::ledger {
 namespace {
 
 constexpr std::size_t kMostReaders = 6;
-
-Failure CannotCreate(const std::string& path) {
-  if (sql::MeansNoSpace(errno)) return Failure(sql::NoSpace(path));
-  return Fail("cannot create {} for the ledger: {}", path, std::strerror(errno));
-}
-
-bool FileExists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
-
-// SQLite gives its side files the same mode.
-Status CreatePrivately(const std::string& path) {
-  for (std::size_t end = path.find('/', 1); end != std::string::npos;
-       end = path.find('/', end + 1)) {
-    const std::string folder = path.substr(0, end);
-    if (!FileExists(folder) && mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST) {
-      return CannotCreate(folder);
-    }
-  }
-  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  if (file < 0 && errno != EEXIST) return CannotCreate(path);
-  if (file >= 0) close(file);
-  return {};
-}
 
 // Two names for one file must lead to one lock.
 std::string LockPathOf(const std::string& path) {
@@ -45,17 +27,21 @@ std::string LockPathOf(const std::string& path) {
 
 }  // namespace
 
-Result<std::unique_ptr<Store>> Store::Open(const std::string& path, bool read_only) {
+Result<std::unique_ptr<Store>> Store::Open(const std::string& location, bool read_only) {
   std::unique_ptr<Store> store(new Store);
-  store->path_ = path;
-  if (read_only) {
-    if (!FileExists(path) && errno == ENOENT) {
+  store->name_ = location;
+  if (IsUrl(location)) {
+    ASSIGN_OR_RETURN(store->url_, PostgresUrl::Parse(location));
+    store->name_ = store->url_->name;
+    if (!read_only) store->writer_ = sql::OpenPostgres(*store->url_, sql::Access::kWrite);
+  } else if (read_only) {
+    if (!FileExists(location) && errno == ENOENT) {
       return FailAs(ErrorKind::kNotFound, "there is no ledger at {}. `xpuview serve` writes one",
-                    path);
+                    location);
     }
-    RETURN_IF_ERROR(sql::Connection::Recognise(path));
+    RETURN_IF_ERROR(sql::RecogniseSqlite(location));
   } else {
-    RETURN_IF_ERROR(path.empty() ? store->OpenNameless() : store->OpenForWriting());
+    RETURN_IF_ERROR(location.empty() ? store->OpenNameless() : store->OpenForWriting());
   }
   return store;
 }
@@ -68,42 +54,38 @@ Store::~Store() {
 }
 
 Status Store::OpenNameless() {
-  const char* parent = std::getenv("TMPDIR");
-  std::string folder =
-      fmt::format("{}/xpuview-XXXXXX", parent != nullptr && *parent != 0 ? parent : "/tmp");
-  if (mkdtemp(folder.data()) == nullptr) return CannotCreate(folder);
-  path_ = folder + "/ledger";
+  ASSIGN_OR_RETURN(const ScratchFile scratch, ScratchFile::InTemporaryFolder());
+  name_ = scratch.path();
   // Every connection is opened now, since none can be once the names are gone.
-  Status opened = [&]() -> Status {
-    RETURN_IF_ERROR(CreatePrivately(path_));
-    ASSIGN_OR_RETURN(writer_, sql::Connection::Open(path_, sql::Access::kWriteUnsynced));
-    for (; readers_ < kMostReaders; ++readers_) {
-      ASSIGN_OR_RETURN(auto reader, sql::Connection::Open(path_, sql::Access::kRead));
-      idle_readers_.push_back(std::move(reader));
-    }
-    return {};
-  }();
-  for (const char* suffix : {"", "-wal", "-shm"}) unlink((path_ + suffix).c_str());
-  rmdir(folder.c_str());
-  return opened;
+  ASSIGN_OR_RETURN(writer_, sql::OpenSqlite(name_, sql::Access::kWriteUnsynced));
+  for (; readers_ < kMostReaders; ++readers_) {
+    ASSIGN_OR_RETURN(auto reader, sql::OpenSqlite(name_, sql::Access::kRead));
+    idle_readers_.push_back(std::move(reader));
+  }
+  return {};
 }
 
-Status Store::OpenForWriting() {
-  RETURN_IF_ERROR(CreatePrivately(path_));
-  RETURN_IF_ERROR(sql::Connection::Recognise(path_));
-  const std::string lock_path = LockPathOf(path_);
+Status Store::KeepWritersOut() {
+  const std::string lock_path = LockPathOf(name_);
   lock_ = open(lock_path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
   if (lock_ < 0) return CannotCreate(lock_path);
   if (flock(lock_, LOCK_EX | LOCK_NB) != 0) {
     if (errno != EWOULDBLOCK) return Fail("cannot lock {}: {}", lock_path, std::strerror(errno));
     return Fail("another xpuview is writing to the ledger {}. Stop it, or name another file",
-                path_);
+                name_);
   }
+  return {};
+}
+
+Status Store::OpenForWriting() {
+  RETURN_IF_ERROR(CreatePrivately(name_));
+  RETURN_IF_ERROR(sql::RecogniseSqlite(name_));
+  RETURN_IF_ERROR(KeepWritersOut());
   struct stat file {};
-  if (stat(path_.c_str(), &file) == 0 && S_ISREG(file.st_mode) && file.st_size == 0) {
-    chmod(path_.c_str(), 0600);
+  if (stat(name_.c_str(), &file) == 0 && S_ISREG(file.st_mode) && file.st_size == 0) {
+    chmod(name_.c_str(), 0600);
   }
-  ASSIGN_OR_RETURN(writer_, sql::Connection::Open(path_, sql::Access::kWrite));
+  ASSIGN_OR_RETURN(writer_, sql::OpenSqlite(name_, sql::Access::kWrite));
   return {};
 }
 
@@ -111,7 +93,8 @@ Result<std::unique_ptr<sql::Connection>> Store::TakeReader() {
   std::unique_lock lock(readers_mutex_);
   reader_returned_.wait(lock, [&] { return !idle_readers_.empty() || readers_ < kMostReaders; });
   if (idle_readers_.empty()) {
-    auto opened = sql::Connection::Open(path_, sql::Access::kRead);
+    auto opened = url_ ? sql::OpenPostgres(*url_, sql::Access::kRead)
+                       : sql::OpenSqlite(name_, sql::Access::kRead);
     if (opened) ++readers_;
     return opened;
   }
@@ -132,11 +115,17 @@ Status Store::Read(Work work) {
 }
 
 Status Store::Write(Work work) {
-  if (!writer_) return Fail("the ledger {} is open for reading only", path_);
+  if (!writer_) return Fail("the ledger {} is open for reading only", name_);
   const std::lock_guard lock(writer_mutex_);
   writer_->Begin();
-  work(*writer_);
+  if (guard_) guard_(*writer_);
+  if (!writer_->HasFailed()) work(*writer_);
   return writer_->End();
+}
+
+void Store::GuardWrites(std::function<void(sql::Connection&)> guard) {
+  const std::lock_guard lock(writer_mutex_);
+  guard_ = std::move(guard);
 }
 
 }  // namespace xpuview::ledger

@@ -3,7 +3,7 @@
 
 #include <fstream>
 
-#include "ledger/schema.h"
+#include "ledger/migrate.h"
 #include "ledger/test_ledger.h"
 
 namespace xpuview::ledger {
@@ -50,7 +50,7 @@ class LedgerFile : public LedgerTest {
   Status MigrateWith(std::string_view next) const {
     std::vector<std::string_view> all(ReleasedMigrations().begin(), ReleasedMigrations().end());
     all.push_back(next);
-    return Migrate(*Must(Store::Open(options.path, false)), all, options.path);
+    return Migrate(*Must(Store::Open(options.path, false)), all);
   }
 
   ScratchFolder folder;

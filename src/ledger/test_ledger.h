@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -154,9 +155,14 @@ class ScratchFolder {
   std::string path_ = testing::TempDir() + "ledger-XXXXXX";
 };
 
+// On PostgreSQL if $XPUVIEW_TEST_POSTGRES has the URL of one.
 class TestLedger {
  public:
   TestLedger() {
+    static int count = 0;
+    if (const char* url = std::getenv("XPUVIEW_TEST_POSTGRES")) {
+      options.path = fmt::format("{}?schema=test_{}_{}", url, getpid(), ++count);
+    }
     options.clock = [this] { return now; };
     options.webhook_body = [](const JobStatus& job, bool model_only) {
       return fmt::format("{} {}{}", job.owner.name, NameOf(job.state), model_only ? " model" : "");

@@ -1,0 +1,7 @@
+foreach(name files lease location migrate postgres postgres_link postgres_text sql transfer)
+  target_sources(xpuview_ledger PRIVATE src/ledger/${name}.cc)
+endforeach()
+target_link_libraries(xpuview_ledger PRIVATE PkgConfig::pq PkgConfig::utf8proc)
+if(XPUVIEW_TESTS)
+  target_sources(unit_tests PRIVATE src/ledger/postgres_test.cc)
+endif()

@@ -1,0 +1,57 @@
+// Which of a cluster's servers may write to a ledger that they share.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string>
+
+#include "base/time.h"
+#include "ledger/store.h"
+
+namespace xpuview::ledger {
+
+// How the other replicas reach one.
+struct ReplicaAddress {
+  std::string url;
+  std::string secret;              // That they show it.
+  std::string certificate_digest;  // Empty for plain HTTP.
+  bool operator==(const ReplicaAddress&) const = default;
+};
+
+// One replica's side of it. The lease is a row in the database, and all its times are the
+// database's. Not thread-safe.
+class Lease {
+ public:
+  struct Standing {
+    std::int64_t term = 0;  // Rises with each change of the leader.
+    bool is_mine = false;
+    ReplicaAddress leader;  // Empty while there is none.
+    Milliseconds silence = 0;
+  };
+
+  // The store is PostgreSQL, has the cluster, and must outlive it. From now on the store writes
+  // only while this holds the lease, and the ledger's version is known.
+  static Result<std::unique_ptr<Lease>> Open(Store& store, const std::string& cluster, Time length);
+  // Gives the lease up.
+  ~Lease();
+
+  // Renews the lease, or takes it if it may. It may when its holder has been silent for its length,
+  // or for twice that if this replica does not see the cluster; and when this one has long seen
+  // the cluster while the holder has not. `seen_for` is absent while it does not.
+  Result<Standing> Tend(const ReplicaAddress& own, std::optional<Milliseconds> seen_for);
+
+ private:
+  Lease(Store& store, Time length);
+  void Guard(sql::Connection& db) const;
+  void Take(const ReplicaAddress& own, std::int64_t term);
+
+  Store& store_;
+  const Milliseconds length_;
+  const std::unique_ptr<sql::Connection> db_;  // Its own, so that a long write delays no renewal.
+  std::int64_t cluster_ = 0;
+  std::atomic<std::int64_t> term_ = 0;  // The last that was ours.
+  bool is_first_look_ = true;
+  bool is_in_touch_ = false;  // With the database.
+};
+
+}  // namespace xpuview::ledger

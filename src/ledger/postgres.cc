@@ -1,0 +1,170 @@
+#include "ledger/postgres.h"
+
+#include <deque>
+
+#include "base/text.h"
+#include "ledger/postgres_link.h"
+
+namespace xpuview::ledger::sql {
+namespace {
+
+// Many queries have no end, and are read only as far as they are needed. One with more rows than
+// the first figure is run again as a cursor, which costs a plan and two more round trips.
+constexpr int kMostRowsAtOnce = 256;
+constexpr int kRowsOfFetch = 2048;
+constexpr std::size_t kMostQueued = 1024;
+
+class Postgres final : public Connection {
+ public:
+  Postgres(PostgresUrl url, Access access, Milliseconds patience)
+      : url_(std::move(url)), access_(access), patience_(patience) {}
+
+  void Begin() override {
+    if (!link_ || !link_->IsSound()) Connect();
+    // A writer must see what was committed while it waited for a lock.
+    Queue(access_ == Access::kRead ? "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+                                   : "BEGIN ISOLATION LEVEL READ COMMITTED");
+  }
+
+  Status End() override {
+    Queue("COMMIT");
+    Await();
+    Status outcome = TakeOutcome();
+    // That ends the transaction, and what a failure has left of it. It also leaves a server that
+    // has become a standby.
+    if (!outcome) link_.reset();
+    return outcome;
+  }
+
+  void AbortAsDamaged() override {
+    Abort(Fail("the ledger {} has rows that make no sense. Restore a copy", url_.name).value());
+  }
+
+  void Define(std::string_view text) override {
+    // The ledger finds names by their start, so they must sort by their bytes.
+    constexpr std::string_view kType = " TEXT";
+    std::string own(text);
+    for (std::size_t at = 0; (at = own.find(kType, at)) != std::string::npos;) {
+      own.insert(at += kType.size(), R"( COLLATE "C")");
+    }
+    Queue(own, {}, /*recurs=*/false);
+  }
+
+  void LockSchema() override {
+    Run("SELECT pg_advisory_xact_lock(hashtext($1))", "xpuview " + url_.schema);
+    // IF NOT EXISTS would take the right to create one even then.
+    if (!Number("SELECT 1 FROM pg_namespace WHERE nspname = $1", url_.schema)) {
+      Define(fmt::format(R"(CREATE SCHEMA "{}")", url_.schema));
+    }
+  }
+
+ private:
+  class Running final : public Statement {
+   public:
+    Running(Postgres& connection, std::string_view text) : connection_(connection), text_(text) {}
+
+    void Bind(int /*place*/, const Value& value) override { parameters_.Add(value); }
+
+    bool Step() override {
+      if (row_ < 0) {
+        Send();
+      } else if (row_ + 1 == kRowsOfFetch && !cursor_.empty()) {
+        Fetch();
+      }
+      return ++row_ < rows_.size();
+    }
+
+    Value Read(int column, Value::Type type) override {
+      if (std::ssize(rooms_) <= column) rooms_.resize(column + 1);
+      return rows_.At(row_, column, type, rooms_[column]);
+    }
+
+    void Finish() override {
+      if (!cursor_.empty()) connection_.Queue("CLOSE " + cursor_, {}, /*recurs=*/false);
+      delete this;
+    }
+
+   private:
+    void Send() {
+      if (!text_.starts_with("SELECT")) return connection_.Queue(text_, parameters_);
+      const bool has_end = Contains(text_, " LIMIT ");
+      connection_.Queue(has_end ? text_ : fmt::format("{} LIMIT {}", text_, kMostRowsAtOnce + 1),
+                        parameters_);
+      rows_ = connection_.Await();
+      if (has_end || rows_.size() <= kMostRowsAtOnce) return;
+      cursor_ = fmt::format("c{}", ++connection_.last_cursor_);
+      connection_.Queue(fmt::format("DECLARE {} NO SCROLL CURSOR FOR {}", cursor_, text_),
+                        parameters_, /*recurs=*/false);
+      Fetch();
+    }
+
+    void Fetch() {
+      connection_.Queue(fmt::format("FETCH {} FROM {}", kRowsOfFetch, cursor_), {},
+                        /*recurs=*/false);
+      rows_ = connection_.Await();
+      row_ = -1;
+    }
+
+    Postgres& connection_;
+    const std::string text_;
+    PostgresParameters parameters_;
+    std::string cursor_;
+    PostgresRows rows_;
+    int row_ = -1;
+    std::deque<std::string> rooms_;  // By column.
+  };
+
+  Statement* Start(std::string_view text) override { return new Running(*this, text); }
+
+  std::string_view ColumnsQuery() const override {
+    return "SELECT table_name::text, column_name::text, data_type::text "
+           "FROM information_schema.columns WHERE table_schema = current_schema() "
+           "ORDER BY table_name, ordinal_position";
+  }
+
+  void Connect() {
+    link_.reset();
+    Result<std::unique_ptr<PostgresLink>> link = PostgresLink::Connect(url_, patience_);
+    if (!link) return Abort(link.error());
+    link_ = std::move(*link);
+    // Every query is written for an index. A plan is kept, so one that was made while its table
+    // was small must not read all of it.
+    for (const std::string& setting :
+         {fmt::format(R"(search_path = "{}")", url_.schema),
+          fmt::format("idle_in_transaction_session_timeout = {}",
+                      access_ == Access::kRead ? 0 : patience_),
+          std::string("enable_seqscan = off"), std::string("enable_bitmapscan = off"),
+          std::string("jit = off"), std::string("max_parallel_workers_per_gather = 0")}) {
+      Queue("SET " + setting, {}, /*recurs=*/false);
+    }
+    Await();
+  }
+
+  void Queue(const std::string& text, const PostgresParameters& parameters = {},
+             bool recurs = true) {
+    if (!HasFailed() && link_->queued() >= kMostQueued) Await();
+    if (!HasFailed()) link_->Queue(text, parameters, recurs);
+  }
+
+  PostgresRows Await() {
+    if (HasFailed()) return PostgresRows();
+    Result<PostgresRows> rows = link_->Await();
+    if (rows) return std::move(*rows);
+    Abort(rows.error());
+    return PostgresRows();
+  }
+
+  const PostgresUrl url_;
+  const Access access_;
+  const Milliseconds patience_;
+  std::unique_ptr<PostgresLink> link_;  // Null between a failure and the next transaction.
+  std::uint64_t last_cursor_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Connection> OpenPostgres(PostgresUrl url, Access access, Milliseconds patience) {
+  return std::make_unique<Postgres>(std::move(url), access, patience);
+}
+
+}  // namespace xpuview::ledger::sql

@@ -1,0 +1,169 @@
+// What only PostgreSQL has. tests/lab/postgres.py gives these, and all of the ledger's tests, one.
+#include <rapidcheck/gtest.h>
+
+#include <thread>
+
+#include "ledger/lease.h"
+#include "ledger/migrate.h"
+#include "ledger/postgres_text.h"
+#include "ledger/test_ledger.h"
+
+namespace xpuview::ledger {
+namespace {
+
+RC_GTEST_PROP(StoredText, GivesAnyBytesBack, (const std::string& start, const std::string& end)) {
+  const std::string bytes = start + "\xF4\x8F\xB9\x81" + end;
+  const std::string stored = sql::ToStoredText(bytes);
+  std::string room;
+  RC_ASSERT(stored.find('\0') == std::string::npos);
+  RC_ASSERT(sql::FromStoredText(stored, room) == bytes);
+}
+
+TEST(StoredText, IsTheSameForUsualText) {
+  EXPECT_EQ(sql::ToStoredText("é/训练 🙂"), "é/训练 🙂");
+}
+
+TEST(LedgersName, NeverHasThePassword) {
+  EXPECT_EQ(NameOf("postgresql://ada:hunter2@db:5433/gpus?schema=east&sslmode=require\n"),
+            "postgres://db:5433/gpus?schema=east");
+  EXPECT_EQ(NameOf("postgres://db/gpus?password=hunter2"), "postgres://db/gpus");
+  EXPECT_EQ(NameOf("some/file.db"), "some/file.db");
+  for (const std::string password :
+       {"a@hunter2", "a/hunter2", "hunter2/a", "hunter2%zz", "a?hunter2=b", "a/b?hunter2=c",
+        "a/?schema=hunter2", "hunter2 a"}) {
+    for (const std::string scheme : {"postgres", "mysql"}) {
+      const Result<PostgresUrl> url =
+          PostgresUrl::Parse(scheme + "://ada:" + password + "@db/gpus");
+      const std::string told = url ? url->name : url.error().message;
+      EXPECT_FALSE(Contains(told, "hunter2")) << told;
+    }
+  }
+}
+
+class OnPostgres : public LedgerTest {
+ protected:
+  void SetUp() override {
+    if (options.path.empty()) GTEST_SKIP() << "run it through tests/lab/postgres.py";
+  }
+
+  struct Replica : TestLedger {
+    Replica(const std::string& location, const std::string& name)
+        : address{name, name + "-secret"} {
+      options.path = location;
+      lease = Must(Lease::Open(ledger().store(), options.cluster, /*length=*/60));
+    }
+    bool Leads(std::optional<Milliseconds> seen_for = 0) const {
+      return Must(lease->Tend(address, seen_for)).is_mine;
+    }
+    bool Writes(const std::string& pod) {
+      return ledger().Record({.pods = {Running(pod, 0)}}).has_value();
+    }
+
+    ReplicaAddress address;
+    std::unique_ptr<Lease> lease;
+  };
+
+  void Run(const std::string& statement) {
+    Must(ledger().store().Write([&](sql::Connection& db) { db.Define(statement); }));
+  }
+  // Of a holder that has not given it up, the time for which the database has run counts too.
+  void LetLeaseRunOutFor(int seconds) {
+    Run(fmt::format("UPDATE leaders SET url = '', renewed = now() - INTERVAL '{} s'",
+                    60 + seconds));
+  }
+};
+
+TEST_F(OnPostgres, OnlyTheLeaderWritesAndADeposedOneNoLonger) {
+  Replica first(options.path, "first");
+  Replica second(options.path, "second");
+  EXPECT_FALSE(first.Writes("before"));
+  EXPECT_TRUE(first.Leads());
+  EXPECT_FALSE(second.Leads());
+  EXPECT_TRUE(first.Writes("a"));
+  EXPECT_FALSE(second.Writes("b"));
+  LetLeaseRunOutFor(1);
+  EXPECT_FALSE(second.Leads(/*seen_for=*/std::nullopt));
+  EXPECT_TRUE(second.Leads());
+  EXPECT_FALSE(first.Writes("c"));
+  EXPECT_FALSE(first.Leads());
+  EXPECT_TRUE(second.Writes("d"));
+  EXPECT_EQ(Found("uid-before") + Found("uid-a") + Found("uid-b") + Found("uid-c") + Found("uid-d"),
+            "uid-auid-d");
+  second.lease.reset();
+  EXPECT_TRUE(first.Leads());
+}
+
+TEST_F(OnPostgres, AWriteThatIsUnderWayWhenItsLeaderIsDeposedIsUndone) {
+  Replica first(options.path, "first");
+  Replica second(options.path, "second");
+  ASSERT_TRUE(first.Leads());
+  const Status written = first.ledger().store().Write([&](sql::Connection& db) {
+    db.Run("INSERT INTO observed (cluster, since, until) VALUES (0, 1, 2)");
+    EXPECT_EQ(db.Number("SELECT until FROM observed"), 2);
+    LetLeaseRunOutFor(1);
+    EXPECT_TRUE(second.Leads());
+  });
+  EXPECT_FALSE(written);
+  EXPECT_EQ(Must(ledger().LastObserved()), std::nullopt);
+}
+
+TEST_F(OnPostgres, AMigrationLeavesABackupAndStopsOlderServers) {
+  Replica older(options.path, "older");
+  ASSERT_TRUE(older.Leads() && older.Writes("p"));
+  std::vector<std::string_view> all(ReleasedMigrations().begin(), ReleasedMigrations().end());
+  all.emplace_back("DELETE FROM pods; DROP TABLE absent;");
+  EXPECT_FALSE(Migrate(ledger().store(), all));
+  EXPECT_TRUE(older.Writes("q"));
+  all.back() = "DELETE FROM pods;";
+  Must(Migrate(ledger().store(), all));
+  EXPECT_FALSE(older.Writes("r"));
+  EXPECT_TRUE(Contains(Ledger::Open(options).error().message, "Upgrade xpuview"));
+  TestLedger backup;
+  backup.options.path = fmt::format("{}_v{}", options.path, ReleasedMigrations().size());
+  EXPECT_EQ(backup.Found("uid-p") + backup.Found("uid-q"), "uid-puid-q");
+}
+
+TEST_F(OnPostgres, ServersThatStartTogetherEachGetTheirCluster) {
+  std::vector<std::jthread> servers;
+  for (const char* name : {"a", "b", "c", "a"}) {
+    servers.emplace_back(
+        [this, name] { EXPECT_TRUE(Ledger::Open({.path = options.path, .cluster = name})); });
+  }
+  servers.clear();
+  Must(ledger().store().Read([](sql::Connection& db) {
+    EXPECT_EQ(db.Number("SELECT COUNT(DISTINCT last_id) FROM clusters"), 4);
+  }));
+}
+
+TEST_F(LedgerTest, AQueryGivesAllItsRowsAlsoWithinAnother) {
+  constexpr std::int64_t kRows = 4100;
+  Must(ledger().store().Write([](sql::Connection& db) {
+    for (std::int64_t i = 1; i <= kRows; ++i) {
+      db.Run("INSERT INTO observed (cluster, since, until) VALUES (0, $1, $2)", -i, i);
+    }
+    const auto query = [&](std::int64_t last) {
+      return db.Query("SELECT since FROM observed WHERE until <= $1 ORDER BY until", last);
+    };
+    sql::Rows outer = query(kRows);
+    std::int64_t since = 0;
+    for (const std::int64_t last : {0, 256, 257, 2048, 2049, 4096}) {
+      EXPECT_TRUE(outer.Next(since));
+      std::int64_t count = 0;
+      for (sql::Rows inner = query(last); inner.Next(since);) EXPECT_EQ(since, -++count);
+      EXPECT_EQ(count, last);
+    }
+    while (outer.Next(since)) continue;
+    EXPECT_EQ(since, -kRows);
+  }));
+}
+
+TEST_F(LedgerTest, TextOfAnyBytesIsKept) {
+  const std::string odd("a\0b\xff'$1\\", 8);
+  Tell(0, Running("w", 0));
+  Must(ledger().RecordRequests("uid-w", {{odd, 0, {}, 1, State::kFailed, odd}}));
+  EXPECT_EQ(Get(odd).reason, odd);
+  EXPECT_EQ(Found("a"), "");
+}
+
+}  // namespace
+}  // namespace xpuview::ledger
