@@ -9,7 +9,7 @@ namespace xpuview::cli {
 const std::vector<Command>& Commands() {
   static const std::vector<Command> kCommands = [] {
     std::vector<Command> all = command::ServedCommands();
-    all.push_back(ServeCommand());
+    all.insert(all.end(), {ServeCommand(), BackupCommand(), MigrateCommand()});
 #ifdef XPUVIEW_HAS_AGENT
     all.insert(all.end(), {AgentCommand(), WhoamiCommand()});
 #endif

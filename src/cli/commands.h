@@ -18,6 +18,8 @@ const std::vector<Command>& Commands();
 
 // Those that no server runs.
 Command ServeCommand();
+Command BackupCommand();
+Command MigrateCommand();
 Command AgentCommand();
 Command WhoamiCommand();
 Command CompletionCommand();
