@@ -2,6 +2,7 @@ foreach(name files lease location migrate postgres postgres_link postgres_text s
   target_sources(xpuview_ledger PRIVATE src/ledger/${name}.cc)
 endforeach()
 target_link_libraries(xpuview_ledger PRIVATE PkgConfig::pq PkgConfig::utf8proc)
+target_sources(xpuview_view PRIVATE src/view/backlog.cc)
 target_sources(xpuview_cli PRIVATE src/cli/ledger_copies.cc)
 if(XPUVIEW_TESTS)
   target_sources(unit_tests PRIVATE src/ledger/postgres_test.cc)

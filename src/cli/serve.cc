@@ -72,13 +72,12 @@ Status RunServe(const Options& options, Context& /*context*/) {
   server::Setup setup{.is_demo = options.demo};
   ASSIGN_OR_RETURN(setup.settings, local.Settings());
   settings::ServerSettings& settings = setup.settings.server;
+  if (std::string named = net::ProcessEnvironment("XPUVIEW_DB"); !named.empty()) {
+    settings.database = std::move(named);
+  }
   // Made-up or saved objects must not end the jobs of a real ledger unasked.
   if (options.demo || !options.files.empty()) settings.database.clear();
   ApplyFlags(options, settings);
-  if (Contains(settings.database, "://")) {
-    return FailAs(ErrorKind::kUsage,
-                  "the ledger is an SQLite file, so --db is a path and not a URL");
-  }
   ASSIGN_OR_RETURN(const state::UsageOptions usage, UsageOptionsOf(options, setup.settings));
   if (!options.no_metrics) setup.usage = usage;
   state::Needs needs = state::ServingNeeds(setup.settings.catalog);
@@ -109,6 +108,7 @@ Command ServeCommand() {
           .examples =
               "  xpuview serve                     # then: export XPUVIEW_ENDPOINT=127.0.0.1:8750\n"
               "  xpuview serve --demo\n"
+              "  xpuview serve --db postgres://xpuview@db/xpuview --cluster-name east\n"
               "  xpuview serve --listen :8750 --auth-tokens --tls-cert tls.crt --tls-key tls.key\n",
           .groups = command::kServeGroup | command::kLedgerGroup | command::kSourceGroup |
                     command::kMetricsGroup | command::kConnectionGroup | command::kGeneralGroup,

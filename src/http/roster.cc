@@ -120,7 +120,8 @@ std::string_view LimitReached(const ServerOptions& options, const Peer& peer, st
                               std::size_t of_peer) {
   if (in_all >= options.most_connections) return "connections";
   // A proxy or a port forward on this machine speaks for many.
-  if (!peer.is_loopback && of_peer >= options.most_connections_of_peer) {
+  if (!peer.is_loopback && of_peer >= options.most_connections_of_peer &&
+      !(options.speaks_for_many && options.speaks_for_many(peer.address))) {
     return "connections of one client";
   }
   return {};

@@ -59,6 +59,7 @@ struct Server::Parts {
   ServerOptions options;
   std::string url;
   bool is_loopback = false;
+  std::mutex certificate_mutex;  // Only the server's thread changes it.
   std::optional<Certificate> certificate;
   Handler handler;
   std::shared_ptr<Mailbox> mailbox;
@@ -134,6 +135,7 @@ bufferevent* Server::Parts::NewSocket() {
   if (!certificate) {
     socket = bufferevent_socket_new(base.get(), -1, BEV_OPT_CLOSE_ON_FREE);
   } else {
+    const std::lock_guard lock(certificate_mutex);
     certificate->Refresh();
     if (ssl_st* session = certificate->NewSession()) {
       socket = bufferevent_openssl_socket_new(base.get(), -1, session, BUFFEREVENT_SSL_ACCEPTING,
@@ -219,6 +221,11 @@ const std::string& Server::url() const { return parts_->url; }
 bool Server::IsLoopback() const { return parts_->is_loopback; }
 
 std::size_t Server::connections() const { return parts_->connections; }
+
+std::string Server::certificate_digest() const {
+  const std::lock_guard lock(parts_->certificate_mutex);
+  return parts_->certificate ? parts_->certificate->digest() : "";
+}
 
 void Server::Start(Handler handler) {
   const std::lock_guard lock(parts_->mutex);

@@ -21,6 +21,8 @@ struct ServerOptions {
   std::size_t most_header_bytes = std::size_t{32} << 10;
   std::size_t most_connections = 10'000;
   std::size_t most_connections_of_peer = 256;
+  // Whether an address is spared that limit. It is asked on the server's thread.
+  std::function<bool(const std::string&)> speaks_for_many;
   // For a whole request to arrive, however steadily it trickles; and for a client to take more.
   Milliseconds patience = 10'000;
   Milliseconds idle_timeout = 120'000;  // Between requests.
@@ -48,6 +50,8 @@ class Server {
   // Whether only this machine can reach it.
   bool IsLoopback() const;
   std::size_t connections() const;
+  // Of the one that it shows now. Empty for plain HTTP.
+  std::string certificate_digest() const;
 
   void Start(Handler handler);
   // Takes no more requests, ends the streams, gives other replies so long to finish, and returns

@@ -5,6 +5,7 @@
 #include <openssl/ssl.h>
 #include <sys/stat.h>
 
+#include <array>
 #include <cerrno>
 #include <cstring>
 
@@ -43,6 +44,15 @@ Result<Owned<EVP_PKEY>> ReadKey(const std::string& path) {
 }
 
 }  // namespace
+
+std::string DigestOf(const x509_st* certificate) {
+  std::array<unsigned char, EVP_MAX_MD_SIZE> bytes{};
+  unsigned size = 0;
+  X509_digest(certificate, EVP_sha256(), bytes.data(), &size);
+  std::string digest;
+  for (unsigned i = 0; i < size; ++i) digest += fmt::format("{:02x}", bytes[i]);
+  return digest;
+}
 
 Certificate::Certificate(std::string certificate_file, std::string key_file)
     : certificate_file_(std::move(certificate_file)),
@@ -110,6 +120,7 @@ Status Certificate::Read() {
     ERR_clear_error();
     return Fail("the TLS key {} does not match the certificate {}", key_file_, certificate_file_);
   }
+  digest_ = DigestOf(SSL_CTX_get0_certificate(context.get()));
   context_ = std::move(context);
   return {};
 }

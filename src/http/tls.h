@@ -7,8 +7,12 @@
 
 struct ssl_ctx_st;
 struct ssl_st;
+struct x509_st;
 
 namespace xpuview::http {
+
+// Its SHA-256, in hexadecimal.
+std::string DigestOf(const x509_st* certificate);
 
 // The server's certificate, which follows its files. Not thread-safe.
 class Certificate {
@@ -19,6 +23,7 @@ class Certificate {
   void Refresh();
   // The caller owns it. Null when memory has run out.
   ssl_st* NewSession() const;
+  const std::string& digest() const { return digest_; }
 
  private:
   Certificate(std::string certificate_file, std::string key_file);
@@ -29,6 +34,7 @@ class Certificate {
   std::string key_file_;
   std::string stamp_;  // Of the files as they were last read, for good or ill.
   Owned<ssl_ctx_st> context_;
+  std::string digest_;
 };
 
 }  // namespace xpuview::http

@@ -104,11 +104,22 @@ void AgentDesk::Tick() {
 
 void AgentDesk::Keep(FunctionRef<bool(const std::string& node)> exists) {
   const std::lock_guard lock(mutex_);
-  std::erase_if(lines_, [&](const auto& entry) {
-    if (entry.second.held || !entry.second.errands.empty() || exists(entry.first)) return false;
-    fleet_.Forget(entry.first);
-    return true;
-  });
+  for (const auto hosts = fleet_.Current(); const std::shared_ptr<const Host>& host : *hosts) {
+    if (exists(host->node)) continue;
+    const auto line = lines_.find(host->node);
+    if (line != lines_.end() && (line->second.held || !line->second.errands.empty())) continue;
+    lines_.erase(host->node);
+    fleet_.Forget(host->node);
+  }
+}
+
+void AgentDesk::Abandon() {
+  const std::lock_guard lock(mutex_);
+  for (auto& [node, line] : lines_) {
+    Answer(line);
+    line = {.errands = std::move(line.errands)};
+  }
+  progressed_.notify_all();
 }
 
 void AgentDesk::Close() {

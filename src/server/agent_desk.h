@@ -35,6 +35,8 @@ class AgentDesk {
   void Tick();
   // Drops the agents of nodes that are gone.
   void Keep(FunctionRef<bool(const std::string& node)> exists);
+  // Answers all calls, and forgets how far each agent has got, as another replica takes them.
+  void Abandon();
   // Answers all calls, and holds no more.
   void Close();
 

@@ -44,12 +44,18 @@ void AgentScribe::Run() {
   constexpr Milliseconds kShortestGap = 50;
   constexpr std::chrono::milliseconds kRetryInterval{500};
   bool has_trouble = false;
+  std::int64_t term = services_.leadership->term();
   while (services_.stop.Sleep(has_trouble ? kRetryInterval.count() : kShortestGap)) {
     {
       std::unique_lock lock(mutex_);
       added_.wait_for(lock, kRetryInterval, [&] { return is_ending_ || !arrived_.empty(); });
       if (is_ending_) return;
       tasks_.splice(tasks_.end(), arrived_);
+    }
+    if (const std::int64_t was = std::exchange(term, services_.leadership->term());
+        was != 0 && was != term) {
+      tasks_.clear();
+      services_.agents->Abandon();
     }
     if (tasks_.empty() || !services_.recorder->HasCaughtUp()) continue;
     // First, so that a fault finds the job that was on its card.

@@ -44,12 +44,15 @@ std::string WebhookBody(const Fault& fault, const std::vector<std::string>& name
 class FaultKeeper::Parts {
  public:
   Parts(state::Live& live, const state::LiveUsage* usage, ledger::Ledger& ledger,
-        const HoldTimes& holds, std::function<void()> on_write, std::vector<Fault> known)
-      : live_(live), usage_(usage), ledger_(ledger), holds_(holds), on_write_(std::move(on_write)) {
-    FaultMemory::ByNode by_node;
-    for (Fault& fault : known) by_node[fault.node].push_back(std::move(fault));
-    memory_.Take(std::move(by_node), Now());
-    Publish();
+        const Leadership& leadership, const HoldTimes& holds, std::function<void()> on_write,
+        std::vector<Fault> known)
+      : live_(live),
+        usage_(usage),
+        ledger_(ledger),
+        leadership_(leadership),
+        holds_(holds),
+        on_write_(std::move(on_write)) {
+    TakeAll(std::move(known));
     thread_ = std::thread([this] { Run(); });
   }
   ~Parts() {
@@ -96,6 +99,13 @@ class FaultKeeper::Parts {
     if (memory_.Age(now)) Publish();
     const Result<state::Cluster> cluster = Current();
     if (!cluster) return {};
+    if (const std::int64_t term = leadership_.term(); term == 0 || term != term_) {
+      // The leadership tells of a ledger that cannot be read.
+      if (!ReadAll(term) || term == 0) {
+        earlier_.TakeUsageOf(*cluster);
+        return {};
+      }
+    }
     std::erase_if(hosts_lag_until_, [](const auto& entry) { return entry.second <= Uptime(); });
     std::vector<Fault> news;
     for (const state::SharedNode& index : cluster->nodes()) {
@@ -214,6 +224,21 @@ class FaultKeeper::Parts {
     return Reload(nodes);
   }
 
+  Status ReadAll(std::int64_t term) {
+    ASSIGN_OR_RETURN(std::vector<Fault> known, ledger_.Faults({.since = Now()}));
+    TakeAll(std::move(known));
+    term_ = term;
+    return {};
+  }
+
+  void TakeAll(std::vector<Fault> known) {
+    FaultMemory::ByNode by_node;
+    for (const auto& entry : memory_.known()) by_node.try_emplace(entry.first);
+    for (Fault& fault : known) by_node[fault.node].push_back(std::move(fault));
+    memory_.Take(std::move(by_node), Now());
+    Publish();
+  }
+
   Status Reload(const std::vector<std::string>& nodes) {
     const Time now = Now();
     FaultMemory::ByNode recorded;
@@ -230,6 +255,7 @@ class FaultKeeper::Parts {
   state::Live& live_;
   const state::LiveUsage* const usage_;
   ledger::Ledger& ledger_;
+  const Leadership& leadership_;
   const HoldTimes holds_;
   const std::function<void()> on_write_;
   Stop stop_;
@@ -237,7 +263,8 @@ class FaultKeeper::Parts {
   std::atomic<bool> has_objects_ = false;
   std::atomic<bool> has_readings_ = false;
 
-  std::mutex mutex_;  // Guards the rest, and is held while writing, so that they stay in step.
+  std::mutex mutex_;       // Guards the rest, and is held while writing, so that they stay in step.
+  std::int64_t term_ = 0;  // In which all was last read.
   FaultMemory memory_;
   std::map<std::string, Remembered, std::less<>> of_objects_;
   std::map<std::string, Milliseconds, std::less<>> hosts_lag_until_;
@@ -248,14 +275,12 @@ class FaultKeeper::Parts {
 FaultKeeper::FaultKeeper(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 FaultKeeper::~FaultKeeper() = default;
 
-Result<std::unique_ptr<FaultKeeper>> FaultKeeper::Start(state::Live& live,
-                                                        const state::LiveUsage* usage,
-                                                        ledger::Ledger& ledger,
-                                                        const HoldTimes& holds,
-                                                        std::function<void()> on_write) {
+Result<std::unique_ptr<FaultKeeper>> FaultKeeper::Start(
+    state::Live& live, const state::LiveUsage* usage, ledger::Ledger& ledger,
+    const Leadership& leadership, const HoldTimes& holds, std::function<void()> on_write) {
   ASSIGN_OR_RETURN(std::vector<Fault> known, ledger.Faults({.since = Now()}));
-  return std::unique_ptr<FaultKeeper>(new FaultKeeper(
-      std::make_unique<Parts>(live, usage, ledger, holds, std::move(on_write), std::move(known))));
+  return std::unique_ptr<FaultKeeper>(new FaultKeeper(std::make_unique<Parts>(
+      live, usage, ledger, leadership, holds, std::move(on_write), std::move(known))));
 }
 
 Status FaultKeeper::Record(const std::string& node, const std::vector<FaultSign>& signs) {

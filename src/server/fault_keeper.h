@@ -8,19 +8,19 @@
 
 #include "ledger/ledger.h"
 #include "model/fault_sign.h"
+#include "server/leadership.h"
 #include "state/live_usage.h"
 
 namespace xpuview::server {
 
 // Agents' events are brought to it. For all else, and for deadlines, it looks at the cluster on a
-// thread of its own. Thread-safe.
+// thread of its own. A follower only reads what the leader has recorded. Thread-safe.
 class FaultKeeper {
  public:
   // All must outlive it, and `usage` may be null. `on_write` is called after each write.
-  static Result<std::unique_ptr<FaultKeeper>> Start(state::Live& live,
-                                                    const state::LiveUsage* usage,
-                                                    ledger::Ledger& ledger, const HoldTimes& holds,
-                                                    std::function<void()> on_write);
+  static Result<std::unique_ptr<FaultKeeper>> Start(
+      state::Live& live, const state::LiveUsage* usage, ledger::Ledger& ledger,
+      const Leadership& leadership, const HoldTimes& holds, std::function<void()> on_write);
   ~FaultKeeper();
 
   // Returns once they are on record and their cards are held. Telling it the same again changes

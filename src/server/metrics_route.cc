@@ -14,6 +14,7 @@ void AddOwnMetrics(const Services& services, render::Exposition& out) {
   out.Family("build_info", "Always 1, with the version.");
   out.Add({{"version", XPUVIEW_VERSION}}, 1);
   add("ready", "1 once the first lists are in.", services.recorder->HasCaughtUp());
+  add("leader", "1 on the replica that records and sends webhooks.", services.leadership->Leads());
   add("ledger_up", "0 while the ledger cannot be written.", !services.recorder->Trouble());
   add("connections", "Open connections.", services.http->connections());
   add("streams", "Open event streams and watches.", services.streams.load());

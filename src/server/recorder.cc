@@ -28,18 +28,28 @@ std::function<bool(const ledger::JobFact&)> WebhookTest(const settings::WebhookS
   };
 }
 
+Warning Unwritten(Time since, std::string_view cause) {
+  return {"unavailable", std::string(command::kLedgerSource), "",
+          fmt::format("the ledger has not been written since {}: {}", FormatTime(since), cause)};
+}
+
 }  // namespace
 
 Recorder::Recorder(state::Live& live, ledger::Ledger& ledger, const ledger::OpenItems& open,
+                   const Leadership& leadership, const Mirror* mirror,
                    const settings::Settings& settings, std::function<void()> on_write)
     : live_(live),
       ledger_(ledger),
-      usage_interval_(settings.server.usage_interval),
-      demo_resumed_(live.is_demo() ? open.observed_until : std::nullopt),
+      leadership_(leadership),
+      mirror_(mirror),
+      settings_(settings),
       on_write_(std::move(on_write)),
       subscription_(live.Subscribe(kMostChanges)),
-      chronicler_(open, WebhookTest(settings.webhooks)),
-      thread_([this] { Run(); }) {}
+      term_(leadership.term()),
+      backlog_(kMostChanges) {
+  if (mirror == nullptr) Begin(open);
+  thread_ = std::thread([this] { Run(); });
+}
 
 Recorder::~Recorder() {
   stop_.Request();
@@ -52,10 +62,77 @@ void Recorder::Run() {
   for (bool is_last = false; !is_last;) {
     is_last = stop_.requested();
     std::optional<view::Chronicler::News> news = subscription_->Await(is_last ? 0 : kTick);
-    if (news && !Tell(std::move(*news))) return;
-    if (news && !is_last) PruneIfDue();
+    if (!news) continue;
+    if (mirror_ != nullptr) backlog_.Note(*news);
+    if (const std::int64_t term = leadership_.term(); std::exchange(term_, term) != term) {
+      chronicler_.reset();
+    }
+    if (term_ != 0 && !chronicler_) TakeOver(*news);
+    if (!chronicler_) {
+      Follow(news->cluster);
+    } else if (!Tell(std::move(*news))) {
+      chronicler_.reset();
+      if (stop_.requested()) return;
+    } else if (!is_last) {
+      PruneIfDue();
+    }
   }
-  static_cast<void>(chronicler_.Flush([this](const ledger::Batch& batch) { return Write(batch); }));
+  if (!chronicler_) return;
+  static_cast<void>(
+      chronicler_->Flush([this](const ledger::Batch& batch) { return Write(batch); }));
+}
+
+void Recorder::Begin(const ledger::OpenItems& open) {
+  chronicler_ = std::make_unique<view::Chronicler>(open, WebhookTest(settings_.webhooks));
+  demo_resumed_ = live_.is_demo() ? open.observed_until : std::nullopt;
+}
+
+// A watch that is behind the last leader's would take that one's newest pods for vanished.
+void Recorder::TakeOver(view::Chronicler::News& news) {
+  constexpr Time kUsualLead = 2;
+  const std::optional<Time> since = backlog_.whole_since();
+  if (!since) return;
+  const Result<ledger::OpenItems> open = ledger_.StillOpen();
+  if (!open) return;
+  if (live_.is_watched()) {
+    // A clock that is well behind the last leader's is not waited for.
+    const Time lead = news.at - open->observed_until.value_or(0);
+    if (since <= open->observed_until && std::abs(lead) <= kUsualLead) return;
+  }
+  Begin(*open);
+  if (!live_.is_watched()) return;
+  backlog_.ReplayIn(news);
+  news.overflowed = false;
+  chronicler_->AssumeWatched(*since, news);
+}
+
+void Recorder::Follow(const state::Cluster& cluster) {
+  constexpr Milliseconds kInterval = 500;
+  if (Uptime() < next_look_) return;
+  const Result<std::optional<Time>> observed = ledger_.LastObserved();
+  const std::optional<std::string> cause =
+      observed ? leadership_.Trouble() : observed.error().message;
+  if (observed) ShowMissing();
+  next_look_ = Uptime() + kInterval;
+  NoteProgress(cluster.provenance(), observed.value_or(ToldUntil()));
+  {
+    const std::lock_guard lock(mutex_);
+    groups_.emplace(state::Cluster({}, {})).TakeGroupsOf(cluster);
+    trouble_.reset();
+    if (cause) trouble_ = Unwritten(told_until_.value_or(Now()), *cause);
+  }
+  if (term_ == 0 && !cause && *observed && mirror_->HasCaughtUp() &&
+      !has_caught_up_.exchange(true)) {
+    Log(Level::kInfo, "ready");
+  }
+}
+
+void Recorder::NoteProgress(const Provenance& provenance, std::optional<Time> told_until) {
+  if (told_until) backlog_.Confirm(*told_until);
+  const std::lock_guard lock(mutex_);
+  told_until_ = told_until;
+  of_cluster_ = {};
+  of_cluster_.NoteGapsOf(provenance);
 }
 
 Status Recorder::Tell(view::Chronicler::News news) {
@@ -68,12 +145,13 @@ Status Recorder::Tell(view::Chronicler::News news) {
     Log(Level::kError,
         "too many changes waited for the ledger, so pods that came and went meanwhile are lost");
   }
+  const Time usage_interval = settings_.server.usage_interval;
   Time measured = 0;
   {
     const std::lock_guard lock(mutex_);
     groups_.emplace(state::Cluster({}, {})).TakeGroupsOf(news.cluster);
     news.cluster.TakeUsageOf(usage_);
-    const bool agents_are_due = news.at - measured_at_ >= usage_interval_ &&
+    const bool agents_are_due = news.at - measured_at_ >= usage_interval &&
                                 std::ranges::any_of(news.cluster.hosts(), [](const auto& host) {
                                   return !host->cards.empty();
                                 });
@@ -81,7 +159,7 @@ Status Recorder::Tell(view::Chronicler::News news) {
       has_new_usage_ = false;
       // A reading does not speak for a long silence before it.
       const Time since_last = news.at - std::exchange(measured_at_, news.at);
-      measured = since_last <= 2 * usage_interval_ ? since_last : usage_interval_;
+      measured = since_last <= 2 * usage_interval ? since_last : usage_interval;
     }
   }
   if (measured > 0) state::AddHostUsage(news.cluster, {}, /*takes_stale=*/false);
@@ -95,19 +173,14 @@ Status Recorder::Tell(view::Chronicler::News news) {
     writing = std::async(std::launch::async, &Recorder::Write, this, std::move(batch));
     return {};
   };
-  RETURN_IF_ERROR(chronicler_.Tell(news, measured, write));
+  RETURN_IF_ERROR(chronicler_->Tell(news, measured, write));
   RETURN_IF_ERROR(await());
-  {
-    const std::lock_guard lock(mutex_);
-    told_until_ = chronicler_.told_until();
-    of_cluster_ = {};
-    of_cluster_.NoteGapsOf(provenance);
-  }
+  NoteProgress(provenance, chronicler_->told_until());
   if (!has_caught_up_.exchange(true)) Log(Level::kInfo, "ready");
   return {};
 }
 
-// Fails only when we are stopping.
+// Fails only when we are stopping, or have been deposed.
 Status Recorder::Write(const ledger::Batch& batch) {
   constexpr Milliseconds kRetryInterval = 1000;
   while (true) {
@@ -120,14 +193,12 @@ Status Recorder::Write(const ledger::Batch& batch) {
       } else if (!status && !trouble_) {
         Log(Level::kError, "cannot write the ledger, and will keep trying",
             {{"detail", status.error().message}});
-        trouble_ = {"unavailable", std::string(command::kLedgerSource), "",
-                    fmt::format("the ledger has not been written since {}: {}", FormatTime(Now()),
-                                status.error().message)};
+        trouble_ = Unwritten(Now(), status.error().message);
       }
     }
     if (status) break;
     has_caught_up_ = true;
-    if (!stop_.Sleep(kRetryInterval)) return status;
+    if (!stop_.Sleep(kRetryInterval) || leadership_.term() != term_) return status;
   }
   if (!batch.nodes.empty() || !batch.gone_nodes.empty() || !batch.vanished_nodes.empty()) {
     ShowMissing();

@@ -102,8 +102,21 @@ Result<Router::Route> Router::RouteOf(Call& call) {
 }
 
 void Router::Handle(std::shared_ptr<http::Exchange> exchange) {
+  if (services_.relay && Relay::IsOfReplica(exchange->request())) {
+    Result<std::shared_ptr<http::Exchange>> relayed = services_.relay->Receive(exchange);
+    if (!relayed) return Call(std::move(exchange), services_.replies).Refuse(relayed.error());
+    exchange = std::move(*relayed);
+    if (exchange->request().path == kEchoRoute) return Echo(std::move(exchange));
+  }
   const auto call = std::make_shared<Call>(std::move(exchange), services_.replies);
   Guarded(*call, [&] { return Begin(call); });
+}
+
+void Router::Echo(std::shared_ptr<http::Exchange> exchange) {
+  const auto call = std::make_shared<Call>(std::move(exchange), services_.replies);
+  agents_->Post(call->request().peer, [this, call] {
+    Guarded(*call, [&] { return ServeEchoes(*call, *services_.fleet); });
+  });
 }
 
 Status Router::Begin(const SharedCall& call) {
@@ -149,6 +162,10 @@ Status Router::Begin(const SharedCall& call) {
     return wrong_method(path == "/v1/session" || takes_body ? "GET, HEAD, POST"
                         : route.writes                      ? "POST"
                                                             : "GET, HEAD");
+  }
+  // Signing in and out changes only a cookie.
+  if (route.writes && route.needs_login && !services_.leadership->Leads()) {
+    return services_.relay->Pass(call);
   }
   if (services_.gate->IsOpen() && route.pace != Pace::kQuick && route.pace != Pace::kAgent) {
     return Admit(call, route);

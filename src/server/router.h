@@ -29,6 +29,7 @@ class Router {
   };
 
   static Result<Route> RouteOf(Call& call);
+  void Echo(std::shared_ptr<http::Exchange> exchange);
   Status Begin(const SharedCall& call);
   Status Admit(const SharedCall& call, const Route& route);
   Status StartStream(const SharedCall& call, const Route& route);

@@ -40,7 +40,8 @@ void ReturnFreeMemory() {
 #endif
 }
 
-http::ServerOptions HttpOptionsOf(const settings::ServerSettings& settings) {
+http::ServerOptions HttpOptionsOf(const Services& services) {
+  const settings::ServerSettings& settings = services.settings.server;
   const settings::LimitSettings& limits = settings.limits;
   return {.address = settings.listen,
           .certificate_file = settings.certificate_file,
@@ -48,6 +49,10 @@ http::ServerOptions HttpOptionsOf(const settings::ServerSettings& settings) {
           .most_body_bytes = static_cast<std::size_t>(limits.body_bytes),
           .most_connections = static_cast<std::size_t>(limits.connections),
           .most_connections_of_peer = static_cast<std::size_t>(limits.connections_of_client),
+          .speaks_for_many =
+              [&services](const std::string& address) {
+                return services.relay && services.relay->IsFollower(address);
+              },
           .patience = limits.patience * 1000};
 }
 
@@ -98,34 +103,44 @@ Result<std::unique_ptr<Server>> Server::Start(Setup setup) {
                    access::Gate::Open({settings.access, settings.limits.requests_per_second,
                                        is_loopback, setup.api},
                                       services.stop));
-  ASSIGN_OR_RETURN(services.http, http::Server::Listen(HttpOptionsOf(settings)));
+  ASSIGN_OR_RETURN(services.http, http::Server::Listen(HttpOptionsOf(services)));
   if (services.http->IsLoopback() != is_loopback) {
     return Fail("{} has named two addresses in turn. Give an IP address", settings.listen);
   }
   ASSIGN_OR_RETURN(services.ledger, ledger::Ledger::Open(LedgerOptionsOf(services.settings)));
-  if (setup.is_demo) {
+  ASSIGN_OR_RETURN(services.leadership, Leadership::Start(services.ledger->store(), *services.http,
+                                                          settings, !setup.api));
+  const Leadership& leadership = *services.leadership;
+  if (setup.is_demo && leadership.Leads()) {
     ASSIGN_OR_RETURN(const state::Reading demo, setup.objects->Read());
     RETURN_IF_ERROR(WriteDemoHistory(demo.cluster, Now(), *services.ledger));
   }
   ASSIGN_OR_RETURN(const ledger::OpenItems open, services.ledger->StillOpen());
   ASSIGN_OR_RETURN(services.sender,
-                   webhook::Sender::Start(services.settings.webhooks, *services.ledger));
+                   webhook::Sender::Start(services.settings.webhooks, *services.ledger,
+                                          [&leadership] { return leadership.Leads(); }));
 
   Log(Level::kInfo, "listening",
       {{"url", services.http->url()},
        {"console", services.http->url() + settings.base_path + '/'},
-       {"ledger", settings.database.empty() ? "temporary" : settings.database},
+       {"ledger", settings.database.empty() ? "temporary" : services.ledger->store().name()},
        {"version", XPUVIEW_VERSION}});
   if (settings.access.tokens && !services.http->IsLoopback() && settings.certificate_file.empty()) {
     Log(Level::kWarning, "callers' tokens travel in the clear; give --tls-cert and --tls-key");
   }
   services.api = setup.api;
   services.fleet = std::make_unique<state::Fleet>(settings.agents);
+  if (leadership.HasReplicas()) {
+    ASSIGN_OR_RETURN(auto forwarder, http::Forwarder::Start());
+    services.relay =
+        std::make_unique<Relay>(leadership, std::move(forwarder), services.gate->IsOpen());
+    services.mirror = std::make_unique<Mirror>(leadership, *services.relay, *services.fleet);
+  }
   services.live = std::make_unique<state::Live>(std::move(setup.objects), setup.is_demo,
                                                 [&services] { return services.fleet->Current(); });
-  services.recorder =
-      std::make_unique<Recorder>(*services.live, *services.ledger, open, services.settings,
-                                 [&services] { services.sender->Wake(); });
+  services.recorder = std::make_unique<Recorder>(*services.live, *services.ledger, open, leadership,
+                                                 services.mirror.get(), services.settings,
+                                                 [&services] { services.sender->Wake(); });
   if (setup.usage) {
     services.usage = std::make_unique<state::LiveUsage>(
         *services.live, state::LiveUsage::Options{*setup.usage, setup.api, settings.usage_interval,
@@ -133,9 +148,9 @@ Result<std::unique_ptr<Server>> Server::Start(Setup setup) {
                                                     services.recorder->NoteUsage(polled);
                                                   }});
   }
-  ASSIGN_OR_RETURN(services.faults,
-                   FaultKeeper::Start(*services.live, services.usage.get(), *services.ledger,
-                                      settings.holds, [&services] { services.sender->Wake(); }));
+  ASSIGN_OR_RETURN(services.faults, FaultKeeper::Start(*services.live, services.usage.get(),
+                                                       *services.ledger, leadership, settings.holds,
+                                                       [&services] { services.sender->Wake(); }));
   services.agents = std::make_unique<AgentDesk>(
       *services.fleet, settings.agents,
       [&services](AgentEvents events) { services.scribe->Add(std::move(events)); });
@@ -163,6 +178,7 @@ std::optional<Error> Server::Check() {
   constexpr Milliseconds kTrimInterval = 5000;
   parts_->services.pages.DropExpired();
   parts_->services.agents->Tick();
+  parts_->services.leadership->NoteSight(parts_->services.live->IsCurrent());
   if (Uptime() >= parts_->next_trim) {
     ForgetGoneAgents(parts_->services);
     ReturnFreeMemory();

@@ -23,13 +23,17 @@ namespace xpuview::server {
 // All of it is thread-safe.
 struct Services {
   Stop stop;
+  ReplyCounts replies{};
   settings::Settings settings;
   std::unique_ptr<http::Server> http;
   std::unique_ptr<access::Gate> gate;
   std::unique_ptr<ledger::Ledger> ledger;
+  std::unique_ptr<Leadership> leadership;
+  std::unique_ptr<Relay> relay;  // Null without replicas, as is the mirror.
   std::unique_ptr<webhook::Sender> sender;
   std::shared_ptr<kube::Credentials> api;  // Null unless the cluster is live.
   std::unique_ptr<state::Fleet> fleet;
+  std::unique_ptr<Mirror> mirror;
   std::unique_ptr<state::Live> live;
   std::unique_ptr<Recorder> recorder;
   std::unique_ptr<state::LiveUsage> usage;  // Null under --no-metrics.
@@ -41,7 +45,6 @@ struct Services {
   ClusterTrends trends;
   Pages pages;
   std::atomic<std::int64_t> streams = 0;
-  ReplyCounts replies{};
 
   // Agents send theirs whether or not metrics are read.
   bool HasUsage() const { return usage || !fleet->Current()->empty(); }

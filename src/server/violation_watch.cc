@@ -11,6 +11,8 @@
 namespace xpuview::server {
 namespace {
 
+constexpr Milliseconds kWhileNotWatching = 200;
+
 // A job that is made again under its name is another.
 std::string SubjectOf(const view::Violation& violation) {
   return violation.job ? violation.key + '@' + violation.job->owner.uid : violation.key;
@@ -34,21 +36,30 @@ ViolationWatch::~ViolationWatch() {
 }
 
 void ViolationWatch::Run() {
+  std::int64_t done = 0;
+  do {
+    const std::int64_t term = services_.leadership->term();
+    if (term == 0 || term == done) continue;
+    if (const Result<std::vector<std::string>> recorded = services_.ledger->OpenViolations()) {
+      WatchDuring(done = term, *recorded);
+    }
+  } while (stop_.Sleep(kWhileNotWatching));
+}
+
+void ViolationWatch::WatchDuring(std::int64_t term, const std::vector<std::string>& recorded) {
   constexpr Time kLongestInterval = 15;
-  constexpr Milliseconds kWhileNotWatching = 200;
   const settings::Settings& settings = services_.settings;
   const Milliseconds interval = std::min(settings.server.usage_interval, kLongestInterval) * 1000;
-  const std::vector<std::string> recorded =
-      services_.ledger->OpenViolations().value_or(std::vector<std::string>());
   if (std::ranges::none_of(settings.webhooks.receivers, &settings::Receiver::of_violations)) {
     // Nobody would see them end, and a later receiver has yet to hear of them.
     if (recorded.empty()) return;
     static_cast<void>(services_.ledger->RecordViolations({.ended = recorded}));
     return;
   }
+  open_.clear();
   for (const std::string& subject : recorded) open_[subject] = false;
   const auto subscription = services_.live->Subscribe(/*most_changes=*/0);
-  for (bool was_sound = true; !stop_.requested();) {
+  for (bool was_sound = true; !stop_.requested() && services_.leadership->term() == term;) {
     const std::optional<view::ViolationsAnswer> answer = Find(*subscription);
     const Status status = answer && !services_.stop.requested() ? Tell(*answer) : Status();
     if (std::exchange(was_sound, status.has_value()) && !status) {

@@ -15,7 +15,7 @@ namespace xpuview::server {
 
 struct Services;
 
-// Works on a thread of its own, for as long as a receiver wants violations.
+// Works on a thread of its own, while this replica leads and a receiver wants violations.
 class ViolationWatch {
  public:
   // All the other services have started, and outlive it.
@@ -24,6 +24,7 @@ class ViolationWatch {
 
  private:
   void Run();
+  void WatchDuring(std::int64_t term, const std::vector<std::string>& recorded);
   // Absent while the cluster is not being watched.
   std::optional<view::ViolationsAnswer> Find(state::Live::Subscription& subscription) const;
   Status Tell(const view::ViolationsAnswer& answer);

@@ -35,26 +35,84 @@ std::vector<std::string> Fleet::Take(wire::Report& report, bool is_new_run) {
   std::shared_ptr<const Host> earlier;  // To be freed outside the lock.
   const std::lock_guard lock(mutex_);
   Entry& entry = entries_[report.node];
-  earlier = std::exchange(entry.host, host);
+  earlier = entry.host;
   wire::ForEachPart([&]<typename Part>(std::string_view name, std::optional<Part> wire::Report::*in,
                                        std::shared_ptr<const Part> Host::*member) {
     if (!host->Works(name)) return;
     std::optional<Part>& sent = report.*in;
     std::shared_ptr<const Part>& part = (*host).*member;
-    if (earlier && !is_new_run) part = (*earlier).*member;
+    bool& is_mirrored = entry.parts[name].is_mirrored;
+    if (earlier && (!is_new_run || is_mirrored)) part = (*earlier).*member;
+    if (sent) is_mirrored = false;
     if (sent && !(part && *part == *sent)) part = std::make_shared<const Part>(std::move(*sent));
-    if (!part) lacks.emplace_back(name);
+    if (!part || is_mirrored) lacks.emplace_back(name);
   });
-  host->last_devices = host->devices || !earlier ? host->devices : earlier->last_devices;
-  entry.peaks.Note(host->cards, host->heard);
-  host->layout = earlier && HaveSameLayout(*earlier, *host) ? earlier->layout : ++last_layout_;
+  Install(host, entry);
   entry.heard = clock_();
   // The agent counts them for good, and they are news for a day.
   constexpr Milliseconds kNewsFor = 86'400'000;
   if (std::exchange(entry.dropped, host->dropped) != host->dropped) entry.dropped_at = entry.heard;
   if (entry.heard - entry.dropped_at > kNewsFor) host->dropped = 0;
-  current_.reset();
   return lacks;
+}
+
+void Fleet::Install(const std::shared_ptr<Host>& host, Entry& entry) {
+  const Host* earlier = entry.host.get();
+  entry.revision = ++revision_;
+  wire::ForEachPart([&](std::string_view name, auto /*in*/, auto member) {
+    if (earlier == nullptr || (*earlier).*member != (*host).*member) {
+      entry.parts[name].revision = revision_;
+    }
+  });
+  if (host->devices) host->last_devices = host->devices;
+  if (!host->last_devices && earlier != nullptr) host->last_devices = earlier->last_devices;
+  entry.peaks.Note(host->cards, host->heard);
+  host->layout =
+      earlier != nullptr && HaveSameLayout(*earlier, *host) ? earlier->layout : ++last_layout_;
+  entry.host = host;
+  current_.reset();
+}
+
+wire::EchoPage Fleet::Echoes(const Wish& wish) {
+  constexpr std::size_t kMostOfPage = 100;
+  const std::lock_guard lock(mutex_);
+  wire::EchoPage page{revision_};
+  for (auto at = entries_.upper_bound(wish.after); at != entries_.end(); ++at) {
+    Entry& entry = at->second;
+    if (entry.revision <= wish.revision) continue;
+    page.is_last = page.echoes.size() < kMostOfPage;
+    if (!page.is_last) break;
+    wire::Echo& echo =
+        page.echoes.emplace_back(wire::Echo{*entry.host, {}, clock_() - entry.heard});
+    if (echo.host.devices) echo.host.last_devices = nullptr;
+    wire::ForEachPart([&](std::string_view name, auto /*in*/, auto member) {
+      if (!(echo.host.*member) || entry.parts[name].revision > wish.revision) return;
+      echo.host.*member = nullptr;
+      echo.unchanged.emplace_back(name);
+    });
+    if (wish.with_history) echo.history = entry.peaks.Export();
+  }
+  return page;
+}
+
+void Fleet::Mirror(wire::Echo echo) {
+  auto host = std::make_shared<Host>(std::move(echo.host));
+  std::shared_ptr<const Host> earlier;  // To be freed outside the lock.
+  const std::lock_guard lock(mutex_);
+  Entry& entry = entries_[host->node];
+  earlier = entry.host;
+  wire::ForEachPart([&](std::string_view name, auto /*in*/, auto member) {
+    entry.parts[name].is_mirrored = true;
+    if (!earlier) return;
+    auto& part = (*host).*member;
+    const auto& known = (*earlier).*member;
+    if (std::ranges::count(echo.unchanged, name) > 0 || (part && known && *part == *known)) {
+      part = known;
+    }
+  });
+  if (!echo.history.empty()) entry.peaks.Import(echo.history);
+  Install(host, entry);
+  entry.heard = clock_() - echo.silence;
 }
 
 void Fleet::Forget(const std::string& node) {

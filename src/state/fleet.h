@@ -24,6 +24,16 @@ class Fleet {
   std::vector<std::string> Take(wire::Report& report, bool is_new_run);
   void Forget(const std::string& node);
 
+  struct Wish {
+    std::int64_t revision = 0;  // That of the first page of the last whole pass.
+    std::string after;          // The last node of the page before.
+    bool with_history = false;
+  };
+  // What has changed since, for another replica.
+  wire::EchoPage Echoes(const Wish& wish);
+  // Takes one of those. Should the agent come to report here, it is asked for its parts again.
+  void Mirror(wire::Echo echo);
+
   // Each with its age as it is now.
   std::shared_ptr<const Hosts> Current();
   // As PeakLog's.
@@ -36,7 +46,15 @@ class Fleet {
     PeakLog peaks;
     std::int64_t dropped = 0;
     Milliseconds dropped_at = 0;
+    std::int64_t revision = 0;
+    struct Part {
+      std::int64_t revision = 0;
+      bool is_mirrored = false;
+    };
+    std::map<std::string_view, Part> parts;  // By collector.
   };
+  // Completes the host, which has its parts, from the one before, and puts it in that one's place.
+  void Install(const std::shared_ptr<Host>& host, Entry& entry);
   void Age(Entry& entry, Milliseconds now);
 
   const settings::AgentSettings settings_;
@@ -44,6 +62,7 @@ class Fleet {
   std::mutex mutex_;  // Guards the rest.
   std::map<std::string, Entry> entries_;
   std::uint64_t last_layout_ = 0;
+  std::int64_t revision_ = 0;
   std::shared_ptr<const Hosts> current_;  // Null after a change.
   Milliseconds aged_at_ = 0;
 };

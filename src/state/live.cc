@@ -135,6 +135,11 @@ Result<Cluster> Live::Current(const Needs& needs) const {
   return cluster;
 }
 
+bool Live::IsCurrent() const {
+  const std::lock_guard lock(mutex_);
+  return latest_ && latest_->is_current;
+}
+
 std::optional<Error> Live::failure() const {
   const std::lock_guard lock(mutex_);
   return has_given_up_ ? setback_ : std::nullopt;
@@ -142,6 +147,7 @@ std::optional<Error> Live::failure() const {
 
 void Live::SetMissing(MissingByNode missing) {
   const std::lock_guard lock(mutex_);
+  if (missing_ && *missing_ == missing) return;
   missing_ = std::make_shared<const MissingByNode>(std::move(missing));
 }
 

@@ -58,6 +58,8 @@ class Live {
   Result<Cluster> Current(const Needs& needs) const;
   // The same from its records alone, which is quicker.
   Result<Cluster> Objects() const;
+  // Whether the first lists are in, and nodes and pods are being watched if they can be.
+  bool IsCurrent() const;
   // Why it will never have an answer, if that is so.
   std::optional<Error> failure() const;
   std::unique_ptr<Subscription> Subscribe(std::size_t most_changes);

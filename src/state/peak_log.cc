@@ -1,6 +1,7 @@
 #include "state/peak_log.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 namespace xpuview::state {
@@ -89,6 +90,30 @@ void PeakLog::AddTraces(const History& history, CardReading& reading) const {
   if (reading.trace.peaks.empty()) reading.trace = TraceOf(NameOfCard(reading), "", history);
   for (PartReading& part : reading.parts) {
     if (part.trace.peaks.empty()) part.trace = TraceOf(NameOfCard(reading), part.id, history);
+  }
+}
+
+std::vector<wire::PeakSeries> PeakLog::Export() const {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::vector<wire::PeakSeries> all;
+  for (const Series& series : series_) {
+    std::string& peaks =
+        all.emplace_back(wire::PeakSeries{series.card, series.instance, series.first, series.last})
+            .peaks;
+    for (const std::uint8_t peak : series.peaks)
+      (peaks += kDigits[peak >> 4]) += kDigits[peak & 15];
+  }
+  return all;
+}
+
+void PeakLog::Import(const std::vector<wire::PeakSeries>& told) {
+  series_.clear();
+  for (const auto& [card, instance, first, last, digits] : told) {
+    std::vector<std::uint8_t> peaks(digits.size() / 2);
+    for (std::size_t i = 0; i < peaks.size(); ++i) {
+      std::from_chars(&digits[2 * i], &digits[2 * i + 2], peaks[i], 16);
+    }
+    if (!peaks.empty()) series_.push_back({card, instance, first, last, std::move(peaks)});
   }
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/card_sample.h"
+#include "wire/echo.h"
 
 namespace xpuview::state {
 
@@ -15,6 +16,11 @@ class PeakLog {
   void Note(const std::vector<CardSample>& cards, Time now);
   // Gives the reading and its MIG instances their traces, where they have none.
   void AddTraces(const History& history, CardReading& reading) const;
+
+  // For another replica.
+  std::vector<wire::PeakSeries> Export() const;
+  // In place of all that it has.
+  void Import(const std::vector<wire::PeakSeries>& told);
 
  private:
   struct Series {

@@ -109,7 +109,7 @@ class Chronicler::Round {
   bool IsLate(const state::Change* change) const {
     const auto& watched = memory_.watched_;
     return change == nullptr || change->missed || !watched ||
-           (memory_.sighted_ && change->at <= watched->first + kReplayTime);
+           (memory_.sighted_ && !memory_.follows_on_ && change->at <= watched->first + kReplayTime);
   }
 
   bool IsToldByNode(const Pod& pod) const {
@@ -444,6 +444,12 @@ Chronicler::Chronicler(const ledger::OpenItems& open,
   }
 }
 
+void Chronicler::AssumeWatched(Time since, const News& first) {
+  watched_ = {since, since};
+  breaks_ = first.breaks;
+  follows_on_ = since <= sighted_;
+}
+
 Status Chronicler::Flush(Record record) {
   if (!watched_ || told_until_ == watched_->second) return {};
   RETURN_IF_ERROR(record({.at = watched_->second, .observed = watched_}));
@@ -456,6 +462,7 @@ Status Chronicler::Tell(const News& news, Time measured, Record record) {
   if (watched_ && (!news.is_current || news.overflowed || news.breaks != breaks_)) {
     RETURN_IF_ERROR(Flush(record));
     sighted_ = std::exchange(watched_, std::nullopt)->second;
+    follows_on_ = false;
   }
   breaks_ = news.breaks;
   if (news.is_current) {

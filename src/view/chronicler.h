@@ -24,6 +24,8 @@ class Chronicler {
   explicit Chronicler(const ledger::OpenItems& open,
                       std::function<bool(const ledger::JobFact&)> admits_webhook = {});
 
+  // Before the first Tell, if its news has all ends and deletions since that time.
+  void AssumeWatched(Time since, const News& first);
   // The news's cluster must keep accounts. If `measured` is not 0, its usage is new and stands for
   // so many seconds. After a failure of `record`, it must not be used again.
   Status Tell(const News& news, Time measured, Record record);
@@ -61,6 +63,7 @@ class Chronicler {
   std::optional<std::pair<Time, Time>> watched_;  // Absent while the watch is down.
   std::int64_t breaks_ = 0;
   std::optional<Time> sighted_;  // The end of the last span before the present one.
+  bool follows_on_ = false;      // The present one began before that, on another replica.
   std::optional<Time> told_until_;
   std::optional<Time> agents_due_;  // While a node that no agent speaks for may yet have one.
 };

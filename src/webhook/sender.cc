@@ -21,10 +21,16 @@ struct Sender::Parts {
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the caller need not keep the settings.
 Result<std::unique_ptr<Sender>> Sender::Start(settings::WebhookSettings settings,
-                                              ledger::Ledger& ledger) {
+                                              ledger::Ledger& ledger,
+                                              std::function<bool()> has_turn) {
   ASSIGN_OR_RETURN(Routes routes, Routes::Load(settings));
-  Outbox outbox{[&ledger](std::size_t most_each) { return ledger.DueDeliveries(most_each); },
-                [&ledger](const auto& outcomes) { return ledger.Settle(outcomes); }};
+  Outbox outbox{[&ledger, has_turn](std::size_t most_each) {
+                  return has_turn() ? ledger.DueDeliveries(most_each)
+                                    : std::vector<ledger::Delivery>();
+                },
+                [&ledger, has_turn = std::move(has_turn)](const auto& outcomes) {
+                  return has_turn() ? ledger.Settle(outcomes) : Status();
+                }};
   return std::unique_ptr<Sender>(
       new Sender(std::make_unique<Parts>(std::move(routes), std::move(outbox))));
 }

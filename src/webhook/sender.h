@@ -16,9 +16,11 @@ bool IsAllowed(std::string_view url, const settings::WebhookSettings& settings);
 // Sends from threads of its own, until it is destroyed.
 class Sender {
  public:
-  // Fails if a secret cannot be used. `ledger` must outlive the sender.
+  // Fails if a secret cannot be used. `ledger` must outlive the sender, which leaves the outbox
+  // alone while `has_turn` says no.
   static Result<std::unique_ptr<Sender>> Start(settings::WebhookSettings settings,
-                                               ledger::Ledger& ledger);
+                                               ledger::Ledger& ledger,
+                                               std::function<bool()> has_turn);
   ~Sender();
 
   // The outbox may have more. Thread-safe, as is counts().

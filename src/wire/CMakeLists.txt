@@ -1,3 +1,3 @@
 xpuview_layer(wire
-  SOURCES codec.cc report.cc saved_host.cc
+  SOURCES codec.cc echo.cc report.cc saved_host.cc
   USES model)
