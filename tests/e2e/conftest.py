@@ -1,8 +1,11 @@
+import uuid
+
 import pytest
 
 from harness import Xpuview, eventually
 from lab import running_lab
 from objects import small_cluster
+from postgres import Postgres
 from served import Served
 
 
@@ -51,9 +54,34 @@ def demo(tmp_path_factory):
         yield server
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as database:
+        yield database
+
+
+@pytest.fixture
+def ledger_url(postgres):
+    """Of a ledger that is not there yet."""
+    return f"{postgres.url}?schema=s{uuid.uuid4().hex}"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def kind_of_ledger(request):
+    if request.config.getoption("ledger") == "postgres":
+        Xpuview.postgres = request.getfixturevalue("postgres")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "of_file: it holds only for a ledger in a file")
+
+
 def pytest_addoption(parser):
     parser.addoption("--every", type=int, default=1, help="run only one test in so many")
+    parser.addoption("--ledger", choices=("file", "postgres"), default="file")
 
 
 def pytest_collection_modifyitems(config, items):
+    if config.getoption("ledger") == "postgres":
+        items[:] = [item for item in items if not item.get_closest_marker("of_file")]
     items[:] = items[:: config.getoption("every")]

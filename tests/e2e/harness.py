@@ -7,6 +7,7 @@ import re
 import subprocess
 import threading
 import time
+import uuid
 from pathlib import Path
 
 import pytest
@@ -88,6 +89,8 @@ class Follower:
 
 
 class Xpuview:
+    postgres = None  # Under `--ledger postgres`, the one that has every ledger.
+
     def __init__(self, home, **env):
         self.home = home
         self.env = {
@@ -97,6 +100,7 @@ class Xpuview:
             # So that a sanitizer's report cannot pass for a failure that a test expects.
             "ASAN_OPTIONS": "exitcode=99",
             "UBSAN_OPTIONS": "exitcode=99",
+            "TSAN_OPTIONS": f"exitcode=99 {os.environ.get('TSAN_OPTIONS', '')}",
             **{name: str(value) for name, value in env.items()},
         }
 
@@ -104,7 +108,18 @@ class Xpuview:
         return Xpuview(self.home, **{**self.env, **env})
 
     def command(self, words, *more):
-        return [str(BINARY), *words.split(), *map(str, more)]
+        command = [str(BINARY), *words.split(), *map(str, more)]
+        return self._on_postgres(command) if self.postgres else command
+
+    def _on_postgres(self, command):
+        """A schema stands for each file, and for the ledger that a server would choose itself."""
+        if command[1:2] == ["serve"] and "--db" not in command:
+            is_temporary = "--demo" in command or "-f" in command
+            command += ["--db", uuid.uuid4().hex if is_temporary else "usual"]
+        if "--db" in command and "://" not in (file := command[command.index("--db") + 1]):
+            schema = uuid.uuid5(uuid.NAMESPACE_URL, str(self.home / file)).hex
+            command[command.index("--db") + 1] = f"{self.postgres.url}?schema=s{schema}"
+        return command
 
     def run(self, words, *more, status=0, stdin=b""):
         done = subprocess.run(

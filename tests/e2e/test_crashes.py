@@ -147,6 +147,7 @@ def fill_disk(server):
     return ballast
 
 
+@pytest.mark.of_file
 def test_a_full_disk_is_a_clear_error_and_loses_nothing(admin, lab):
     lab.load([a10_node("n"), pod("worker", "n", 1)])
     ends, goes = (run(lab.api, submit(lab.api, pod(name, "n", 2))) for name in ("ends", "goes"))
@@ -190,6 +191,7 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(admin, lab):
             assert server.get("/v1/nodes")["warnings"] == []
 
 
+@pytest.mark.of_file
 def test_on_a_full_disk_a_fault_holds_its_card_and_deletion_goes_on(admin, lab):
     lab.load([a10_node("n")])
     with on_small_disk(admin) as server, ThreadPoolExecutor(1) as pool:

@@ -95,6 +95,7 @@ def test_a_second_run_on_one_file_counts_no_hour_twice_and_no_run_announces_the_
 
 
 @pytest.mark.parametrize("cluster", ["default", "another"])
+@pytest.mark.of_file
 def test_a_ledger_that_has_anything_gets_none(xpuview, cluster):
     flags = ("--db", "ledger.db", "--cluster-name", cluster)
     with Served(xpuview, *flags, *xpuview.save(a10_node("real"))):

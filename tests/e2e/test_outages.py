@@ -329,6 +329,7 @@ def test_a_new_ledger_gives_no_zeros_before_the_first_lists(relayed, relay):
         assert server.get("/v1/jobs")["items"] == []
 
 
+@pytest.mark.of_file
 def test_clusters_of_one_name_have_ledgers_of_their_own(admin, lab):
     def ledger(*flags):
         server = Served(admin, "--no-metrics", *flags).start(ready=False)

@@ -13,15 +13,10 @@ from lives import FOR_EVER, seconds
 from receiver import Receiver
 from reports import Reporter
 from served import Served
+from stored import STORED, restore
 from troubles import xid
 
-STORED = sorted((ROOT / "tests/formats").glob("ledger-*"))
-
-
-def restore(folder, path):
-    with contextlib.closing(sqlite3.connect(path)) as database:
-        database.executescript((folder / "ledger.sql").read_text())
-    return path
+pytestmark = pytest.mark.of_file
 
 
 def schema_of(path):

@@ -79,6 +79,7 @@ def test_a_receiver_of_some_namespaces_hears_what_their_tenant_would(admin, clos
     assert OPENED not in {each.event for each in of_jobs.deliveries}
 
 
+@pytest.mark.of_file
 def test_an_idle_holder_is_not_told_again_after_its_usage_was_unknown(xpuview):
     def run_demo(*flags, until):
         with Served(xpuview, "--demo", "--db", "ledger.db", *flags, settings=settings) as server:

@@ -1,0 +1,116 @@
+"""No job is lost or doubled when a leader or the database goes."""
+
+import signal
+
+from harness import eventually
+from lives import born, course, delete, job_ended, member, run, set_status, submit, uid
+from objects import pod
+from outages import a10_node, recorded
+from postgres import Postgres
+from receiver import Receiver
+from records import job
+from replicas import PodChurn, Replica, leader_of, replicas
+from scrapes import pick
+
+
+def assert_each_once(server, receiver, lived):
+    """On record as it ran, and told of once. A delivery may be repeated under its ID."""
+    for pod_uid in lived:
+        server.status_of(pod_uid, "COMPLETED")
+    jobs = server.client.json("jobs --limit 5000")["items"]
+    told = [pick(it, "uid", "executionTime", "attemptCount", "estimated") for it in jobs]
+    assert sorted(told) == sorted((key, lasted, 1, False) for key, lasted in lived.items())
+    assert {job["gpuType"] for job in jobs} == {"NVIDIA A10"}
+
+    def ends():
+        return {(it.json["uid"], it.id) for it in receiver.accepted() if it.event == "job.ended"}
+
+    eventually(lambda: len(ends()) >= len(lived))
+    assert sorted(key for key, _ in ends()) == sorted(lived)
+
+
+def test_the_leader_is_killed_frozen_and_stopped_and_the_database_crashes(admin, lab):
+    lab.load([a10_node("n")])
+    with Postgres() as database, Receiver() as receiver:
+        settings = {"webhooks": {"receivers": [receiver.setting(admin.home)]}}
+        with replicas(3, admin, database.url, settings=settings) as servers:
+            with PodChurn(lab, "n") as churn:
+                churn.await_more()
+                (killed := leader_of(servers)).kill()
+                leader_of(servers)
+                killed.start()
+
+                database.crash()
+                churn.await_more()
+                for server in servers:
+                    eventually(
+                        lambda it=server: "has not been written" in it.client.run("nodes").stderr
+                    )
+                    server.get("/status/default/brief-0", 503)
+                database.start()
+                churn.await_more()
+
+                (frozen := leader_of(servers)).process.send_signal(signal.SIGSTOP)
+                churn.await_more()
+                leader_of([it for it in servers if it is not frozen])
+                frozen.process.send_signal(signal.SIGCONT)
+                churn.await_more()
+
+                # What the leader had seen and could not write, only the others still have.
+                leader = leader_of(servers)
+                database.crash()
+                churn.await_more()
+                leader.kill()
+                database.start()
+                leader_of(servers).stop()
+                churn.await_more()
+            last = leader_of(servers)
+            assert_each_once(last, receiver, churn.lived)
+            assert database.sql("SELECT COUNT(*) FROM xpuview.observed") == "1"
+
+
+def test_what_ends_while_nobody_leads_ends_when_it_did(admin, lab, ledger_url):
+    lab.load([a10_node("n"), a10_node("leaves")])
+    stays, goes = (run(lab.api, submit(lab.api, pod(name, "n", 1))) for name in ("stays", "goes"))
+    batch = submit(lab.api, job("batch", 1))
+    worker = run(lab.api, submit(lab.api, member("batch-0", batch, "n", 1)))
+    lab.settle()
+    with replicas(2, admin, ledger_url) as servers:
+        leader = leader_of(servers)
+        (other,) = (it for it in servers if it is not leader)
+        eventually(lambda: len(recorded(other.client)) == 3)
+        leader.kill()
+        set_status(lab.api, worker, course(born(worker), born(worker), born(worker) + 5, "Error"))
+        set_status(lab.api, batch, job_ended("Failed", "BackoffLimitExceeded", born(batch)))
+        for item in (goes, worker, batch, a10_node("leaves")):
+            delete(lab.api, item)
+
+        assert pick(other.status_of(uid(goes), "CANCELLED"), "estimated") == (False,)
+        assert other.status_of(uid(batch), "FAILED")["executionTime"] == 5000
+        assert other.status_of(uid(stays))["status"] == "IN_PROGRESS"
+        assert {it["node"] for it in other.get("/v1/inventory")["items"]} == {"n"}
+
+
+def test_a_lone_server_leads_again_at_once_and_a_leader_that_stops_hands_over(admin, ledger_url):
+    with Replica(admin, ledger_url, lease="5m") as first:
+        first.kill()
+        assert first.start().role() == "leading"
+        with Replica(admin, ledger_url, lease="5m") as second:
+            assert "\nxpuview_leader 0\n" in second.call("GET", "/metrics").text
+            first.stop()
+            second.logged("leading")
+            assert "\nxpuview_leader 1\n" in second.call("GET", "/metrics").text
+
+
+def test_a_leader_that_cannot_see_the_cluster_gives_way(admin, lab, ledger_url):
+    lab.load([a10_node("n"), pod("train", "n", 1)])
+    with Replica(admin, ledger_url, lease="2s") as sighted:
+        sighted.kill()
+        blind = Replica(admin, ledger_url, "--server", "https://127.0.0.1:1", lease="2s")
+        try:
+            blind.start(ready=False).logged("leading")
+            sighted.start(ready=False).logged("leading")
+            blind.logged("following")
+        finally:
+            blind.kill()
+        assert sighted.status_of("default/train")["status"] != "CANCELLED"

@@ -1,0 +1,155 @@
+"""`backup`, `migrate`, and the copy that a server makes before it migrates a file."""
+
+import contextlib
+import json
+import sqlite3
+import subprocess
+import threading
+
+import pytest
+
+from harness import covers, eventually
+from lives import FOR_EVER, report_requests
+from objects import node, pod
+from postgres import PASSWORD, USER
+from served import Served
+from stored import STORED, restore
+
+pytestmark = pytest.mark.of_file
+
+
+def dump(path):
+    """Every row, in an order of its own."""
+    with contextlib.closing(sqlite3.connect(f"file:{path}?mode=ro", uri=True)) as database:
+        return sorted(line for line in database.iterdump() if line.startswith("INSERT"))
+
+
+def without_ids(answer):
+    """A fault's is in its cluster's range of numbers."""
+    if isinstance(answer, dict):
+        return {k: without_ids(v) for k, v in answer.items() if k != "id" or "level" not in answer}
+    return list(map(without_ids, answer)) if isinstance(answer, list) else answer
+
+
+def test_each_released_version_moves_into_one_database_and_answers_as_it_did(xpuview, ledger_url):
+    for folder in STORED:
+        path = restore(folder, xpuview.home / f"{folder.name}.db")
+        before = path.read_bytes()
+        done = xpuview.run("migrate", ledger_url, "--db", path, "--cluster-name", folder.name)
+        assert f"of the cluster {folder.name} to postgres://127.0.0.1" in done.stderr
+        assert PASSWORD not in done.stderr and path.read_bytes() == before
+    for folder in STORED:
+        flags = ("--db", ledger_url, "--cluster-name", folder.name)
+        for words, stored in json.loads((folder / "answers.json").read_text()).items():
+            assert covers(xpuview.json(words, *flags), without_ids(stored)), (folder.name, words)
+
+
+def test_a_ledger_comes_back_from_postgresql_row_for_row(xpuview, ledger_url):
+    with Served(xpuview, "--demo", "--db", "demo.db"):
+        assert "another xpuview is writing" in xpuview.error(
+            "migrate", ledger_url, "--db", "demo.db"
+        )
+    xpuview.run("migrate", ledger_url, "--db", "demo.db")
+    assert "has a cluster named 'default'" in xpuview.error(
+        "migrate", ledger_url, "--db", "demo.db"
+    )
+    xpuview.using(XPUVIEW_DB=ledger_url).run("backup back.db")
+    rows = dump(xpuview.home / "demo.db")
+    assert len(rows) > 1000 and dump(xpuview.home / "back.db") == rows
+
+    # A second cluster's rows get IDs of their own, and its server goes on from those.
+    xpuview.run("migrate", ledger_url, "--db", "demo.db", "--cluster-name", "west")
+    west = ("--db", ledger_url, "--cluster-name", "west")
+    until = xpuview.json("jobs --db demo.db")["items"][0]["createdAt"]
+    for words in ("report --by job,model,node,queue,label:team", "inventory"):
+        question = f"{words} --since 2000-01-01 --until {until}"
+        here = xpuview.json(question, "--db", "demo.db")["items"]
+        assert here and xpuview.json(question, *west)["items"] == here
+    with Served(xpuview, "--demo", *west) as server:
+        assert "\nxpuview_ledger_up 1\n" in server.call("GET", "/metrics").text
+
+
+def test_a_backup_under_writes_has_all_that_was_acknowledged(xpuview):
+    flags = (*xpuview.save(node("n", 1), pod("worker", "n", 1)), "--db", "ledger.db")
+    sent, ending = [], threading.Event()
+
+    def send():
+        while not ending.is_set():
+            batch = [{"id": f"r-{len(sent)}-{i}", "status": "COMPLETED"} for i in range(10)]
+            sent.append(report_requests(server, "default/worker", *batch).status)
+
+    with Served(xpuview, *flags) as server:
+        (sender := threading.Thread(target=send)).start()
+        try:
+            acknowledged = eventually(lambda: len(sent) > 3 and len(sent))
+            xpuview.run("backup copy.db --db ledger.db")
+            with (xpuview.home / "piped.db").open("wb") as piped:
+                command = xpuview.command("backup - --db ledger.db")
+                subprocess.run(command, cwd=xpuview.home, env=xpuview.env, stdout=piped, check=True)
+        finally:
+            ending.set()
+            sender.join()
+    assert set(sent) == {200}
+    assert sorted(it.name for it in xpuview.home.glob("*.db*")) == [
+        "copy.db",
+        "ledger.db",
+        "ledger.db-lock",
+        "piped.db",
+    ]
+    assert (xpuview.home / "copy.db").stat().st_mode & 0o777 == 0o600
+    for name in ("copy.db", "piped.db"):
+        count = sum(row.startswith('INSERT INTO "requests"') for row in dump(xpuview.home / name))
+        assert count >= 10 * acknowledged and count % 10 == 0
+        with Served(xpuview, *flags[:-1], name) as server:
+            assert server.get(f"/status/r-{acknowledged - 1}-9")["status"] == "COMPLETED"
+
+
+def test_a_backup_replaces_nothing_and_a_damaged_ledger_gives_none(xpuview):
+    path = restore(STORED[-1], xpuview.home / "ledger.db")
+    assert "is there already" in xpuview.error("backup ledger.db --db ledger.db")
+    assert "there is no ledger" in xpuview.error("backup copy.db --db absent.db")
+    assert "No such file" in xpuview.error("backup nowhere/copy.db --db ledger.db")
+    assert "name the ledger" in xpuview.error("backup copy.db", status=2)
+    whole = path.read_bytes()
+    path.write_bytes(whole[:-4096] + b"\xff" * 4096)
+    assert "is damaged" in xpuview.error("backup copy.db --db ledger.db")
+    assert [it.name for it in xpuview.home.glob("copy*")] == []
+
+
+@pytest.mark.parametrize("folder", STORED, ids=lambda path: path.name)
+def test_a_server_backs_up_before_it_migrates(xpuview, folder):
+    path = restore(folder, xpuview.home / "ledger.db")
+    rows = dump(path)
+    with Served(xpuview, "--db", path, "-f", folder / "nodes.json", settings=FOR_EVER) as server:
+        told = [line["backup"] for line in server.log() if "backup" in line]
+    assert told == ([] if folder == STORED[-1] else [f"{path}.{folder.name[-2:]}.bak"])
+    assert [dump(backup) for backup in xpuview.home.glob("*.bak")] == [rows] * len(told)
+
+
+def test_without_its_backup_a_file_is_not_migrated(xpuview):
+    path = restore(STORED[0], xpuview.home / "ledger.db")
+    rows = dump(path)
+    (xpuview.home / "ledger.db.v1.bak/in-the-way").mkdir(parents=True)
+    assert "backed up before" in xpuview.error("serve --demo --listen 127.0.0.1:0 --db", path)
+    assert dump(path) == rows
+
+
+def test_a_database_that_cannot_be_used_is_named_without_the_password(xpuview, postgres):
+    postgres.sql("CREATE SCHEMA theirs; CREATE TABLE theirs.jobs (id int)")
+    postgres.sql(f"ALTER SCHEMA theirs OWNER TO {USER}; GRANT ALL ON theirs.jobs TO {USER}")
+    postgres.sql("CREATE DATABASE latin ENCODING LATIN1 TEMPLATE template0")
+    for url, words, status in (
+        (postgres.url.replace(PASSWORD, f"{PASSWORD}x"), "password authentication failed", 1),
+        (postgres.url.replace(str(postgres.port), "1"), "Connection refused", 1),
+        (postgres.url + "x", "does not exist", 1),
+        (postgres.url + "?schema=theirs", "another program's tables", 1),
+        (postgres.url.removesuffix(USER) + "latin", "encoding LATIN1", 1),
+        (postgres.url + "?schema=a;b", "small letters", 2),
+        (postgres.url + "?ssl_mode=off", "ssl_mode", 2),
+        (postgres.url.replace(PASSWORD, f"a@{PASSWORD}"), "%40", 2),
+        (postgres.url.replace("postgres", "mysql"), "no other URL", 2),
+    ):
+        for command in ("serve --demo --listen 127.0.0.1:0 --db", "jobs --db", "backup x.db --db"):
+            message = xpuview.error(command, url, status=status)
+            assert words in message and PASSWORD not in message, message
+    assert "holds no ledger yet" in xpuview.error("jobs --db", postgres.url + "?schema=empty")

@@ -1,0 +1,14 @@
+"""The ledgers of each released version."""
+
+import contextlib
+import sqlite3
+
+from harness import ROOT
+
+STORED = sorted((ROOT / "tests/formats").glob("ledger-*"))
+
+
+def restore(folder, path):
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        database.executescript((folder / "ledger.sql").read_text())
+    return path
