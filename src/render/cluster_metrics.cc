@@ -5,10 +5,12 @@
 
 #include "render/fault_columns.h"
 #include "view/cards.h"
+#include "view/conceal.h"
 #include "view/free.h"
 #include "view/holds.h"
 #include "view/sources.h"
 #include "view/totals.h"
+#include "view/workload_totals.h"
 
 namespace xpuview::render {
 namespace {
@@ -95,7 +97,7 @@ void AddNodeMetrics(const std::vector<view::NodeRow>& nodes, Exposition& out) {
 
 void AddCardMetrics(const std::vector<view::NodeRow>& nodes, Exposition& out) {
   using Row = view::CardRow;
-  std::vector<Row> cards;
+  std::vector<std::pair<Exposition::LabelText, Row>> cards;
   for (const view::NodeRow& node : nodes) {
     // A series needs labels of its own.
     std::set<std::tuple<std::string, std::optional<std::int64_t>, std::string>> named;
@@ -105,7 +107,12 @@ void AddCardMetrics(const std::vector<view::NodeRow>& nodes, Exposition& out) {
         continue;
       }
       card.holders = {};
-      cards.push_back(std::move(card));
+      Exposition::LabelText labels({{"node", card.place.node},
+                                    {"uuid", card.uuid},
+                                    {"index", card.index ? std::to_string(*card.index) : ""},
+                                    {"vendor", card.place.vendor},
+                                    {"model", card.model}});
+      cards.emplace_back(std::move(labels), std::move(card));
     }
   }
   for (const Gauge<Row>& gauge : std::initializer_list<Gauge<Row>>{
@@ -124,13 +131,12 @@ void AddCardMetrics(const std::vector<view::NodeRow>& nodes, Exposition& out) {
            {"card_power_watts", "The card's power draw.",
             [](const Row& row) { return row.gauges.watts; }}}) {
     out.Family(gauge.name, gauge.help);
-    for (const Row& card : cards) {
-      out.Add({{"node", card.place.node},
-               {"uuid", card.uuid},
-               {"index", card.index ? std::to_string(*card.index) : ""},
-               {"vendor", card.place.vendor},
-               {"model", card.model}},
-              gauge.value(card));
+    for (const auto& [labels, card] : cards) out.Add(labels, gauge.value(card));
+  }
+  out.Family("node_cards_measured", "Cards whose utilisation is known.");
+  for (const view::NodeRow& node : nodes) {
+    if (!node.pools.empty()) {
+      out.Add({{"node", node.name}}, static_cast<double>(view::MeasuredCardsOn(node)));
     }
   }
 }
@@ -154,17 +160,97 @@ void AddNamespaces(const std::vector<view::NodeRow>& nodes, const state::Cluster
   }
 }
 
+// No label is called `job` or `pod`, since Prometheus gives its targets those.
+void AddWorkloadMetrics(const view::WorkloadUse& use, Exposition& out) {
+  using Row = view::WorkloadTotal;
+  const auto add = [&](const Gauge<Row>& gauge, bool with_hidden) {
+    out.Family(gauge.name, gauge.help);
+    for (const auto& [workload, totals] : use.totals) {
+      if (!with_hidden && workload.name == view::kHidden) continue;
+      for (const auto& [model, total] : totals) {
+        out.Add({{"namespace", workload.namespace_name},
+                 {"workload", workload.name},
+                 {"vendor", model.vendor},
+                 {"model", model.name}},
+                gauge.value(total));
+      }
+    }
+  };
+  for (const Gauge<Row>& gauge : std::initializer_list<Gauge<Row>>{
+           {"workload_cards_held", "Cards that the workload has reserved, as a sum of shares.",
+            [](const Row& row) { return row.held; }},
+           {"workload_cards_measured", "Those of them whose utilisation is known.",
+            [](const Row& row) { return Value(row.measured); }},
+           {"workload_cards_busy", "The measured shares, each times its utilisation.",
+            [](const Row& row) { return row.measured > 0 ? Value(row.busy) : std::nullopt; }},
+           {"workload_memory_used_bytes", "Card memory in use, if each holder's own is known.",
+            [](const Row& row) { return row.memory_used_bytes; }}}) {
+    add(gauge, /*with_hidden=*/true);
+  }
+  add({"workload_cards_idle", "The measured shares whose holders are idle just now.",
+       [](const Row& row) { return row.measured > 0 ? Value(row.idle) : std::nullopt; }},
+      /*with_hidden=*/false);
+  out.Family("holder_idle", "1 for a holder that is idle just now. Others have no series.");
+  for (const view::IdleHolder& holder : use.idle) {
+    out.Add({{"namespace", holder.workload.namespace_name},
+             {"workload", holder.workload.name},
+             {"holder", holder.pod},
+             {"node", holder.node},
+             {"vendor", holder.model.vendor},
+             {"model", holder.model.name}},
+            1);
+  }
+}
+
+void AddWaitMetrics(const state::Cluster& cluster, const state::Needs& needs, Exposition& out) {
+  using Row = view::WorkloadWait;
+  const auto waits = view::WaitsByWorkload(cluster, needs);
+  for (const Gauge<Row>& gauge : std::initializer_list<Gauge<Row>>{
+           {"workload_pods_waiting", "Pods that wait for cards, or that a queue holds back.",
+            [](const Row& row) { return Value(static_cast<double>(row.pods)); }},
+           {"workload_cards_waiting", "The cards that they would hold.",
+            [](const Row& row) { return row.cards; }},
+           {"workload_waiting_since_timestamp_seconds", "When the oldest of them was created.",
+            [](const Row& row) { return ValueOf(row.since); }}}) {
+    out.Family(gauge.name, gauge.help);
+    for (const auto& [key, wait] : waits) {
+      out.Add({{"namespace", key.first.namespace_name},
+               {"workload", key.first.name},
+               {"state", key.second ? "queued" : "pending"}},
+              gauge.value(wait));
+    }
+  }
+}
+
 void AddSourceMetrics(const state::Cluster& cluster, const state::Needs& needs, Exposition& out) {
-  std::map<std::array<std::string, 3>, bool> sources;
+  // Of all reports that have the same labels.
+  struct Worst {
+    std::string trouble;
+    std::optional<Time> last_seen;
+  };
+  std::map<std::array<std::string, 3>, Worst> sources;
   for (const SourceReport& report : view::Sources(cluster, needs).rows) {
     const bool is_up = report.state == source_state::kOk;
     if (!is_up && !view::IsBroken(report, cluster)) continue;
-    sources.try_emplace({report.kind, report.name, report.node}, true).first->second &= is_up;
+    Worst& worst = sources[{report.kind, report.name, report.node}];
+    if (!is_up && worst.trouble.empty()) worst.trouble = report.state;
+    if (report.last_seen && !(worst.last_seen && worst.last_seen < report.last_seen)) {
+      worst.last_seen = report.last_seen;
+    }
   }
   out.Family("source_up",
              "1 if the source works, 0 if `xpuview sources` says what to do about it.");
-  for (const auto& [key, is_up] : sources) {
-    out.Add({{"kind", key[0]}, {"name", key[1]}, {"node", key[2]}}, Value(is_up));
+  for (const auto& [key, worst] : sources) {
+    out.Add({{"kind", key[0]}, {"name", key[1]}, {"node", key[2]}}, Value(worst.trouble.empty()));
+  }
+  out.Family("source_trouble", "1 for a source that is not up, with its state.");
+  for (const auto& [key, worst] : sources) {
+    if (worst.trouble.empty()) continue;
+    out.Add({{"kind", key[0]}, {"name", key[1]}, {"node", key[2]}, {"state", worst.trouble}}, 1);
+  }
+  out.Family("source_last_seen_timestamp_seconds", "The time of its latest reading or report.");
+  for (const auto& [key, worst] : sources) {
+    out.Add({{"kind", key[0]}, {"name", key[1]}, {"node", key[2]}}, ValueOf(worst.last_seen));
   }
 }
 
@@ -181,6 +267,8 @@ void AddClusterMetrics(const state::Cluster& cluster, const state::Needs& needs,
   const std::vector<view::NodeRow> nodes = view::Nodes(cluster, needs).rows;
   AddCardMetrics(nodes, out);
   AddNamespaces(nodes, cluster, out);
+  AddWorkloadMetrics(view::UseByWorkload(nodes, cluster), out);
+  AddWaitMetrics(cluster, of_records, out);
 }
 
 }  // namespace xpuview::render

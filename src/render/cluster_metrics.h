@@ -6,7 +6,7 @@
 
 namespace xpuview::render {
 
-// The families by model, node, card and namespace, and those of the sources.
+// The families by model, node, card, namespace and workload, and those of the sources.
 void AddClusterMetrics(const state::Cluster& cluster, const state::Needs& needs, Exposition& out);
 
 }  // namespace xpuview::render

@@ -8,6 +8,6 @@ xpuview_layer(view
           summary.cc top_job.cc top_metrics.cc top_node.cc totals.cc use.cc waiting.cc
           assignments.cc join_host.cc kubelet_units.cc
           agents.cc host_lists.cc machine.cc processes.cc
-          group_filter.cc groups.cc node_facts.cc violations.cc
+          group_filter.cc groups.cc node_facts.cc violations.cc workload_totals.cc
   USES ledger state
   TESTS holds_test.cc)
