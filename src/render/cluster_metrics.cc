@@ -1,5 +1,6 @@
 #include "render/cluster_metrics.h"
 
+#include <array>
 #include <map>
 #include <set>
 
@@ -97,41 +98,45 @@ void AddNodeMetrics(const std::vector<view::NodeRow>& nodes, Exposition& out) {
 
 void AddCardMetrics(const std::vector<view::NodeRow>& nodes, Exposition& out) {
   using Row = view::CardRow;
-  std::vector<std::pair<Exposition::LabelText, Row>> cards;
+  constexpr std::size_t kCount = 7;
+  const std::array<Gauge<Row>, kCount> gauges = {
+      {{"card_healthy", "1 if the card is healthy, 0 if not or missing.",
+        [](const Row& row) { return ValueOf(row.healthy); }},
+       {"card_held_ratio", "The sum of the shares on the card.",
+        [](const Row& row) { return row.held; }},
+       {"card_busy_ratio", "Measured utilisation, 0 to 1.",
+        [](const Row& row) { return row.gauges.busy; }},
+       {"card_memory_bytes", "The card's memory.",
+        [](const Row& row) { return ValueOf(row.memory_bytes); }},
+       {"card_memory_used_bytes", "Memory in use.",
+        [](const Row& row) { return row.gauges.memory_used_bytes; }},
+       {"card_temperature_celsius", "The card's temperature.",
+        [](const Row& row) { return row.gauges.celsius; }},
+       {"card_power_watts", "The card's power draw.",
+        [](const Row& row) { return row.gauges.watts; }}}};
+  std::vector<std::pair<Exposition::LabelText, std::array<Value, kCount>>> cards;
   for (const view::NodeRow& node : nodes) {
     // A series needs labels of its own.
     std::set<std::tuple<std::string, std::optional<std::int64_t>, std::string>> named;
-    for (Row& card : view::CardsOfNode(node)) {
+    for (const Row& card : view::CardsOfNode(node)) {
       if ((card.uuid.empty() && !card.index) ||
           !named.emplace(card.uuid, card.index, card.model).second) {
         continue;
       }
-      card.holders = {};
-      Exposition::LabelText labels({{"node", card.place.node},
-                                    {"uuid", card.uuid},
-                                    {"index", card.index ? std::to_string(*card.index) : ""},
-                                    {"vendor", card.place.vendor},
-                                    {"model", card.model}});
-      cards.emplace_back(std::move(labels), std::move(card));
+      std::array<Value, kCount> values;
+      for (std::size_t i = 0; i < kCount; ++i) values[i] = gauges[i].value(card);
+      cards.emplace_back(
+          Exposition::LabelText({{"node", card.place.node},
+                                 {"uuid", card.uuid},
+                                 {"index", card.index ? std::to_string(*card.index) : ""},
+                                 {"vendor", card.place.vendor},
+                                 {"model", card.model}}),
+          values);
     }
   }
-  for (const Gauge<Row>& gauge : std::initializer_list<Gauge<Row>>{
-           {"card_healthy", "1 if the card is healthy, 0 if not or missing.",
-            [](const Row& row) { return ValueOf(row.healthy); }},
-           {"card_held_ratio", "The sum of the shares on the card.",
-            [](const Row& row) { return row.held; }},
-           {"card_busy_ratio", "Measured utilisation, 0 to 1.",
-            [](const Row& row) { return row.gauges.busy; }},
-           {"card_memory_bytes", "The card's memory.",
-            [](const Row& row) { return ValueOf(row.memory_bytes); }},
-           {"card_memory_used_bytes", "Memory in use.",
-            [](const Row& row) { return row.gauges.memory_used_bytes; }},
-           {"card_temperature_celsius", "The card's temperature.",
-            [](const Row& row) { return row.gauges.celsius; }},
-           {"card_power_watts", "The card's power draw.",
-            [](const Row& row) { return row.gauges.watts; }}}) {
-    out.Family(gauge.name, gauge.help);
-    for (const auto& [labels, card] : cards) out.Add(labels, gauge.value(card));
+  for (std::size_t i = 0; i < kCount; ++i) {
+    out.Family(gauges[i].name, gauges[i].help);
+    for (const auto& [labels, values] : cards) out.Add(labels, values[i]);
   }
   out.Family("node_cards_measured", "Cards whose utilisation is known.");
   for (const view::NodeRow& node : nodes) {

@@ -16,7 +16,7 @@ class Exposition {
   // Labels as they are written, for those that several families share.
   class LabelText {
    public:
-    explicit LabelText(Labels labels);
+    LabelText(Labels labels);
 
    private:
     friend Exposition;
