@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-import time
 from collections import Counter
 from statistics import mean
 from types import SimpleNamespace
@@ -18,7 +17,7 @@ from records import HAMI_POD, features, hami_node
 from scrapes import MIB, pick
 from series import dcgm, exposition, holder
 from served import Served
-from viewer import BOARDS, DEPLOY, RULES, Viewer
+from viewer import BOARDS, DEPLOY, RULES, Moment, Viewer
 
 EXACT, BOUND = "exact", "bound or estimate"
 LONG_AGO = 1577836800  # 2020-01-01.
@@ -81,11 +80,9 @@ def world(tmp_path_factory):
             ],
             interval="1s",
         )
-        for prometheus in [stack.enter_context(one) for one in (alone, fleet)]:
-            prometheus.wait()
-            # A rate takes two scrapes.
-            eventually(lambda p=prometheus: p.query("min(count_over_time(up[5m])) >= 2"))
-        yield SimpleNamespace(demo=first, vague=vague, alone=alone, fleet=fleet)
+        for prometheus in (alone, fleet):
+            stack.enter_context(prometheus)
+        yield SimpleNamespace(demo=first, vague=vague, alone=Moment(alone), fleet=Moment(fleet))
 
 
 @pytest.fixture(params=["alone", "fleet"])
@@ -332,7 +329,7 @@ def test_unknown_is_never_zero_and_a_bound_says_so(world):
     assert [speech.stat(title) for title in ("Cards busy", "Cards idle just now")] == [None, None]
     assert vague("sources").stat("Agents up") is None
     waited = workloads.table("Waiting, for any model", "workload")["Pod/wait"]["Waited"]
-    assert waited == pytest.approx(time.time() - LONG_AGO, rel=1e-3)
+    assert waited == world.fleet.time - LONG_AGO
 
 
 def test_a_scrape_that_overwrites_namespaces_shows_none(world):
@@ -344,10 +341,10 @@ def test_a_scrape_that_overwrites_namespaces_shows_none(world):
 def test_rules_pick_the_right_things_from_real_servers(world):
     def picked(alert, *labels):
         found = [
-            one["metric"]
+            one
             for rule in RULES
             if rule["alert"] == alert
-            for one in world.fleet.query(rule["expr"])
+            for one, _ in world.fleet.series(rule["expr"])
         ]
         return sorted(
             pick(one, *labels) for one in found if one["cluster"] not in ("frozen", "overwritten")
@@ -365,8 +362,7 @@ def test_rules_pick_the_right_things_from_real_servers(world):
     for alert in ("AgentSilent", "ReadingsLost", "ServerDown", "LedgerDown", "LabelsOverwritten"):
         assert picked(f"Xpuview{alert}", "cluster") == []
     (overwritten,) = (rule for rule in RULES if rule["alert"] == "XpuviewLabelsOverwritten")
-    found = world.fleet.query(overwritten["expr"])
-    assert [one["metric"] for one in found] == [{"cluster": "overwritten"}]
+    assert world.fleet.series(overwritten["expr"]) == [({"cluster": "overwritten"}, 1)]
 
 
 def test_rules_and_their_tests_use_only_what_servers_export(world):

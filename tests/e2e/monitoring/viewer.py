@@ -2,12 +2,11 @@
 
 import json
 import re
-import time
 from urllib.parse import urlencode
 
 import yaml
 
-from harness import ROOT
+from harness import ROOT, eventually
 
 DEPLOY = ROOT / "deploy"
 BOARDS = {
@@ -22,11 +21,41 @@ RULES = [
 BUILT_IN = {"__range": "5m", "__interval": "1s", "__interval_ms": "1000", "__rate_interval": "1m"}
 
 
+class Moment:
+    """A Prometheus as of a time when its targets were up, so that a later slow scrape is no matter."""
+
+    def __init__(self, prometheus):
+        self.prometheus = prometheus.wait()
+        eventually(self._find_time)
+
+    def _find_time(self):
+        # No scrape from before this is still under way.
+        self.time = int(float(self.prometheus.query("min(timestamp(up))")[0]["value"][1]))
+        # A rate takes two scrapes.
+        sound = self.series("up == 1 and sum_over_time(up[1m]) >= 2")
+        return len(sound) == len(self.prometheus.targets)
+
+    def ask(self, path, parameters):
+        reply = json.loads(self.prometheus.fetch(f"/api/v1/{path}?{urlencode(parameters)}"))
+        assert reply["status"] == "success", (reply, parameters)
+        return reply["data"]
+
+    def series(self, query, instant=True):
+        """Labels and value. Of a range, those of the series that reach its end."""
+        if instant:
+            found = self.ask("query", {"query": query, "time": self.time})["result"]
+            return [(one["metric"], float(one["value"][1])) for one in found]
+        span = {"start": self.time - 2, "end": self.time, "step": 1}
+        found = self.ask("query_range", {"query": query, **span})["result"]
+        ends = [(one["metric"], *one["values"][-1]) for one in found]
+        return [(labels, float(value)) for labels, when, value in ends if when == self.time]
+
+
 class Viewer:
     """Of one dashboard, with lists of values chosen for some variables, and All for the others."""
 
-    def __init__(self, prometheus, board, **chosen):
-        self.prometheus, self.board = prometheus, BOARDS[board]
+    def __init__(self, moment, board, **chosen):
+        self.moment, self.board = moment, BOARDS[board]
         self.variables = {one["name"]: one for one in self.board["templating"]["list"]}
         self.values = BUILT_IN | {name: one.get("allValue") for name, one in self.variables.items()}
         assert set(chosen) <= set(self.variables)
@@ -37,27 +66,14 @@ class Viewer:
     def _filled(self, text):
         return re.sub(r"\$(\w+)", lambda match: self.values[match[1]], text)
 
-    def _ask(self, path, parameters):
-        reply = json.loads(self.prometheus.fetch(f"/api/v1/{path}?{urlencode(parameters)}"))
-        assert reply["status"] == "success", (reply, parameters)
-        return reply["data"]
-
     def series(self, target):
-        """Labels and value. Of a range, those of the series that reach its end."""
-        query, now = self._filled(target["expr"]), round(time.time(), 3)
-        if target["instant"]:
-            found = self._ask("query", {"query": query})["result"]
-            return [(one["metric"], float(one["value"][1])) for one in found]
-        span = {"start": f"{now - 2:.3f}", "end": f"{now:.3f}", "step": 1}
-        found = self._ask("query_range", {"query": query, **span})["result"]
-        ends = [(one["metric"], *one["values"][-1]) for one in found]
-        return [(labels, float(value)) for labels, when, value in ends if when > now - 0.5]
+        return self.moment.series(self._filled(target["expr"]), target["instant"])
 
     def options(self, name):
         series, label = re.fullmatch(
             r"label_values\((.+), (\w+)\)", self.variables[name]["query"]
         ).groups()
-        return self._ask(f"label/{label}/values", {"match[]": self._filled(series)})
+        return self.moment.ask(f"label/{label}/values", {"match[]": self._filled(series)})
 
     def lines(self, title):
         """By legend."""
