@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "agent/collectors.h"
@@ -45,10 +46,18 @@ std::future<void> Launch(std::string_view name, std::function<void()> work) {
 
 // Returns the ends of those that write their own files as they stop.
 std::vector<std::future<void>> LaunchCollectors(const std::shared_ptr<Workplace>& place) {
+  const auto is_on = [&](std::string_view name) {
+    const std::vector<std::string_view>& chosen = place->setup.collectors;
+    return std::find(chosen.begin(), chosen.end(), name) != chosen.end();
+  };
+  for (const std::string_view name : kHostCollectors) {
+    if (!is_on(name)) place->board.TurnOff(name);
+  }
   std::vector<std::future<void>> writers;
   for (const auto& it : {std::pair(collector::kNvml, &driver::NewNvml),
                          {collector::kDcmi, &driver::NewDcmi},
                          {collector::kAmd, &driver::NewAmd}}) {
+    if (!is_on(it.first)) continue;
     Launch(it.first,
            [place, it] { CollectCards(*place, it.first, *it.second(place->setup.host_root)); });
   }
@@ -57,13 +66,14 @@ std::vector<std::future<void>> LaunchCollectors(const std::shared_ptr<Workplace>
                          {collector::kImages, &CollectImages},
                          {collector::kData, &CollectData},
                          {collector::kMounts, &CollectMounts},
-                         {collector::kMachine, &CollectMachine},
-                         {"containers", &NameContainers}}) {
+                         {collector::kMachine, &CollectMachine}}) {
+    if (!is_on(it.first)) continue;
     std::future<void> ended = Launch(it.first, [place, it] { it.second(*place); });
     if (it.first == collector::kImages || it.first == collector::kData) {
       writers.push_back(std::move(ended));
     }
   }
+  Launch("containers", [place] { NameContainers(*place); });
   return writers;
 }
 

@@ -1,13 +1,21 @@
 // `xpuview agent`.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
 #include "base/function_ref.h"
+#include "model/collector.h"
 #include "net/http.h"
 
 namespace xpuview::agent {
+
+// Those that can be turned off.
+inline constexpr std::array kHostCollectors = {
+    collector::kNvml,   collector::kDcmi,    collector::kAmd,
+    collector::kKernel, collector::kKubelet, collector::kImages,
+    collector::kData,   collector::kMounts,  collector::kMachine};
 
 struct Setup {
   std::string node;
@@ -21,6 +29,7 @@ struct Setup {
   std::string cri_socket;
   std::string state_folder;
 
+  std::vector<std::string_view> collectors{kHostCollectors.begin(), kHostCollectors.end()};
   std::vector<std::string> cache_roots;
   int cache_depth = 1;
   std::vector<std::string> ignored_pods;

@@ -9,6 +9,7 @@ namespace {
 
 // One dataset may have millions of files.
 constexpr Milliseconds kDeletionStalledAfter = 600'000;
+constexpr std::string_view kTurnedOff = "it is turned off";
 
 bool IsDriver(std::string_view name) {
   return name == collector::kNvml || name == collector::kDcmi || name == collector::kAmd;
@@ -90,6 +91,12 @@ void Board::Fail(std::string_view name, const Error& error, bool was_given) {
   round_ended_.notify_all();
   LogStates(changed);
 }
+
+void Board::TurnOff(std::string_view name) {
+  Fail(name, {ErrorKind::kNotFound, std::string(kTurnedOff)});
+}
+
+bool Board::IsOff(std::string_view name) const { return StateOf(name).detail == kTurnedOff; }
 
 void Board::Tick(Milliseconds now) {
   std::vector<Collector> changed;

@@ -31,6 +31,9 @@ class Board {
   void Post(std::string_view name, Finding finding, Milliseconds now);
   // kNotFound makes it absent, unless what is missing was asked for by name.
   void Fail(std::string_view name, const Error& error, bool was_given = false);
+  // For one that will never run. It is absent.
+  void TurnOff(std::string_view name);
+  bool IsOff(std::string_view name) const;
   // The watchdog. It also lets the changes go that have waited long enough.
   void Tick(Milliseconds now);
 

@@ -45,6 +45,8 @@ bool Orders::Take(DeletionOrder order, Milliseconds now) {
     Finish(order, {}, "deletion is off on this node: its agent runs without --allow-delete");
   } else if (order.kind != deletion::kImage && order.kind != deletion::kData) {
     Finish(order, {}, fmt::format("this agent cannot delete '{}'", Excerpt(order.kind)));
+  } else if (board_.IsOff(CollectorOf(order))) {
+    Finish(order, {}, fmt::format("the agent's {} collector is turned off", CollectorOf(order)));
   } else if (order.names.empty() && !order.unused_for) {
     Finish(order, {}, "the order has neither names nor a time of disuse");
   } else {

@@ -1,7 +1,9 @@
 #include "agent/agent.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/log.h"
@@ -111,11 +113,28 @@ Status ReadHostFlags(const command::AgentFlags& flags, agent::Setup& setup) {
   return {};
 }
 
+Status ChooseCollectors(agent::Setup& setup) {
+  const std::string names = net::ProcessEnvironment("XPUVIEW_COLLECTORS");
+  if (names.empty()) return {};
+  const auto& known = agent::kHostCollectors;
+  setup.collectors.clear();
+  for (const std::string_view name : Split(names, ',')) {
+    const auto* found = std::find(known.begin(), known.end(), Trim(name));
+    if (found == known.end()) {
+      return FailAs(ErrorKind::kUsage, "$XPUVIEW_COLLECTORS: '{}' is none of {}", Excerpt(name),
+                    fmt::join(known, ", "));
+    }
+    setup.collectors.push_back(*found);
+  }
+  return {};
+}
+
 Status RunAgent(const Options& options, Context& /*context*/) {
   agent::Setup setup;
   ASSIGN_OR_RETURN(setup.server, RouteToServer(options));
   ASSIGN_OR_RETURN(setup.node, NodeOfAgent(options));
   RETURN_IF_ERROR(ReadHostFlags(options.agent, setup));
+  RETURN_IF_ERROR(ChooseCollectors(setup));
   RETURN_IF_ERROR(ChooseToken(options, setup));
   const EndSignals signals;
   RETURN_IF_ERROR(
