@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import ctypes
 import itertools
 import json
 import os
@@ -200,6 +201,18 @@ class Lab:
         action()
         entries = map(json.loads, log.read_bytes()[start:].splitlines())
         return [entry for entry in entries if entry.get("userAgent", "").startswith("xpuview/")]
+
+
+@contextlib.contextmanager
+def own_network():
+    """This thread, and what it starts meanwhile, are in a new network namespace. It takes root."""
+    libc, new_net = ctypes.CDLL(None, use_errno=True), 0x40000000
+    with open("/proc/thread-self/ns/net") as before:
+        assert libc.unshare(new_net) == 0, os.strerror(ctypes.get_errno())
+        try:
+            yield
+        finally:
+            assert libc.setns(before.fileno(), new_net) == 0, os.strerror(ctypes.get_errno())
 
 
 @contextlib.contextmanager

@@ -28,7 +28,21 @@ mount --rbind "$PWD" "/run/host$PWD"
 mount --rbind /var/lib/kubelet /run/host/var/lib/kubelet
 ln -s "../..$PWD/containerd.sock" /run/host/run/containerd/containerd.sock
 
-echo '{"cniVersion": "0.4.0", "name": "lab", "type": "loopback"}' >cni/lab.conf
+if [[ -f ../node.ip ]]; then
+  node_ip=$(cat ../node.ip)
+  # These settings are those of the lab's own network namespace.
+  mount --bind /proc/sys/net /proc/sys/net
+  mount -o remount,bind,rw /proc/sys/net
+  mkdir -p /var/lib/cni
+  mount -t tmpfs none /var/lib/cni
+  echo '{"cniVersion": "0.4.0", "name": "lab", "type": "ptp",
+    "ipam": {"type": "host-local", "subnet": "10.244.0.0/24", "routes": [{"dst": "0.0.0.0/0"}]}}' >cni/lab.conf
+  # What the runtime expects of a /dev that a pod mounts.
+  mkdir /run/host/dev/shm
+  cp -a /dev/{null,urandom} /run/host/dev
+else
+  echo '{"cniVersion": "0.4.0", "name": "lab", "type": "loopback"}' >cni/lab.conf
+fi
 cat >containerd.toml <<END
 version = 2
 root = "$PWD/containerd-root"
@@ -49,7 +63,7 @@ END
 cat >kubelet.yaml <<END
 apiVersion: kubelet.config.k8s.io/v1beta1
 kind: KubeletConfiguration
-address: 127.0.0.1
+address: ${node_ip:-127.0.0.1}
 port: $PORT
 healthzPort: 0
 readOnlyPort: 0
@@ -65,8 +79,9 @@ podLogsDir: $PWD/podlogs
 volumePluginDir: $PWD/volume-plugins
 resolvConf: ""
 nodeStatusUpdateFrequency: 2s
-authentication: {anonymous: {enabled: false}, webhook: {enabled: true}}
+authentication: {anonymous: {enabled: false}, webhook: {enabled: true}, x509: {clientCAFile: ../client-ca.crt}}
 END
+[[ -z ${node_ip:-} ]] || printf '%s\n' "clusterDNS: [$node_ip]" "clusterDomain: cluster.local" >>kubelet.yaml
 
 containerd -c containerd.toml >containerd.log 2>&1 &
 until ctr -a "$PWD/containerd.sock" version >/dev/null 2>&1; do sleep 0.2; done
@@ -75,7 +90,8 @@ for name in pause train unused; do
 done
 # As systemd would, it starts the kubelet again if that is killed.
 while true; do
-  "$KUBELET" --config kubelet.yaml --kubeconfig "$KUBECONFIG" --hostname-override gpu-1 --cert-dir "$PWD/pki" >>kubelet.log 2>&1 &
+  "$KUBELET" --config kubelet.yaml --kubeconfig "$KUBECONFIG" --hostname-override gpu-1 \
+    --node-ip "${node_ip:-}" --cert-dir "$PWD/pki" >>kubelet.log 2>&1 &
   echo $! >kubelet.pid
   wait $! || sleep 0.5
 done
