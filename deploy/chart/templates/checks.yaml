@@ -16,6 +16,9 @@
     {{- fail (printf "settings.server.%s is set by the chart: use the value %s" $key $instead) -}}
   {{- end -}}
 {{- end -}}
+{{- if hasKey .Values.settings.server "advertise" -}}
+  {{- fail "settings.server.advertise would give every replica the same address. Each finds its own" -}}
+{{- end -}}
 {{- $access := .Values.settings.server.access -}}
 {{- if not (or $access.tokens $access.anonymous $access.proxies) -}}
   {{- fail "settings.server.access needs one of tokens, proxies and anonymous" -}}

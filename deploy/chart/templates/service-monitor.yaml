@@ -19,6 +19,8 @@ spec:
       honorLabels: true
       relabelings:
         - {action: replace, targetLabel: cluster, replacement: {{ include "xpuview.cluster" . | quote }}}
+        {{- /* The alerts know a server that is down by this, whatever the Service is called. */}}
+        - {action: replace, targetLabel: job, replacement: xpuview}
       {{- if $logsIn }}
       authorization:
         credentials: {name: {{ $name }}-metrics, key: token}

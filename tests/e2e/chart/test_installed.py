@@ -5,7 +5,7 @@ import json
 import pytest
 
 from harness import Follower, eventually
-from release import NAMESPACE, NODE, prepared_release
+from release import NAMESPACE, NODE, NODE_PORT, prepared_release
 from standins import GIB, process
 
 MODEL = "NVIDIA A100-SXM4-80GB"
@@ -37,8 +37,11 @@ def test_a_real_pods_card_is_in_status(release):
     assert [(it["node"], it["uuid"], it["share"]) for it in job["gpus"]] == [(NODE, card, 1)]
 
     release.nvml.change(int(card[-1]), busy=61, processes=[process(release.pid_of(pod), 9 * GIB)])
-    [running] = eventually(lambda: release.answer("processes")["items"])
-    assert (running["pod"], running["holdsCard"]) == (pod["metadata"]["name"], True)
+
+    def processes():
+        return [(it["pod"], it["holdsCard"]) for it in release.answer("processes")["items"]]
+
+    eventually(lambda: processes() == [(pod["metadata"]["name"], True)])
     eventually(lambda: release.answer("cards --uuid", card)["items"][0]["busy"] == 0.61)
 
 
@@ -79,7 +82,7 @@ def test_what_each_role_may_do(release):
     assert release.curl(f"/status/{uid}", nobody)[0] == 404
     assert release.curl("/v1/images", nobody)[0] == 403
     assert release.answer("images", token=viewer)["items"]
-    assert release.answer("describe node", NODE, token=viewer)["warnings"] == []
+    assert release.answer("describe node", NODE, token=viewer)["items"][0]["events"]
 
     def outcome(words, token, status):
         done = release.client.run(words, "--token", token, status=status)
@@ -119,33 +122,34 @@ def test_an_upgrade_to_tls_and_an_unprivileged_agent_that_deletes(release):
     authority = release.home / "ca.crt"
     authority.write_text(release.secret("xpuview-tls", "ca.crt"))
 
+    secure = f"https://127.0.0.1:{NODE_PORT}"
+    release.client = release.client.using(XPUVIEW_ENDPOINT=secure, XPUVIEW_CA=authority)
+    release.await_agent()
+    assert release.kubectl("get", "daemonsets", "-o", "name").split() == [
+        "daemonset.apps/xpuview-agent-disks"
+    ]
+    assert await_status(release, uid, "admin-token")["gpus"][0]["uuid"] == card
+    release.await_collectors(pool["collectors"])
+
+    operator = release.token_of("operator")
+    for kind, name in ("image", "localhost/unused:1"), ("data", "old"):
+        done = release.client.json(f"delete {kind} {name} --node {NODE} -y --token", operator)
+        assert [(it["outcome"], it["freedBytes"] > 0) for it in done["items"]] == [
+            ("deleted", True)
+        ]
+    assert "localhost/unused:1" not in release.ctr("images", "list", "-q")
+    assert list(cache.iterdir()) == []
+
+    release.run_job("scraped")
+    scraper = release.secret("xpuview-metrics", "token")
+    held = 'xpuview_namespace_cards_held{namespace="default"'
+    eventually(lambda: held in release.curl("/metrics", scraper)[1])
+
     forward = f"kubectl -n {NAMESPACE} port-forward service/xpuview 8750:8750"
     assert forward in notes
     with Follower(release.lab.kubectl_command(*forward.split()[1:]), None) as forwarding:
         forwarding.expect("Forwarding from 127.0.0.1")
-        release.client = release.client.using(
-            XPUVIEW_ENDPOINT="https://127.0.0.1:8750", XPUVIEW_CA=authority
-        )
-        release.await_agent()
-        assert release.kubectl("get", "daemonsets", "-o", "name").split() == [
-            "daemonset.apps/xpuview-agent-disks"
-        ]
-        assert await_status(release, uid, "admin-token")["gpus"][0]["uuid"] == card
-        release.await_collectors(pool["collectors"])
-
-        operator = release.token_of("operator")
-        for kind, name in ("image", "localhost/unused:1"), ("data", "old"):
-            done = release.client.json(f"delete {kind} {name} --node {NODE} -y --token", operator)
-            assert [(it["outcome"], it["freedBytes"] > 0) for it in done["items"]] == [
-                ("deleted", True)
-            ]
-        assert "localhost/unused:1" not in release.ctr("images", "list", "-q")
-        assert list(cache.iterdir()) == []
-
-        release.run_job("scraped")
-        scraper = release.secret("xpuview-metrics", "token")
-        held = 'xpuview_namespace_cards_held{namespace="default"'
-        eventually(lambda: held in release.curl("/metrics", scraper)[1])
+        assert list(release.client.items("nodes --endpoint https://127.0.0.1:8750")) == [NODE]
 
     release.helm("upgrade", {"pools": [pool]}, **values)
     assert release.secret("xpuview-tls", "ca.crt") == authority.read_text()

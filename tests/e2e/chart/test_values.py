@@ -101,7 +101,7 @@ def test_the_api_server_takes_every_object(lab, usual, everything):
     odd = Rendered(
         "a." + "b" * 51,
         agent={"pools": [{"name": "1" * 32, "collectors": ["amd"]}]},
-        ledger={"persistence": {"storageClass": "-"}},
+        ledger={"persistence": {"enabled": False}},
         tls={"enabled": True},
     )
     level = "pod-security.kubernetes.io/warn"
@@ -130,6 +130,15 @@ def test_the_defaults(usual):
         assert set(pod_of(workload)[1]["resources"]["limits"]) == {"cpu", "memory"}
 
 
+def test_the_server_alone():
+    ledger = {"persistence": {"existingClaim": "mine"}}
+    alone = Rendered(agent={"enabled": False}, rbac={"create": False}, ledger=ledger)
+    kinds = sorted(it["kind"] for it in alone.objects)
+    assert kinds == ["ConfigMap", "Deployment", "Service", "ServiceAccount"]
+    volumes = pod_of(alone.one("Deployment"))[0]["volumes"]
+    assert {"name": "ledger", "persistentVolumeClaim": {"claimName": "mine"}} in volumes
+
+
 def test_replicas_on_postgresql(everything):
     server = everything.one("Deployment")
     spec, container, _ = pod_of(server)
@@ -145,8 +154,8 @@ def test_replicas_on_postgresql(everything):
 
 def test_the_ways_in(everything):
     [endpoint] = everything.one("ServiceMonitor")["spec"]["endpoints"]
-    [relabeling] = endpoint["relabelings"]
-    assert (relabeling["targetLabel"], relabeling["replacement"]) == ("cluster", "prod-eu")
+    labels = {it["targetLabel"]: it["replacement"] for it in endpoint["relabelings"]}
+    assert labels == {"cluster": "prod-eu", "job": "xpuview"}
     assert (endpoint["honorLabels"], endpoint["scheme"]) == (True, "https")
     assert endpoint["authorization"]["credentials"]["name"] in everything.all("Secret")
     [rule] = everything.one("Ingress")["spec"]["rules"]
@@ -263,6 +272,7 @@ def test_a_change_of_settings_restarts_the_server(usual):
         ({"ledger": REPLICATED["ledger"]}, "clusterName is required with PostgreSQL"),
         ({"settings": {"server": {"database": "/a"}}}, "use the value ledger"),
         ({"settings": {"server": {"access": {"tokens": False}}}}, "needs one of tokens"),
+        ({"settings": {"server": {"advertise": "http://a"}}}, "every replica the same address"),
         ({"ingress": {"enabled": True}}, "needs ingress.host"),
         ({"service": {"nodePort": 30001}}, "needs service.type"),
         ({"tls": {"secretName": "a"}}, "needs tls.enabled"),
