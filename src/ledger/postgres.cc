@@ -13,6 +13,8 @@ namespace {
 constexpr int kMostRowsAtOnce = 256;
 constexpr int kRowsOfFetch = 2048;
 constexpr std::size_t kMostQueued = 1024;
+// While a table is nearly empty all its indexes seem as good, and one transaction may fill it.
+constexpr std::uint64_t kCommandsOfPlan = 4096;
 
 class Postgres final : public Connection {
  public:
@@ -117,9 +119,11 @@ class Postgres final : public Connection {
   Statement* Start(std::string_view text) override { return new Running(*this, text); }
 
   std::string_view ColumnsQuery() const override {
-    return "SELECT table_name::text, column_name::text, data_type::text "
-           "FROM information_schema.columns WHERE table_schema = current_schema() "
-           "ORDER BY table_name, ordinal_position";
+    return "SELECT relname::text, attname::text, format_type(atttypid, NULL) FROM pg_depend "
+           "JOIN pg_class ON pg_class.oid = objid JOIN pg_attribute ON attrelid = objid "
+           "WHERE refclassid = 'pg_namespace'::regclass AND refobjid = (SELECT oid FROM "
+           "pg_namespace WHERE nspname = current_schema()) AND classid = 'pg_class'::regclass "
+           "AND relkind = 'r' AND attnum > 0 AND NOT attisdropped ORDER BY relname, attnum";
   }
 
   void Connect() {
@@ -128,13 +132,15 @@ class Postgres final : public Connection {
     if (!link) return Abort(link.error());
     link_ = std::move(*link);
     // Every query is written for an index. A plan is kept, so one that was made while its table
-    // was small must not read all of it.
+    // was small must not read all of it. Nor may one be made for its values: a new cluster's rows
+    // are in no statistics, so any index that begins with the cluster would seem to find none.
     for (const std::string& setting :
          {fmt::format(R"(search_path = "{}")", url_.schema),
           fmt::format("idle_in_transaction_session_timeout = {}",
                       access_ == Access::kRead ? 0 : patience_),
           std::string("enable_seqscan = off"), std::string("enable_bitmapscan = off"),
-          std::string("jit = off"), std::string("max_parallel_workers_per_gather = 0")}) {
+          std::string("plan_cache_mode = force_generic_plan"), std::string("jit = off"),
+          std::string("max_parallel_workers_per_gather = 0")}) {
       Queue("SET " + setting, {}, /*recurs=*/false);
     }
     Await();
@@ -143,7 +149,9 @@ class Postgres final : public Connection {
   void Queue(const std::string& text, const PostgresParameters& parameters = {},
              bool recurs = true) {
     if (!HasFailed() && link_->queued() >= kMostQueued) Await();
-    if (!HasFailed()) link_->Queue(text, parameters, recurs);
+    if (HasFailed()) return;
+    if (++commands_ % kCommandsOfPlan == 0) link_->Queue("DISCARD PLANS");
+    link_->Queue(text, parameters, recurs);
   }
 
   PostgresRows Await() {
@@ -159,6 +167,7 @@ class Postgres final : public Connection {
   const Milliseconds patience_;
   std::unique_ptr<PostgresLink> link_;  // Null between a failure and the next transaction.
   std::uint64_t last_cursor_ = 0;
+  std::uint64_t commands_ = 0;
 };
 
 }  // namespace

@@ -230,7 +230,8 @@ def test_the_ledger_is_read_directly_while_the_server_runs(server):
     for job_id in ("order-17", "default/retried"):
         assert alone.json("status --db ledger.db", job_id) == server.get(f"/status/{job_id}")
     assert "there is no job" in alone.error("status --db ledger.db nothing")
-    assert "absent.db" in alone.error("status --db absent.db order-17")
+    absent = "holds no ledger" if alone.postgres else "absent.db"
+    assert absent in alone.error("status --db absent.db order-17")
     assert not (alone.home / "absent.db").exists()
 
 
