@@ -10,7 +10,7 @@
 namespace xpuview::cli {
 namespace {
 
-Status RefuseLocalFlags(const Options& options) {
+Status RefuseLocalFlags(const Command& command, const Options& options) {
   constexpr command::Groups kOfSources =
       command::kSourceGroup | command::kMetricsGroup | command::kLedgerGroup;
   for (const Flag& flag : command::Flags()) {
@@ -18,7 +18,7 @@ Status RefuseLocalFlags(const Options& options) {
     const bool is_moot = (flag.group & kOfSources) != 0
                              ? !Contains(" endpoint no-metrics ", word)
                              : Contains(" as as-group as-uid server ", word);
-    if (is_moot && !ValuesOf(flag, options).empty()) {
+    if (is_moot && !IsParameter(flag, command) && !ValuesOf(flag, options).empty()) {
       return FailAs(ErrorKind::kUsage,
                     "--{} does not go with an endpoint, which has its own sources and settings",
                     flag.name);
@@ -67,7 +67,6 @@ Failure RefusalOf(const net::Url& server, const net::Response& head, const std::
 }  // namespace
 
 Result<Endpoint> Endpoint::Of(const std::string& address, const Options& options) {
-  RETURN_IF_ERROR(RefuseLocalFlags(options));
   const Result<net::Url> url =
       net::Url::Parse(Contains(address, "://") ? address : "http://" + address);
   if (!url || (url->scheme != "http" && url->scheme != "https")) {
@@ -118,6 +117,7 @@ bool Endpoint::LogIn() {
 Status Endpoint::Run(const Command& command, const Options& question, const std::string& more,
                      Take take) {
   constexpr std::size_t kMostErrorBytes = 4096;
+  RETURN_IF_ERROR(RefuseLocalFlags(command, *options_));
   net::Request request = request_;
   request.target = fmt::format("{}?{}{}", command.route, QueryOf(command, question), more);
   request.headers = {{"Accept", std::string(command::kTranscriptType)}};

@@ -12,11 +12,12 @@ class Endpoint {
  public:
   using Take = FunctionRef<Status(std::string_view word, std::string_view bytes)>;
 
-  // Refuses flags that only the server could have acted on. `options` must outlive it.
+  // `options` must outlive it.
   static Result<Endpoint> Of(const std::string& address, const Options& options);
 
   // Passes on the frames of the command's transcript but the last, whose outcome it returns.
   // kNotReady means that the server is out of reach or busy. `more` is added to the query.
+  // It refuses flags that only the server could have acted on.
   Status Run(const Command& command, const Options& question, const std::string& more, Take take);
 
  private:

@@ -7,6 +7,7 @@
 #include "cli/progress_line.h"
 #include "cli/terminal.h"
 #include "cli/usage_options.h"
+#include "command/clusters.h"
 #include "net/proxy.h"
 #include "state/demo.h"
 #include "state/live.h"
@@ -169,18 +170,21 @@ Result<std::unique_ptr<state::Source>> LocalContext::OpenSource(const Options& o
   return std::make_unique<WithProgress>(std::move(source), progress_);
 }
 
-Result<command::History> LocalContext::HistoryOfObjects() {
+Result<command::History> LocalContext::HistoryOfObjects(const std::string& cluster) {
   ASSIGN_OR_RETURN(const settings::Settings settings, Settings());
   state::Needs needs = state::ServingNeeds(settings.catalog);
   ASSIGN_OR_RETURN(const auto source, OpenSource(options_, needs));
   ASSIGN_OR_RETURN(const state::Reading reading, source->Read());
   const Provenance& provenance = reading.cluster.provenance();
-  ASSIGN_OR_RETURN(ledger_, ledger::Ledger::Open({.retention = Now() - kEarliestTime}));
+  ASSIGN_OR_RETURN(
+      ledger_, ledger::Ledger::Open({.cluster = cluster.empty() ? settings.server.cluster : cluster,
+                                     .retention = Now() - kEarliestTime}));
   RETURN_IF_ERROR(view::Chronicler({}).Tell(
       {{reading.cluster.WithAccounts(nullptr)}, provenance.as_of}, 0,
       [&](const ledger::Batch& batch) { return ledger_->Record(batch); }));
   command::History history{ledger_.get(), {}, provenance.as_of};
   history.present = reading.cluster;
+  history.sees_other_clusters = true;
   history.NoteGapsOf(provenance);
   history.warnings.push_back({"partial", "ledger", "",
                               "this is of the pods in the input alone; `xpuview serve` also "
@@ -194,8 +198,18 @@ Result<DeletionResult> LocalContext::Delete(const std::string& /*node*/, Deletio
 }
 
 Result<command::History> LocalContext::OpenHistory() {
+  return HistoryOf(options_.cluster_name, /*or_any=*/false);
+}
+
+Result<command::History> LocalContext::OpenSharedHistory() {
+  const std::string& asked = options_.cluster_name;
+  const bool names_one = asked != command::kOwnCluster && !command::NamesSeveralClusters(asked);
+  return HistoryOf(names_one ? asked : "", /*or_any=*/true);
+}
+
+Result<command::History> LocalContext::HistoryOf(const std::string& cluster, bool or_any) {
   if (options_.demo || !options_.files.empty()) {
-    if (options_.database.empty()) return HistoryOfObjects();
+    if (options_.database.empty()) return HistoryOfObjects(cluster);
     return FailAs(ErrorKind::kUsage, "give --db, or --demo or -f, not both");
   }
   ASSIGN_OR_RETURN(const settings::Settings settings, Settings());
@@ -206,17 +220,21 @@ Result<command::History> LocalContext::OpenHistory() {
                   "history is kept by `xpuview serve`. Give its address with --endpoint or "
                   "$XPUVIEW_ENDPOINT, or its ledger with --db");
   }
-  ASSIGN_OR_RETURN(ledger_,
-                   ledger::Ledger::Open({.path = path,
-                                         .read_only = true,
-                                         .cluster = options_.cluster_name.empty() && is_usual
-                                                        ? settings.server.cluster
-                                                        : options_.cluster_name}));
-  // A server that runs notes every few seconds that it does.
-  constexpr Time kLongestLag = 30;
+  const auto open_for = [&](const std::string& name) {
+    return ledger::Ledger::Open({.path = path, .read_only = true, .cluster = name});
+  };
+  auto opened = open_for(cluster.empty() && is_usual ? settings.server.cluster : cluster);
+  const bool lacks_own = or_any && !opened && opened.error().kind == ErrorKind::kAmbiguous;
+  if (lacks_own) {
+    ASSIGN_OR_RETURN(const std::vector<std::string> names, ledger::ClusterNamesAt(path));
+    if (!names.empty()) opened = open_for(names[0]);
+  }
+  ASSIGN_OR_RETURN(ledger_, std::move(opened));
   command::History history{ledger_.get(), {}, Now()};
+  history.has_own_cluster = !lacks_own;
+  history.sees_other_clusters = true;
   ASSIGN_OR_RETURN(const std::optional<Time> observed, ledger_->LastObserved());
-  if (observed && *observed < history.as_of - kLongestLag) {
+  if (observed && *observed < history.as_of - command::kLongestLag) {
     history.warnings.push_back(
         {"stale", "ledger", "",
          fmt::format("stale: no server has watched the cluster for this ledger since {}. Jobs that "

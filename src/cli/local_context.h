@@ -27,6 +27,7 @@ class LocalContext final : public Context {
   Result<std::unique_ptr<state::Source>> OpenSource(const Options& options,
                                                     state::Needs& needs) override;
   Result<command::History> OpenHistory() override;
+  Result<command::History> OpenSharedHistory() override;
   Result<std::vector<ledger::CardSpan>> Retire(const std::string& node,
                                                const std::string& uuid) override;
   Result<DeletionResult> Delete(const std::string& node, DeletionOrder order) override;
@@ -38,7 +39,10 @@ class LocalContext final : public Context {
   int exit_status() const { return exit_status_; }
 
  private:
-  Result<command::History> HistoryOfObjects();
+  // Each is opened for that cluster, or for an empty name the usual one.
+  Result<command::History> HistoryOfObjects(const std::string& cluster);
+  // With `or_any`, a ledger is opened also if it has no usual cluster.
+  Result<command::History> HistoryOf(const std::string& cluster, bool or_any);
 
   const Options& options_;
   std::optional<settings::Settings> settings_;  // Read once, as it may be a pipe.

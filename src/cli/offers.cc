@@ -102,7 +102,7 @@ Words OffersOf(Offer offer, const Invocation& call) {
       return render::SortNames(call.command->headings());
     case Offer::kGroupings:
       if (call.command == nullptr || call.command->name != "report") return view::kGroupingNames;
-      return {"namespace", "job", "queue", "model", "node", "group", "label:"};
+      return {"namespace", "job", "queue", "model", "node", "group", "cluster", "label:"};
     case Offer::kStates:
       return {"in_queue", "in_progress", "completed", "failed", "cancelled", "timed_out"};
     case Offer::kLevels:

@@ -19,6 +19,9 @@ namespace xpuview::command {
 
 using Write = FunctionRef<Status(std::string_view)>;
 
+// A server that runs notes every few seconds that it does, so it is away after this long.
+inline constexpr Time kLongestLag = 30;
+
 // A ledger, and how far it can be trusted just now.
 struct History {
   ledger::Ledger* ledger = nullptr;
@@ -30,6 +33,10 @@ struct History {
   // It has the groups that there are now, with their warnings. Absent for a ledger by itself.
   std::optional<state::Cluster> present;
   bool lacks_pods = false;  // Those of the present could not all be read.
+  // Else it is read directly and has several, so the one that it was opened for is like the rest.
+  bool has_own_cluster = true;
+  bool sees_other_clusters = false;
+  ledger::Clusters clusters;  // That the answer is of, once they are chosen.
 
   // Takes what bears on a ledger that is told of such a cluster.
   void NoteGapsOf(const Provenance& provenance);
@@ -71,6 +78,10 @@ class Context {
     return cluster;
   }
   virtual Result<History> OpenHistory() = 0;
+  // The same, for a command that goes on to choose among the ledger's clusters.
+  virtual Result<History> OpenSharedHistory() { return OpenHistory(); }
+  // For an answer that is of an earlier time than the history that was opened.
+  virtual void SetAsOf(const History& /*history*/) {}
   // Which of so many rows were asked for.
   virtual Result<Page> PageOf(std::size_t rows) { return Page{0, rows}; }
   // Whether a selector that admits no node gives an empty list. arena and kubectl call it an error.

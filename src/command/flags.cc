@@ -72,7 +72,8 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"watch", 'w', "", kPodsGroup, "After the list, print each pod that changes",
      Own<&Options::follow>},
     {"by", 0, "WHAT", kByGroup,
-     "Add up by job, queue or namespace; a report also by model, node, label:KEY, or several",
+     "Add up by job, queue or namespace; a report also by model, node, cluster, label:KEY, or "
+     "several",
      Own<&Options::by>, Offer::kGroupings},
 
     {"state", 0, "STATE", kJobsGroup, "Only jobs in this state, such as failed; repeatable",
@@ -119,7 +120,8 @@ constexpr auto kFlags = std::to_array<Flag>({
      Own<&Options::anonymous_read>},
     {"db", 0, "FILE|URL", kLedgerGroup, "The ledger: a file, or a postgres:// URL",
      Own<&Options::database>, Offer::kFiles},
-    {"cluster-name", 0, "NAME", kLedgerGroup, "The cluster's name in the ledger",
+    {"cluster-name", 0, "NAME", kLedgerGroup | kClustersGroup,
+     "The cluster's name in the ledger. status, jobs and report take several, a,b, or '*'",
      Own<&Options::cluster_name>},
 
     {"unused-for", 0, "TIME", kUnusedGroup, "Only what has not been used for so long, such as 14d",

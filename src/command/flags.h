@@ -53,6 +53,8 @@ enum Group : Groups {
   kInGroupGroup = Groups{1} << 42,
   kFitGroup = Groups{1} << 46,  // The command takes a manifest too.
   kWhyGroup = Groups{1} << 47,
+  kClustersGroup = Groups{1} << 48,  // --cluster-name is part of the question.
+  kContextsGroup = Groups{1} << 49,
   // Only routes take these.
   kOffsetGroup = Groups{1} << 43,
   kMatchGroup = Groups{1} << 44,
@@ -60,7 +62,8 @@ enum Group : Groups {
 };
 // These say where an answer comes from. The others are part of the question, and go to a server.
 inline constexpr Groups kLocalGroups = kSourceGroup | kMetricsGroup | kConnectionGroup |
-                                       kGeneralGroup | kLedgerGroup | kServeGroup | kConsentGroup;
+                                       kGeneralGroup | kLedgerGroup | kServeGroup | kConsentGroup |
+                                       kContextsGroup;
 
 // What completion offers for a flag's value or a command's names.
 enum class Offer : std::uint8_t {

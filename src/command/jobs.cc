@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "command/clusters.h"
 #include "command/inquiry.h"
 #include "command/questions.h"
 #include "render/job_status.h"
@@ -71,7 +72,11 @@ Status RunJobs(const Options& options, Context& context) {
   search.match = style.match;
   search.omissions = render::OmissionsOf(style);
   if (render::ReadsAttempts(order)) search.omissions.attempts = false;
-  ASSIGN_OR_RETURN(History history, context.OpenHistory());
+  ASSIGN_OR_RETURN(History history, context.OpenSharedHistory());
+  RETURN_IF_ERROR(ChooseClusters(options.cluster_name, Reach::kSeen, history));
+  WeighClusters(history, search.until);
+  context.SetAsOf(history);
+  search.clusters = history.clusters;
   RETURN_IF_ERROR(RequireGroupsSince(search.groups, search.since, period.zone, history, context));
   if (options.sort_all) {
     const auto rank = [&](const std::vector<ledger::JobStatus>& jobs) {
@@ -105,8 +110,8 @@ Status RunJobs(const Options& options, Context& context) {
                                options.sort_all ? "more" : "older ones", page.next));
     }
   }
-  return context.Print(
-      render::RenderJobs(page.jobs, history.warnings, period.zone, style, history.as_of));
+  return context.Print(render::RenderJobs(page.jobs, search.clusters.size() > 1, history.warnings,
+                                          period.zone, style, history.as_of));
 }
 
 }  // namespace
@@ -123,7 +128,7 @@ Command JobsCommand() {
               "  xpuview jobs --db ledger.db --model h100 -o csv            # without the server\n",
           .groups = kHistoryGroups | kNamespaceGroup | kSelectorGroup | kListGroup |
                     kHardwareGroup | kNodeGroup | kCardsGroup | kSpanGroup | kJobsGroup |
-                    kPagingGroup | kInGroupGroup,
+                    kPagingGroup | kInGroupGroup | kClustersGroup,
           .route = "/v1/jobs",
           .run = RunJobs,
           .headings = render::JobHeadings};

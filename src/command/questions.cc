@@ -94,7 +94,7 @@ Result<Period> PeriodOf(const Options& options, const settings::Settings& settin
 
 Result<std::optional<Time>> CheckGroups(const std::vector<std::string>& groups, History& history,
                                         Context& context) {
-  ASSIGN_OR_RETURN(ledger::GroupRecord record, history.ledger->Groups());
+  ASSIGN_OR_RETURN(ledger::GroupRecord record, history.ledger->Groups(history.clusters));
   bool is_whole = record.ungrouped_until < history.as_of;
   if (history.present) {
     is_whole = history.present->groups().known();

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "command/clusters.h"
 #include "command/inquiry.h"
 #include "command/questions.h"
 #include "view/history.h"
@@ -15,10 +16,10 @@ namespace {
 Status AddKeys(const Options& options, ledger::ReportQuestion& question,
                render::ReportTerms& terms) {
   // In the order of ReportKey::By.
-  constexpr std::array<std::string_view, 6> kNames = {"namespace", "job",  "queue",
-                                                      "model",     "node", "group"};
-  constexpr std::array<std::string_view, 6> kTitles = {"NAMESPACE", "JOB",  "QUEUE",
-                                                       "MODEL",     "NODE", "GROUP"};
+  constexpr std::array<std::string_view, 7> kNames = {"namespace", "job",   "queue",  "model",
+                                                      "node",      "group", "cluster"};
+  constexpr std::array<std::string_view, 7> kTitles = {"NAMESPACE", "JOB",   "QUEUE",  "MODEL",
+                                                       "NODE",      "GROUP", "CLUSTER"};
   constexpr std::size_t kMostKeys = 8;
   ASSIGN_OR_RETURN(std::vector<std::string> given, ListOf(options.by, "--by"));
   if (given.empty()) given.emplace_back("namespace");
@@ -31,9 +32,10 @@ Status AddKeys(const Options& options, ledger::ReportQuestion& question,
     const bool is_label = by == std::ssize(kNames);
     const std::string label = lower.starts_with("label:") ? word.substr(word.find(':') + 1) : "";
     if (is_label && label.empty()) {
-      return FailAs(ErrorKind::kUsage,
-                    "--by is namespace, job, queue, model, node, group or label:KEY, not '{}'",
-                    Excerpt(word));
+      return FailAs(
+          ErrorKind::kUsage,
+          "--by is namespace, job, queue, model, node, group, cluster or label:KEY, not '{}'",
+          Excerpt(word));
     }
     const std::string name = is_label ? "label:" + label : lower;
     if (std::count(terms.by.begin(), terms.by.end(), name) > 0) continue;
@@ -44,8 +46,27 @@ Status AddKeys(const Options& options, ledger::ReportQuestion& question,
   return {};
 }
 
-void WarnOfGaps(const ledger::Report& report, const render::ReportTerms& terms,
-                std::vector<Warning>& warnings) {
+bool IsByCluster(const ledger::ReportQuestion& question) {
+  return std::ranges::count(question.keys, ledger::ReportKey::By::kCluster,
+                            &ledger::ReportKey::by) > 0;
+}
+
+// A model or a label means the same everywhere. Other names are each cluster's own.
+void KeepClustersApart(ledger::ReportQuestion& question, render::ReportTerms& terms) {
+  using By = ledger::ReportKey::By;
+  const auto is_common = [](const ledger::ReportKey& key) {
+    return key.by == By::kModel || key.by == By::kLabel;
+  };
+  if (IsByCluster(question) || std::all_of(question.keys.begin(), question.keys.end(), is_common)) {
+    return;
+  }
+  question.keys.insert(question.keys.begin(), {By::kCluster});
+  terms.by.insert(terms.by.begin(), "cluster");
+  terms.titles.insert(terms.titles.begin(), "CLUSTER");
+}
+
+void WarnOfGaps(const ledger::Report& report, const render::ReportTerms& terms, History& history) {
+  std::vector<Warning>& warnings = history.warnings;
   const auto warn = [&](std::string code, std::string message) {
     warnings.push_back({std::move(code), "ledger", "", std::move(message)});
   };
@@ -58,11 +79,14 @@ void WarnOfGaps(const ledger::Report& report, const render::ReportTerms& terms,
   for (const std::string& node : report.unknown_nodes) {
     warn("not-found", fmt::format("there is no node {} on record", Excerpt(node)));
   }
-  if (report.capacity.unobserved > kShareNoise) {
-    warn("unobserved",
+  const bool is_of_own = history.clusters.size() == 1 && history.clusters[0].is_own;
+  for (const auto& [cluster, unobserved] : report.unobserved_hours) {
+    if (unobserved <= kShareNoise) continue;
+    warnings.push_back(
+        {"unobserved", "ledger", is_of_own ? "" : cluster,
          fmt::format(
-             "{} card-hours passed unobserved, and pods that came and went then are not counted",
-             hours(report.capacity.unobserved)));
+             "{} card-hours{} passed unobserved, and pods that came and went then are not counted",
+             hours(unobserved), is_of_own ? "" : " of cluster " + cluster)});
   }
   if (const ledger::Ungrouped& unknown = terms.ungrouped;
       unknown.HasHoldings() || unknown.capacity_hours > 0) {
@@ -114,6 +138,7 @@ Status RunReport(const Options& options, Context& context) {
                             .has_prices = !settings.prices.empty(),
                             .currency = settings.currency};
   RETURN_IF_ERROR(AddKeys(options, question, terms));
+  if (NamesSeveralClusters(options.cluster_name)) KeepClustersApart(question, terms);
   ASSIGN_OR_RETURN(const render::Order order,
                    render::Order::Parse(options.sort_by, render::ReportSheet({}, terms).headings));
   if (!options.all_namespaces) AddUnique(question.namespaces, options.namespace_name);
@@ -129,7 +154,12 @@ Status RunReport(const Options& options, Context& context) {
     return view::RatesOf(model, settings.prices);
   };
 
-  ASSIGN_OR_RETURN(History history, context.OpenHistory());
+  ASSIGN_OR_RETURN(History history, context.OpenSharedHistory());
+  RETURN_IF_ERROR(ChooseClusters(options.cluster_name,
+                                 IsByCluster(question) ? Reach::kAll : Reach::kOwn, history));
+  WeighClusters(history, period.until);
+  context.SetAsOf(history);
+  question.clusters = history.clusters;
   question.until = std::max(question.since, std::min(question.until, history.as_of));
   question.most_rows = history.most_report_rows;
   if (question.CountsGroups()) RETURN_IF_ERROR(CheckGroups(question.groups, history, context));
@@ -141,7 +171,7 @@ Status RunReport(const Options& options, Context& context) {
   if (history.restriction && question.namespaces.empty()) {
     history.warnings.push_back(*history.restriction);
   }
-  WarnOfGaps(report, terms, history.warnings);
+  WarnOfGaps(report, terms, history);
   if (!render::IsDocument(style.format)) context.Warn(history.warnings);
   return context.Print(render::RenderReport(report, terms, history.warnings, style, history.as_of));
 }
@@ -154,9 +184,10 @@ Command ReportCommand() {
           .examples =
               "  xpuview report                    # by namespace, for the last 30 days\n"
               "  xpuview report --by label:team,model --since 7d\n"
+              "  xpuview report --by cluster       # of all that share the ledger\n"
               "  xpuview report --since 2026-03-01 --until 2026-04-01 --tz Europe/Berlin -o csv\n",
           .groups = kHistoryGroups | kNamespaceGroup | kListGroup | kHardwareGroup | kNodeGroup |
-                    kSpanGroup | kByGroup | kInGroupGroup,
+                    kSpanGroup | kByGroup | kInGroupGroup | kClustersGroup,
           .route = "/v1/report",
           .run = RunReport,
           .headings = ReportHeadings};

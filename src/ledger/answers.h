@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,6 +30,18 @@ struct Omissions {
   bool usage = false;  // Of their cards.
   bool faults = false;
 };
+
+// One of the clusters whose servers share the ledger.
+struct ClusterRecord {
+  std::int64_t id = 0;
+  std::string name;
+  bool is_own = false;  // The ledger was opened for it.
+  std::optional<Time> observed_until;
+  // It is another's, and has gone unwatched for so long that what is open there may have ended.
+  bool is_away = false;
+};
+// Those that a question is of. None stands for the ledger's own.
+using Clusters = std::vector<ClusterRecord>;
 
 struct UsedCard : HeldCard {
   std::optional<double> mean_busy;
@@ -82,6 +95,7 @@ struct JobStatus {
   std::vector<Attempt> attempts;     // Oldest first; of a very large job, the newest.
   std::int64_t all_attempts = 0;
   std::vector<JobFault> faults;
+  std::string cluster;
 };
 
 // An order of all the jobs that a search finds.
@@ -114,6 +128,7 @@ struct JobSearch {
   std::string match;                // A part of namespace/name, in any case.
   Omissions omissions;
   std::optional<JobRanking> ranking;
+  Clusters clusters;
 };
 
 struct JobPage {
@@ -125,7 +140,16 @@ struct JobPage {
 };
 
 struct ReportKey {
-  enum class By : std::uint8_t { kNamespace, kJob, kQueue, kModel, kNode, kGroup, kLabel };
+  enum class By : std::uint8_t {
+    kNamespace,
+    kJob,
+    kQueue,
+    kModel,
+    kNode,
+    kGroup,
+    kCluster,
+    kLabel
+  };
   By by = By::kNamespace;
   std::string label;
 };
@@ -148,6 +172,7 @@ struct ReportQuestion {
   Sight sight;
   std::optional<std::int64_t> most_rows;  // Past it the report fails, as a misuse.
   std::vector<std::string> groups;
+  Clusters clusters;  // Unless the cluster is a key, they share the rows of equal values.
 
   bool CountsGroups() const {
     return !groups.empty() || std::ranges::count(keys, ReportKey::By::kGroup, &ReportKey::by) > 0;
@@ -176,7 +201,7 @@ struct ReportRow {
   std::optional<double> cost;        // Of the priced ones. Absent if there are none.
   // Hours for which pods held a number of cards that is unknown. They are in no other figure.
   double uncounted_pod_hours = 0;
-  // Only where the keys are nodes, models or groups, and every namespace counts.
+  // Only where the keys are nodes, models, groups or clusters, and every namespace counts.
   std::optional<Capacity> capacity;
 };
 
@@ -198,7 +223,8 @@ struct Report {
   std::vector<std::string> unknown_nodes;  // Of those that were asked for.
   // Where groups count: the card-hours from before their node was first seen in its group.
   double presumed_hours = 0;
-  std::optional<Ungrouped> ungrouped;  // Only where groups count.
+  std::optional<Ungrouped> ungrouped;              // Only where groups count.
+  std::map<std::string, double> unobserved_hours;  // The capacity's, by cluster.
 };
 
 enum class Presence : std::uint8_t { kPresent, kMissing, kRetired, kGone };

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "ledger/clusters.h"
 #include "ledger/requests.h"
 #include "ledger/status.h"
 
@@ -9,6 +10,23 @@ namespace xpuview::ledger {
 namespace {
 
 constexpr std::size_t kMostCandidates = 20;
+
+void KeepNewest(std::vector<JobStatus>& found) {
+  std::stable_sort(found.begin(), found.end(), [](const JobStatus& a, const JobStatus& b) {
+    return (a.created ? a.created : a.started) > (b.created ? b.created : b.started);
+  });
+  found.resize(std::min(found.size(), kMostCandidates));
+}
+
+// A lone job keeps the ID that was asked for. Each candidate gets one that finds it alone in its
+// cluster and namespace.
+void SetIds(std::vector<JobStatus>& found, std::string_view id) {
+  for (JobStatus& status : found) {
+    status.id = found.size() == 1          ? std::string(id)
+                : status.owner.uid.empty() ? status.namespace_name + '/' + status.owner.name
+                                           : status.owner.uid;
+  }
+}
 
 std::vector<JobStatus> FindByUid(const Scope& scope, std::string_view uid,
                                  std::string_view namespace_name, const Sight& sight) {
@@ -52,15 +70,13 @@ class Finder {
     AddLabelledPods(name);
     if (!namespace_name.empty()) AddNamedPods(name);
     for (const std::string& other : NamespacesOfRequest(scope_, name)) {
-      if (Counts(other)) found_.push_back(StatusOfRequest(scope_, other, name));
+      if (!Counts(other)) continue;
+      SetCluster(scope_, found_.emplace_back(StatusOfRequest(scope_, other, name)));
     }
   }
 
   std::vector<JobStatus> TakeNewest() {
-    std::stable_sort(found_.begin(), found_.end(), [](const JobStatus& a, const JobStatus& b) {
-      return (a.created ? a.created : a.started) > (b.created ? b.created : b.started);
-    });
-    found_.resize(std::min(found_.size(), kMostCandidates));
+    KeepNewest(found_);
     return std::move(found_);
   }
 
@@ -146,15 +162,20 @@ std::vector<JobStatus> FindById(const Scope& scope, std::string_view id,
     }
     found = finder.TakeNewest();
   }
-  if (found.size() == 1) {
-    found[0].id = id;
-    return found;
+  SetIds(found, id);
+  return found;
+}
+
+std::vector<JobStatus> FindInEach(const std::vector<Scope>& scopes, std::string_view id,
+                                  std::string_view namespace_name, const Sight& sight) {
+  std::vector<JobStatus> found;
+  for (const Scope& scope : scopes) {
+    for (JobStatus& job : FindById(scope, id, namespace_name, sight)) {
+      found.push_back(std::move(job));
+    }
   }
-  // Each candidate gets an ID that finds it alone in its namespace.
-  for (JobStatus& status : found) {
-    status.id = status.owner.uid.empty() ? status.namespace_name + '/' + status.owner.name
-                                         : status.owner.uid;
-  }
+  if (scopes.size() > 1) KeepNewest(found);
+  SetIds(found, id);
   return found;
 }
 

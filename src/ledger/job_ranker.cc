@@ -17,25 +17,25 @@ std::optional<std::size_t> RankAt(std::string_view token, std::size_t deepest) {
 
 }  // namespace
 
-JobRanker::JobRanker(const Scope& scope, const JobSearch& search)
-    : scope_(scope), ranking_(*search.ranking), brief_(scope) {
-  brief_.omissions = {.attempts = !ranking_.reads_attempts, .usage = true, .faults = true};
+JobRanker::JobRanker(sql::Connection& db, const JobSearch& search) : ranking_(*search.ranking) {
   const std::optional<std::size_t> first = RankAt(search.after, ranking_.deepest);
   if (!first) {
-    scope.db.Abort(FailAs(ErrorKind::kUsage, "{} is not the `next` of a page of sorted jobs",
-                          Excerpt(search.after))
-                       .value());
+    db.Abort(FailAs(ErrorKind::kUsage, "{} is not the `next` of a page of sorted jobs",
+                    Excerpt(search.after))
+                 .value());
   }
   first_ = first.value_or(0);
   end_ = std::min(first_ + std::max<std::size_t>(search.limit, 1), ranking_.deepest);
 }
 
-void JobRanker::Take(JobRow job) {
+void JobRanker::Take(const Scope& scope, JobRow job) {
   constexpr std::size_t kBatch = 500;
   ++taken_;
-  ids_.push_back(job.id);
-  best_.push_back(ranking_.reads_attempts ? StatusOfJob(brief_, std::move(job))
-                                          : FiguresOfJob(brief_, std::move(job)));
+  rows_.emplace_back(&scope, job.id);
+  Scope brief = scope;
+  brief.omissions = {.attempts = !ranking_.reads_attempts, .usage = true, .faults = true};
+  best_.push_back(ranking_.reads_attempts ? StatusOfJob(brief, std::move(job))
+                                          : FiguresOfJob(brief, std::move(job)));
   if (best_.size() >= end_ + std::max(end_ / 2, kBatch)) KeepBest();
 }
 
@@ -43,21 +43,20 @@ void JobRanker::KeepBest() {
   std::vector<std::size_t> ranks = ranking_.rank(best_);
   ranks.resize(std::min(ranks.size(), end_));
   std::vector<JobStatus> best;
-  std::vector<Id> ids;
+  std::vector<std::pair<const Scope*, Id>> rows;
   for (const std::size_t at : ranks) {
     best.push_back(std::move(best_[at]));
-    ids.push_back(ids_[at]);
+    rows.push_back(rows_[at]);
   }
   best_ = std::move(best);
-  ids_ = std::move(ids);
+  rows_ = std::move(rows);
 }
 
 void JobRanker::Finish(JobPage& page) {
   KeepBest();
-  for (std::size_t at = first_; at < ids_.size(); ++at) {
-    if (auto job = JobById(scope_, ids_[at])) {
-      page.jobs.push_back(StatusOfJob(scope_, std::move(*job)));
-    }
+  for (std::size_t at = first_; at < rows_.size(); ++at) {
+    const auto [scope, id] = rows_[at];
+    if (auto job = JobById(*scope, id)) page.jobs.push_back(StatusOfJob(*scope, std::move(*job)));
   }
   const bool has_more = taken_ > end_;
   if (has_more && end_ < ranking_.deepest) page.next = fmt::format("{}{}", kTokenStart, end_);

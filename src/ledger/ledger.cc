@@ -1,6 +1,7 @@
 #include "ledger/ledger.h"
 
 #include "base/text.h"
+#include "ledger/clusters.h"
 #include "ledger/deletions.h"
 #include "ledger/fault_jobs.h"
 #include "ledger/faults.h"
@@ -37,6 +38,12 @@ Result<OpenItems> Ledger::StillOpen() {
 }
 
 Result<std::optional<Time>> Ledger::LastObserved() { return parts_->Read(ObservedUntil); }
+
+Result<Clusters> Ledger::ListClusters() { return parts_->Read(ClustersOnRecord); }
+
+Result<std::int64_t> Ledger::SchemaVersion() {
+  return parts_->Read([](const Scope& scope) { return VersionOf(scope.db); });
+}
 
 Status Ledger::Record(const Batch& batch) {
   return parts_->Write([&](Writing& writing) { RecordBatch(writing, batch); });
@@ -98,9 +105,13 @@ Result<bool> Ledger::Prune() {
 }
 
 Result<std::vector<JobStatus>> Ledger::Find(std::string_view id, std::string_view namespace_name,
-                                            const Sight& sight, Omissions omissions) {
+                                            const Sight& sight, Omissions omissions,
+                                            const Clusters& clusters) {
   return parts_->Read(
-      [&](const Scope& scope) { return FindById(scope, id, namespace_name, sight); }, omissions);
+      [&](const Scope& scope) {
+        return FindInEach(ScopesOf(scope, clusters), id, namespace_name, sight);
+      },
+      omissions);
 }
 
 Result<std::vector<Mention>> Ledger::LookUp(std::string_view text, const Sight& sight,
@@ -128,8 +139,16 @@ Result<std::vector<std::optional<Level>>> Ledger::Levels(const LevelQuestion& qu
   return parts_->Read([&](const Scope& scope) { return MeasureLevels(scope, question); });
 }
 
-Result<GroupRecord> Ledger::Groups() {
-  return parts_->Read([&](const Scope& scope) { return GroupsOnRecord(scope); });
+Result<GroupRecord> Ledger::Groups(const Clusters& clusters) {
+  return parts_->Read([&](const Scope& scope) {
+    GroupRecord all;
+    for (const Scope& each : ScopesOf(scope, clusters)) {
+      const GroupRecord record = GroupsOnRecord(each);
+      all.names.insert(all.names.end(), record.names.begin(), record.names.end());
+      all.ungrouped_until = std::max(all.ungrouped_until, record.ungrouped_until);
+    }
+    return all;
+  });
 }
 
 Result<JobPage> Ledger::Search(const JobSearch& search) {

@@ -57,6 +57,10 @@ class Ledger {
   Result<OpenItems> StillOpen();
   // The end of the last stretch in which the cluster was watched.
   Result<std::optional<Time>> LastObserved();
+  // By name. None is marked as away: that is for the asker to judge.
+  Result<Clusters> ListClusters();
+  // The number of migrations that it has had.
+  Result<std::int64_t> SchemaVersion();
   // Telling it the same twice changes nothing.
   Status Record(const Batch& batch);
   // Returns, for each, whether all of it is on record. If not, it may be later.
@@ -84,7 +88,8 @@ class Ledger {
   // have `namespace/` before it, as `namespace_name` if that is not empty. None is unknown, and
   // several are ambiguous: then there are the newest few.
   Result<std::vector<JobStatus>> Find(std::string_view id, std::string_view namespace_name,
-                                      const Sight& sight, Omissions omissions = {});
+                                      const Sight& sight, Omissions omissions = {},
+                                      const Clusters& clusters = {});
   // A few jobs and pods, by the start of a name, UID or job-id label, which may have `namespace/`
   // before it. Those that are recent or have not ended are found by any part of their name too.
   // Exact matches come first, and then the newest. It reads a bounded number of rows.
@@ -98,7 +103,7 @@ class Ledger {
   // One for each step. Absent if most of it was unobserved, or if groups were asked for and a
   // node's is unknown. The last step ends now at the latest.
   Result<std::vector<std::optional<Level>>> Levels(const LevelQuestion& question);
-  Result<GroupRecord> Groups();
+  Result<GroupRecord> Groups(const Clusters& clusters = {});
   // kUsage for an `after` that is no page's `next`.
   Result<JobPage> Search(const JobSearch& search);
   Result<Report> MakeReport(const ReportQuestion& question);
@@ -127,5 +132,8 @@ class Ledger {
   explicit Ledger(std::unique_ptr<Parts> parts);
   std::unique_ptr<Parts> parts_;
 };
+
+// Of the ledger at `path`, for a reader who has none of them to open it for.
+Result<std::vector<std::string>> ClusterNamesAt(const std::string& path);
 
 }  // namespace xpuview::ledger

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "ledger/capacity.h"
+#include "ledger/clusters.h"
 #include "ledger/holdings.h"
 #include "ledger/memberships.h"
 #include "ledger/record.h"
@@ -61,10 +62,23 @@ struct TextHash {
 template <typename T>
 using ByText = std::unordered_map<std::string, T, TextHash, std::equal_to<>>;
 
+// What all the clusters of a report add to.
+struct Sums {
+  std::deque<ReportRow> rows;
+  ByText<ReportRow*> index;
+  double presumed_seconds = 0;
+  double ungrouped_seconds = 0;
+  double ungrouped_pod_seconds = 0;
+  double ungrouped_capacity = 0;
+};
+
+// Of one cluster.
 class Reporter {
  public:
-  Reporter(const Scope& scope, const ReportQuestion& question, Period window)
+  Reporter(const Scope& scope, const ReportQuestion& question, Period window, Sums& sums)
       : scope_(scope),
+        cluster_(NameOfCluster(scope)),
+        sums_(sums),
         question_(question),
         window_(window),
         observed_until_(ObservedUntil(scope).value_or(kEarliestTime)),
@@ -77,7 +91,8 @@ class Reporter {
     }
     rows_have_capacity_ = !question.keys.empty() && question.namespaces.empty() && !question.sight;
     for (const ReportKey& key : question.keys) {
-      rows_have_capacity_ &= key.by == By::kNode || key.by == By::kModel || key.by == By::kGroup;
+      rows_have_capacity_ &= key.by == By::kNode || key.by == By::kModel || key.by == By::kGroup ||
+                             key.by == By::kCluster;
       needs_job_ |= key.by == By::kJob;
       needs_tags_ |= key.by == By::kQueue || key.by == By::kLabel;
       needs_labels_ |= key.by == By::kLabel;
@@ -92,15 +107,7 @@ class Reporter {
     }
   }
 
-  double presumed_hours() const { return presumed_seconds_ / kHour; }
-  Ungrouped ungrouped() const {
-    return {ungrouped_seconds_ / kHour, ungrouped_pod_seconds_ / kHour, ungrouped_capacity_};
-  }
-
-  std::deque<ReportRow> TakeRows() {
-    index_ = {};
-    return std::move(rows_);
-  }
+  const std::string& cluster() const { return cluster_; }
 
  private:
   struct PricedModel {
@@ -123,7 +130,7 @@ class Reporter {
     sweep_.Finish(node, stay.period, [&](Id id, const Capacity& hours) {
       const auto model = models_.find(id);
       if (model == models_.end()) return;
-      if (stay.group.empty()) ungrouped_capacity_ += hours.capacity;
+      if (stay.group.empty()) sums_.ungrouped_capacity += hours.capacity;
       if (!Admits(question_.groups, stay.group)) return;
       AddCapacity(all, hours);
       if (rows_have_capacity_) AddCapacity(*RowOf(node.name, model->second, "").capacity, hours);
@@ -185,6 +192,8 @@ class Reporter {
           return node;
         case By::kGroup:
           return stay_.group;
+        case By::kCluster:
+          return cluster_;
         case By::kLabel:
           break;
       }
@@ -195,22 +204,23 @@ class Reporter {
       key.by == By::kJob ? key_ += std::to_string(background_.job) : key_ += value_of(key);
       key_ += '\0';
     }
-    if (const auto known = index_.find(key_); known != index_.end()) return *known->second;
-    if (question_.most_rows == std::ssize(rows_)) {
+    if (const auto known = sums_.index.find(key_); known != sums_.index.end())
+      return *known->second;
+    if (question_.most_rows == std::ssize(sums_.rows)) {
       scope_.db.Abort(
           FailAs(ErrorKind::kUsage,
                  "this report has more than the server's limit of {} rows. Ask for a shorter time "
                  "or one namespace, read the ledger with --db, or raise server.limits.reportRows",
-                 rows_.size())
+                 sums_.rows.size())
               .value());
     }
-    ReportRow& row = rows_.emplace_back();
+    ReportRow& row = sums_.rows.emplace_back();
     for (const ReportKey& key : question_.keys) {
       row.values.emplace_back(value_of(key));
       if (key.by == By::kJob) row.job = background_.owner;
     }
     if (rows_have_capacity_) row.capacity.emplace();
-    return *(index_[key_] = &row);
+    return *(sums_.index[key_] = &row);
   }
 
   void AddCharge(const NodeName& node, const Charge& charge) {
@@ -221,7 +231,7 @@ class Reporter {
     if (model == models_.end() || !Shows(charge.namespace_name)) return;
     const auto seconds = static_cast<double>(period.until - period.since);
     if (stay_.group.empty()) {
-      (charge.share ? ungrouped_seconds_ : ungrouped_pod_seconds_) +=
+      (charge.share ? sums_.ungrouped_seconds : sums_.ungrouped_pod_seconds) +=
           charge.share.value_or(1) * seconds;
       if (!question_.groups.empty()) return;
     }
@@ -234,7 +244,7 @@ class Reporter {
     const double share = *charge.share;
     row.card_hours += share * seconds;
     if (!stay_.group.empty()) {
-      presumed_seconds_ += share * SecondsOfBoth(period, {kEarliestTime, stay_.seen});
+      sums_.presumed_seconds += share * SecondsOfBoth(period, {kEarliestTime, stay_.seen});
     }
     if (charge.is_estimate) {
       row.estimated_hours += share * seconds;
@@ -266,6 +276,8 @@ class Reporter {
   }
 
   const Scope& scope_;
+  const std::string cluster_;
+  Sums& sums_;
   const ReportQuestion& question_;
   const Period window_;
   const Time observed_until_;
@@ -279,14 +291,8 @@ class Reporter {
   bool needs_labels_ = false;
 
   ByText<bool> shown_;
-  std::deque<ReportRow> rows_;
-  ByText<ReportRow*> index_;
   std::unordered_map<Id, std::optional<Tags>> kept_tags_;
   Stay stay_;  // Of the node that is being added.
-  double presumed_seconds_ = 0;
-  double ungrouped_seconds_ = 0;
-  double ungrouped_pod_seconds_ = 0;
-  double ungrouped_capacity_ = 0;
   Background background_;
   const Tags* tags_ = &background_.tags;  // Of the charge that is being added.
   std::string key_;
@@ -298,22 +304,35 @@ class Reporter {
 Report CompileReport(const Scope& scope, const ReportQuestion& question) {
   Report report{.until = std::min(question.until, scope.now)};
   const Period window{std::max(question.since, kEarliestTime), report.until};
-  const auto dropped_until =
-      scope.db.Number("SELECT dropped_until FROM clusters WHERE id = $1", scope.cluster);
-  if (dropped_until > window.since) report.kept_since = dropped_until;
+  const std::vector<Scope> scopes = ScopesOf(scope, question.clusters);
+  for (const Scope& each : scopes) {
+    const auto dropped_until =
+        scope.db.Number("SELECT dropped_until FROM clusters WHERE id = $1", each.cluster);
+    if (dropped_until > window.since)
+      report.kept_since = std::max(report.kept_since, dropped_until);
+  }
   for (const std::string& name : question.nodes) {
-    if (NodesNamed(scope, {name}).empty()) report.unknown_nodes.push_back(name);
+    const auto lacks_it = [&](const Scope& each) { return NodesNamed(each, {name}).empty(); };
+    if (std::all_of(scopes.begin(), scopes.end(), lacks_it)) report.unknown_nodes.push_back(name);
   }
   if (question.CountsGroups()) report.ungrouped.emplace();
   if (window.until <= window.since) return report;
 
-  Reporter reporter(scope, question, window);
-  for (const NodeName& node : NodesNamed(scope, question.nodes)) {
-    reporter.AddNode(node, report.capacity);
+  Sums sums;
+  for (const Scope& each : scopes) {
+    Reporter reporter(each, question, window, sums);
+    Capacity capacity;
+    for (const NodeName& node : NodesNamed(each, question.nodes)) reporter.AddNode(node, capacity);
+    AddCapacity(report.capacity, capacity);
+    report.unobserved_hours[reporter.cluster()] = capacity.unobserved;
   }
-  report.presumed_hours = reporter.presumed_hours();
-  if (report.ungrouped) report.ungrouped = reporter.ungrouped();
-  std::deque<ReportRow> rows = reporter.TakeRows();
+  report.presumed_hours = sums.presumed_seconds / kHour;
+  if (report.ungrouped) {
+    report.ungrouped = {sums.ungrouped_seconds / kHour, sums.ungrouped_pod_seconds / kHour,
+                        sums.ungrouped_capacity};
+  }
+  sums.index = {};
+  std::deque<ReportRow>& rows = sums.rows;
   report.rows.reserve(rows.size());
   for (; !rows.empty(); rows.pop_front()) {
     ReportRow& row = report.rows.emplace_back(std::move(rows.front()));

@@ -23,6 +23,7 @@ struct Scope {
   // Of a file that is read as it is. Absent for one that has been migrated.
   std::optional<std::int64_t> version;
   Omissions omissions;
+  const ClusterRecord* record = nullptr;  // Of `cluster`, where a question has named it.
 
   // And deletions.
   bool HasFaults() const { return !version || version >= 2; }

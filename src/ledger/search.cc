@@ -1,11 +1,13 @@
 #include "ledger/search.h"
 
+#include <deque>
 #include <limits>
 #include <map>
 #include <set>
 
 #include "base/text.h"
 #include "ledger/catalog.h"
+#include "ledger/clusters.h"
 #include "ledger/holdings.h"
 #include "ledger/job_ranker.h"
 #include "ledger/memberships.h"
@@ -17,7 +19,7 @@ namespace {
 // With more holdings than this to look at, going through the jobs fills a page sooner.
 constexpr std::size_t kMostToSort = 4000;
 
-// A job's place in the order: the start of its life, and its ID.
+// A job's place in the order: the start of its life, and its ID, which no other cluster's has.
 using Position = std::pair<Time, Id>;
 using Positions = std::set<Position, std::greater<>>;
 
@@ -28,9 +30,10 @@ std::optional<Position> ParsePosition(std::string_view text) {
   return Position{*ParseInt(parts[0]), *ParseInt(parts[1])};
 }
 
+// Goes through the jobs of one cluster that may meet a search, the newest first.
 class Searcher {
  public:
-  Searcher(const Scope& scope, const JobSearch& search)
+  Searcher(const Scope& scope, const JobSearch& search, Position after)
       : scope_(scope),
         search_(search),
         period_{search.since.value_or(kEarliestTime), search.until.value_or(kOpen)},
@@ -39,14 +42,34 @@ class Searcher {
                        !search.groups.empty()),
         match_(Lowercase(search.match)),
         uuid_cards_(CardsByUuid(scope, search.uuids)) {
-    if (search.ranking) ranker_.emplace(scope, search);
+    if (period_.since <= period_.until) Begin(after);
   }
 
-  JobPage Run(Position after) {
-    if (period_.until < period_.since) return {};
+  const Scope& scope() const { return scope_; }
+  std::int64_t unplaced() const { return unplaced_; }
+
+  // Absent once there are no more.
+  std::optional<Position> Peek() {
+    while (ahead_.empty() && walked_to_) WalkOn();
+    return ahead_.empty() ? std::nullopt : std::optional(ahead_.front());
+  }
+
+  // Passes the job that Peek has given, and returns it if it does meet the search.
+  std::optional<JobRow> Take() {
+    std::optional<JobRow> job = JobById(scope_, ahead_.front().second);
+    ahead_.pop_front();
+    if (!job || !Shows(job->namespace_name) || !Admits(search_.states, job->state) ||
+        !IsMatch(job->namespace_name, job->owner.name) || !HasHolding(*job) || !HasLabels(*job)) {
+      job.reset();
+    }
+    return job;
+  }
+
+ private:
+  void Begin(Position after) {
     std::vector<Id> nodes = asks_hardware_ ? Nodes() : std::vector<Id>{};
     if (!search_.groups.empty()) nodes = InGroups(nodes);
-    if (asks_card_) page_.unplaced = CountUnplaced(nodes);
+    if (asks_card_) unplaced_ = CountUnplaced(nodes);
     std::optional<Positions> candidates;
     if (!search_.names.empty()) {
       candidates = JobsByName();
@@ -55,16 +78,13 @@ class Searcher {
       is_holding_checked_ = candidates.has_value();
     }
     if (!candidates && !match_.empty() && !WantsOnlyOpen()) candidates = JobsByMatch();
-    if (!candidates) {
-      Walk(after);
+    if (candidates) {
+      ahead_.assign(candidates->upper_bound(after), candidates->end());
     } else {
-      for (auto at = candidates->upper_bound(after); at != candidates->end() && Offer(*at);) ++at;
+      walked_to_ = std::min(after, {period_.until, std::numeric_limits<Id>::max()});
     }
-    if (ranker_) ranker_->Finish(page_);
-    return std::move(page_);
   }
 
- private:
   bool Shows(std::string_view namespace_name) const {
     return Admits(search_.namespaces, namespace_name) && Sees(search_.sight, namespace_name);
   }
@@ -233,21 +253,26 @@ class Searcher {
     return positions;
   }
 
-  void Walk(Position after) {
-    after = std::min(after, {period_.until, std::numeric_limits<Id>::max()});
+  // By strides, so that the walks of several clusters can take turns on one connection.
+  void WalkOn() {
+    constexpr std::int64_t kLongestStride = 8192;
+    const Position after = *std::exchange(walked_to_, std::nullopt);
     // One namespace is left to the database, which passes over the others far sooner.
     const std::string text = fmt::format(
         "SELECT since, id, state, namespace FROM jobs WHERE cluster = $1 AND "
         "(since, id) < ($2, $3) AND until >= $4 AND ($5 = '' OR namespace = $5){} "
-        "ORDER BY since DESC, id DESC",
-        WantsOnlyOpen() ? " AND state < 2" : "");
+        "ORDER BY since DESC, id DESC LIMIT {}",
+        WantsOnlyOpen() ? " AND state < 2" : "", stride_);
     sql::Rows rows = scope_.db.Query(text, scope_.cluster, after.first, after.second, period_.since,
                                      search_.namespaces.size() == 1 ? search_.namespaces[0] : "");
     State state{};
     std::string_view namespace_name;
+    std::int64_t read = 0;
     for (Position at; rows.Next(at.first, at.second, state, namespace_name);) {
-      if (Admits(search_.states, state) && Shows(namespace_name) && !Offer(at)) return;
+      if (Admits(search_.states, state) && Shows(namespace_name)) ahead_.push_back(at);
+      if (++read == stride_) walked_to_ = at;
     }
+    stride_ = std::min(stride_ * 4, kLongestStride);
   }
 
   bool HasHolding(const JobRow& job) const {
@@ -277,27 +302,6 @@ class Searcher {
     return !has_pods && search_.labels(job.labels);
   }
 
-  // False once the page is full, and known not to be the last.
-  bool Offer(Position at) {
-    if (ranker_ && !ranker_->MayLookOn()) return false;
-    std::optional<JobRow> job = JobById(scope_, at.second);
-    if (!job || !Shows(job->namespace_name) || !Admits(search_.states, job->state) ||
-        !IsMatch(job->namespace_name, job->owner.name) || !HasHolding(*job) || !HasLabels(*job)) {
-      return true;
-    }
-    if (ranker_) {
-      ranker_->Take(std::move(*job));
-      return true;
-    }
-    if (page_.jobs.size() >= std::max<std::size_t>(search_.limit, 1)) {
-      page_.next = fmt::format("{}.{}", last_.first, last_.second);
-      return false;
-    }
-    page_.jobs.push_back(StatusOfJob(scope_, std::move(*job)));
-    last_ = at;
-    return true;
-  }
-
   const Scope& scope_;
   const JobSearch& search_;
   const Period period_;
@@ -308,21 +312,67 @@ class Searcher {
   // By node, if groups were asked for: when it was in one. Only those that were have an entry.
   std::map<std::string, Stays, std::less<>> stays_;
   bool is_holding_checked_ = false;
-  std::optional<JobRanker> ranker_;
-  JobPage page_;
-  Position last_;
+  std::int64_t unplaced_ = 0;
+  std::deque<Position> ahead_;
+  std::optional<Position> walked_to_;  // Absent unless the walk has further to go.
+  std::int64_t stride_ = 128;
 };
+
+// Null once all have ended.
+Searcher* WithNewest(std::deque<Searcher>& searchers) {
+  Searcher* newest = nullptr;
+  for (Searcher& searcher : searchers) {
+    if (searcher.Peek() > (newest != nullptr ? newest->Peek() : std::nullopt)) newest = &searcher;
+  }
+  return newest;
+}
+
+void FillPage(std::deque<Searcher>& searchers, std::size_t limit, JobPage& page) {
+  Position last;
+  while (Searcher* searcher = WithNewest(searchers)) {
+    const Position at = searcher->Peek().value_or(last);
+    std::optional<JobRow> job = searcher->Take();
+    if (!job) continue;
+    if (page.jobs.size() >= std::max<std::size_t>(limit, 1)) {
+      page.next = fmt::format("{}.{}", last.first, last.second);
+      return;
+    }
+    last = at;
+    page.jobs.push_back(StatusOfJob(searcher->scope(), std::move(*job)));
+  }
+}
+
+void FillRankedPage(std::deque<Searcher>& searchers, JobRanker ranker, JobPage& page) {
+  while (Searcher* searcher = WithNewest(searchers)) {
+    if (!ranker.MayLookOn()) break;
+    if (auto job = searcher->Take()) ranker.Take(searcher->scope(), std::move(*job));
+  }
+  ranker.Finish(page);
+}
 
 }  // namespace
 
 JobPage SearchJobs(const Scope& scope, const JobSearch& search) {
   // Each page of a ranking looks at all the jobs.
   const std::optional<Position> after = ParsePosition(search.ranking ? "" : search.after);
-  if (after) return Searcher(scope, search).Run(*after);
-  scope.db.Abort(
-      FailAs(ErrorKind::kUsage, "{} is not the `next` of a page of jobs", Excerpt(search.after))
-          .value());
-  return {};
+  if (!after) {
+    scope.db.Abort(
+        FailAs(ErrorKind::kUsage, "{} is not the `next` of a page of jobs", Excerpt(search.after))
+            .value());
+    return {};
+  }
+  JobPage page;
+  const std::vector<Scope> scopes = ScopesOf(scope, search.clusters);
+  std::deque<Searcher> searchers;
+  for (const Scope& each : scopes) {
+    page.unplaced += searchers.emplace_back(each, search, *after).unplaced();
+  }
+  if (search.ranking) {
+    FillRankedPage(searchers, JobRanker(scope.db, search), page);
+  } else {
+    FillPage(searchers, search.limit, page);
+  }
+  return page;
 }
 
 }  // namespace xpuview::ledger

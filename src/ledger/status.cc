@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "ledger/clusters.h"
 #include "ledger/faults.h"
 #include "ledger/holdings.h"
 #include "ledger/memberships.h"
@@ -121,6 +122,7 @@ JobStatus Compose(const Scope& scope, JobRow job, Members members) {
   AddKnown(status.card_hours, members.open_card_seconds);
   if (status.card_hours) *status.card_hours /= kHour;
   SetDurations(status);
+  SetCluster(scope, status);
   if (!scope.omissions.attempts) status.attempts = AttemptsOf(scope, std::move(members.shown));
   if (!scope.omissions.faults) status.faults = FaultsOfJob(scope, status);
   return status;

@@ -100,7 +100,9 @@ Datum ModelsDatum(const view::JobHardware& hardware) {
 
 const std::vector<Column<JobStatus>>& LedgerJobColumns() {
   using Row = JobStatus;
+  const auto cluster = [](const Row& row) { return Datum(row.cluster); };
   static const std::vector<Column<Row>> kColumns = {
+      {{"CLUSTER", ""}, cluster},
       {{"NAMESPACE", "namespace"}, [](const Row& row) { return Datum(row.namespace_name); }},
       {{"NAME", "name"}, [](const Row& row) { return Datum(row.owner.name); }},
       {{"KIND", "kind"}, [](const Row& row) { return Datum(row.owner.kind); }},
@@ -134,6 +136,8 @@ const std::vector<Column<JobStatus>>& LedgerJobColumns() {
       {{"RAN", "", Shown::kWide, "executionTime"},
        [](const Row& row) { return Datum(row.execution); },
        [](const Row& row, Time) { return SpanCell(row.execution, row.is_estimate); }},
+      // Again, as a CSV only gains columns at its end.
+      {{"CLUSTER", "cluster", Shown::kNever}, cluster},
   };
   return kColumns;
 }
@@ -211,7 +215,8 @@ Datum StatusDatum(const JobStatus& job, bool model_only) {
                                                         i);
                                         }}},
                  {"share", hardware.share},
-                 {"nodes", hardware.nodes}});
+                 {"nodes", hardware.nodes},
+                 {"cluster", NullIfEmpty(job.cluster)}});
   return status;
 }
 
@@ -223,10 +228,11 @@ Datum CandidateDatum(const JobStatus& job) {
       {"kind", job.owner.kind},
       {"uid", NullIfEmpty(job.owner.uid)},
       {"status", NameOf(job.state)},
-      {"createdAt", MomentDatum(job.created)}};
+      {"createdAt", MomentDatum(job.created)},
+      {"cluster", job.cluster}};
 }
 
-std::string RenderStatus(const JobStatus& job, bool model_only, const Zone& zone,
+std::string RenderStatus(const JobStatus& job, bool model_only, bool is_elsewhere, const Zone& zone,
                          const Style& style) {
   if (IsDocument(style.format)) {
     return Document(StatusLessOmitted(job, model_only, style), style.format);
@@ -237,6 +243,7 @@ std::string RenderStatus(const JobStatus& job, bool model_only, const Zone& zone
   if (!model_only) {
     facts.AddRow(
         {"Job:", fmt::format("{}/{} in {}", job.owner.kind, job.owner.name, job.namespace_name)});
+    if (is_elsewhere) facts.AddRow({"Cluster:", job.cluster});
   }
   facts.AddRow({"Status:", StateCell(job.state)});
   if (!job.reason.empty()) facts.AddRow({"Error:", job.reason});
@@ -271,11 +278,13 @@ bool ReadsAttempts(const Order& order) {
   return reads("MODEL") || reads("CARDS") || reads("NODE") || reads("ID");
 }
 
-std::string RenderJobs(const std::vector<JobStatus>& jobs, const std::vector<Warning>& warnings,
-                       const Zone& zone, const Style& style, Time now) {
+std::string RenderJobs(const std::vector<JobStatus>& jobs, bool spans_clusters,
+                       const std::vector<Warning>& warnings, const Zone& zone, const Style& style,
+                       Time now) {
   if (!IsDocument(style.format)) {
-    return RenderList(InZone(JobsSheet(jobs, now), {"CREATED", "STARTED", "ENDED"}, zone), warnings,
-                      now, style);
+    Sheet sheet = InZone(JobsSheet(jobs, now), {"CREATED", "STARTED", "ENDED"}, zone);
+    if (!spans_clusters) sheet.Hide("CLUSTER");
+    return RenderList(sheet, warnings, now, style);
   }
   return ListDocument(Datum::Each(jobs,
                                   [&style](const JobStatus& job) {

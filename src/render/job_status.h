@@ -11,7 +11,8 @@
 
 namespace xpuview::render {
 
-// The hosted service's fields, with ours. `model_only` names no node, card, pod or namespace.
+// The hosted service's fields, with ours. `model_only` names no node, card, pod, namespace or
+// cluster.
 Datum StatusDatum(const ledger::JobStatus& job, bool model_only);
 // Enough to tell it from others of the same ID, and to ask for it alone.
 Datum CandidateDatum(const ledger::JobStatus& job);
@@ -19,12 +20,12 @@ Datum CandidateDatum(const ledger::JobStatus& job);
 // What a ledger need not read for a status in that style.
 ledger::Omissions OmissionsOf(const Style& style);
 
-// For people, or as JSON or YAML.
-std::string RenderStatus(const ledger::JobStatus& job, bool model_only, const Zone& zone,
-                         const Style& style);
+// For people, who are told its cluster if `is_elsewhere`, or as JSON or YAML.
+std::string RenderStatus(const ledger::JobStatus& job, bool model_only, bool is_elsewhere,
+                         const Zone& zone, const Style& style);
 
-// In JSON and YAML, each item is a status.
-std::string RenderJobs(const std::vector<ledger::JobStatus>& jobs,
+// In JSON and YAML, each item is a status. A table names clusters only if it `spans_clusters`.
+std::string RenderJobs(const std::vector<ledger::JobStatus>& jobs, bool spans_clusters,
                        const std::vector<Warning>& warnings, const Zone& zone, const Style& style,
                        Time now);
 // Of `jobs`, which must outlive it.

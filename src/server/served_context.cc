@@ -151,11 +151,16 @@ Result<command::History> ServedContext::OpenHistory() {
     const std::optional<Time> first = ParseInt(Split(place->pin, '-')[0]);
     history.as_of = std::min(history.as_of, first.value_or(history.as_of));
   }
+  SetAsOf(history);
+  return history;
+}
+
+void ServedContext::SetAsOf(const command::History& history) {
   history_as_of_ = history.as_of;
   AddHeader("Xpuview-As-Of",
             FormatTime(std::min(history.as_of, history.stale_since.value_or(history.as_of))));
-  if (command::IsStale(history.warnings)) AddUnique(warning_codes_, "stale");
-  return history;
+  std::erase(warning_codes_, "stale");
+  if (command::IsStale(history.warnings)) warning_codes_.emplace_back("stale");
 }
 
 std::string ServedContext::Question() const {

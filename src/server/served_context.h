@@ -42,6 +42,7 @@ class ServedContext final : public command::Context {
                                                     state::Needs& needs) override;
   state::Cluster WithHistory(state::Cluster cluster, const state::Needs& needs) override;
   Result<command::History> OpenHistory() override;
+  void SetAsOf(const command::History& history) override;
   Result<command::Page> PageOf(std::size_t rows) override;
   bool TakesEmptyLists() const override { return !around_.is_transcript && options_.names.empty(); }
   void SetNext(const std::string& token) override;

@@ -1,5 +1,6 @@
 #include "server/served_source.h"
 
+#include "access/callers.h"
 #include "base/text.h"
 #include "state/host_usage.h"
 #include "view/conceal.h"
@@ -100,6 +101,10 @@ command::History HistoryFor(Call& call, Services& services) {
   command::History history = services.recorder->HistoryNow();
   if (!history.warnings.empty()) view::ConcealWarnings(history.warnings, {.sight = call.Sight()});
   history.restriction = RestrictionOf(call);
+  // Rights here say nothing of a namespace of the same name elsewhere. And that this cluster is
+  // open to all does not mean that the others are.
+  history.sees_other_clusters = services.settings.server.access.other_clusters &&
+                                !history.restriction && call.caller->name() != access::kAnonymous;
   history.most_report_rows = services.settings.server.limits.report_rows;
   return history;
 }

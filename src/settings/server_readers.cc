@@ -130,6 +130,7 @@ Reader AccessReader(AccessSettings& access) {
                   {"groupsHeader", Text(access.groups_header, CheckHeader)},
                   {"hosts", Texts(access.hosts, CheckHost)},
                   {"origins", Texts(access.origins, CheckOrigin)},
+                  {"otherClusters", Flag(access.other_clusters)},
                   {"cacheFor", Span(access.cache_seconds, "0s", "1h")}});
 }
 

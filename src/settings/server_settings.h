@@ -22,6 +22,7 @@ struct AccessSettings {
   std::vector<std::string> hosts;    // Further names by which the server may be called.
   std::vector<std::string> origins;  // Other sites whose pages may call it.
   Time cache_seconds = 30;           // For which a review stands.
+  bool other_clusters = true;  // Those who see all namespaces see the ledger's other clusters too.
 };
 
 struct LimitSettings {

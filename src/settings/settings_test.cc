@@ -41,6 +41,7 @@ server:
     hosts: [gpus.example]
     origins: ["https://portal.example:8443"]
     cacheFor: 0s
+    otherClusters: false
   limits:
     {bodySize: 2Ki, connections: 9, connectionsPerClient: 8, streams: 7, requestsPerSecond: 0,
      patience: 6s, reportRows: 5}
@@ -50,7 +51,7 @@ server:
   ASSERT_TRUE(settings) << settings.error().message;
   const auto access = FieldsAre(
       true, ElementsAre("xpuview"), false, ElementsAre("10.0.0.0/8", "::1"), "X-User", "X-Groups",
-      ElementsAre("gpus.example"), ElementsAre("https://portal.example:8443"), 0);
+      ElementsAre("gpus.example"), ElementsAre("https://portal.example:8443"), 0, false);
   EXPECT_THAT(settings->server,
               FieldsAre("[::]:443", "/gpus", "jobs.db", "prod-eu", "https://a:1/gpus", 20, "c.pem",
                         "k.pem", 14 * 86'400, 3600, 60, access, FieldsAre(2048, 9, 8, 7, 0, 6, 5),

@@ -205,7 +205,7 @@ def test_the_variable_gives_way_to_a_named_source(demo, admin, small_lab):
         "cards --exporter {url}",
         "cards --metrics-file scrape.txt",
         "jobs --db ledger.db",
-        "jobs --cluster-name other",
+        "inventory --cluster-name other",
     ],
 )
 def test_flags_that_choose_a_source_are_refused(demo, words):

@@ -1,6 +1,9 @@
 type Value = string | number | boolean | null | undefined;
 export type Params = Record<string, Value | readonly string[]>;
 
+/** The pages are of one cluster, and link to its nodes, though its ledger may have others. */
+export const OWN_CLUSTER: Params = { "cluster-name": "." };
+
 /** A path with a query, which leaves out what is unset, empty or false. */
 export function withQuery(path: string, params: Params = {}): string {
   const query = new URLSearchParams();

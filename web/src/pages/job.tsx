@@ -1,6 +1,6 @@
 import type { Candidate, Job } from "../api/ledger_types";
 import { useLive } from "../api/live";
-import { withQuery } from "../base/query";
+import { OWN_CLUSTER, withQuery } from "../base/query";
 import { format, t } from "../i18n";
 import { Facts, Page, Panel, Stats } from "../ui/layout";
 import { Pending } from "../ui/states";
@@ -76,7 +76,7 @@ function Summary({ job }: { job: Job }) {
 }
 
 export function JobPage({ id }: { id: string }) {
-  const live = useLive<Job>(withQuery("v1/status", { name: id }));
+  const live = useLive<Job>(withQuery("v1/status", { name: id, ...OWN_CLUSTER }));
   const trends = useTrends({ job: id });
   const { data: job, error } = live;
   const parent = { to: "jobs", title: t.pages.jobs };

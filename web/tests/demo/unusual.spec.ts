@@ -154,7 +154,7 @@ test("401 leads to signing in and back, and 403 is explained", async ({ page, de
 test("a name that several jobs have had offers each", async ({ page, demo, guard }) => {
   guard.allowFailedRequests();
   const candidates = await demo.items<Job>("v1/jobs?limit=2");
-  await page.route("**/v1/status?name=again", (route) =>
+  await page.route("**/v1/status?name=again*", (route) =>
     route.fulfill({ status: 409, json: { error: { code: "ambiguous", message: "" }, candidates } }),
   );
   await open(page, "jobs/again");

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import type { JobRow } from "../../api/ledger_types";
 import { useLive } from "../../api/live";
 import type { List } from "../../api/types";
-import { withQuery, type Params } from "../../base/query";
+import { OWN_CLUSTER, withQuery, type Params } from "../../base/query";
 import { format, t } from "../../i18n";
 import { setParams, useParam } from "../../route/location";
 import { ColumnChooser, useChosen } from "../../ui/table/chooser";
@@ -159,6 +159,7 @@ export function JobTable({ label, params, empty, scope = "", tools, without, ...
   const live = useLive<List<JobRow>>(
     withQuery("v1/jobs", {
       ...params,
+      ...OWN_CLUSTER,
       "sort-by": order,
       "sort-all": !!order,
       continue: after,

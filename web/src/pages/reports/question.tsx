@@ -1,6 +1,6 @@
 // What a report is asked, from the URL, and the controls that change it.
 import { serverNow } from "../../api/client";
-import type { Params } from "../../base/query";
+import { OWN_CLUSTER, type Params } from "../../base/query";
 import { t } from "../../i18n";
 import { setFilters, useParam } from "../../route/location";
 import { ParamInput, Select, useDraft } from "../../ui/controls";
@@ -24,6 +24,7 @@ export function useQuestion(): { by: string[]; params: Params } {
     until: useParam("until"),
     namespace: useParam("namespace"),
     group: useParam("group"),
+    ...OWN_CLUSTER,
   };
   return { by, params };
 }
