@@ -98,6 +98,20 @@ TEST_F(Shared, EachClusterCountsByItsOwnWatch) {
             "IN_PROGRESS, IN_PROGRESS (estimated)");
 }
 
+TEST_F(Shared, ASearchBoxFindsPartsOfNamesInTheOwnClusterAlone) {
+  const std::vector<std::string> clusters = {"west", "east", "north"};
+  for (const std::string& cluster : clusters) {
+    Become(cluster);
+    Tell(10, Ended(Running(cluster + "-train", 0), 10));
+  }
+  for (const std::string& cluster : clusters) {
+    Become(cluster);
+    EXPECT_EQ(
+        Each(Must(ledger().LookUp("train", {}, 5)), [](const Mention& job) { return job.name; }),
+        cluster + "-train");
+  }
+}
+
 TEST_F(Shared, TheLimitOfRowsIsForAllTogether) {
   for (const char* cluster : {"west", "east"}) {
     Become(cluster);

@@ -24,7 +24,8 @@ struct Routes {
   std::array<Route, 2> by_part;   // The newest, and those that have not ended.
 };
 
-// `cluster + 0` keeps the planner to the order of the IDs.
+// `cluster + 0` keeps the planner to the order of the IDs. Each cluster has a range of those, in
+// which the scan stays.
 constexpr Routes kToJobs = {
     {{{"SELECT id, namespace, name FROM jobs WHERE cluster = $1 AND name >= $2 ORDER BY name",
        kMostOfIndex},
@@ -34,7 +35,9 @@ constexpr Routes kToJobs = {
       {"SELECT id, namespace, id_label FROM jobs WHERE cluster = $1 AND id_label >= $2 AND "
        "id_label <> '' ORDER BY id_label",
        kMostOfTable}}},
-    {{{"SELECT id, namespace, name FROM jobs WHERE cluster + 0 = $1 ORDER BY id DESC",
+    {{{"SELECT id, namespace, name FROM jobs WHERE cluster + 0 = $1 AND "
+       "id > (SELECT COALESCE(MAX(last_id), 0) FROM clusters WHERE clusters.id < $1) AND "
+       "id <= (SELECT last_id FROM clusters WHERE clusters.id = $1) ORDER BY id DESC",
        kMostOfIndex},
       {"SELECT id, namespace, name FROM jobs WHERE cluster = $1 AND state < 2 ORDER BY since DESC",
        kMostOfIndex}}}};
@@ -46,7 +49,9 @@ constexpr Routes kToPods = {
       {"SELECT id, namespace, id_label FROM pods WHERE cluster = $1 AND id_label >= $2 AND "
        "id_label <> '' ORDER BY id_label",
        kMostOfIndex}}},
-    {{{"SELECT id, namespace, name FROM pods WHERE cluster + 0 = $1 ORDER BY id DESC",
+    {{{"SELECT id, namespace, name FROM pods WHERE cluster + 0 = $1 AND "
+       "id > (SELECT COALESCE(MAX(last_id), 0) FROM clusters WHERE clusters.id < $1) AND "
+       "id <= (SELECT last_id FROM clusters WHERE clusters.id = $1) ORDER BY id DESC",
        kMostOfIndex},
       {"SELECT id, namespace, name FROM pods WHERE cluster = $1 AND ended IS NULL",
        kMostOfIndex}}}};
