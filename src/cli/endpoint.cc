@@ -11,8 +11,8 @@ namespace xpuview::cli {
 namespace {
 
 Status RefuseLocalFlags(const Command& command, const Options& options) {
-  constexpr command::Groups kOfSources =
-      command::kSourceGroup | command::kMetricsGroup | command::kLedgerGroup;
+  constexpr command::Groups kOfSources = command::kSourceGroup | command::kMetricsGroup |
+                                         command::kLedgerGroup | command::kContextsGroup;
   for (const Flag& flag : command::Flags()) {
     const std::string word = fmt::format(" {} ", flag.name);
     const bool is_moot = (flag.group & kOfSources) != 0

@@ -90,6 +90,22 @@ class WithUsageOfGroups final : public state::Source {
   const std::shared_ptr<kube::Credentials> api_;
 };
 
+// These say where one cluster or its readings are, or hold a login that must not go to the others.
+Status RefuseFlagsOfOneCluster(const Options& options) {
+  if (options.all_contexts && !options.contexts.empty()) {
+    return FailAs(ErrorKind::kUsage, "give --contexts or --all-contexts, not both");
+  }
+  for (const std::string_view spelling :
+       {"--filename", "--demo", "--context", "--cluster", "--server", "--user", "--token",
+        "--client-certificate", "--client-key", "--tls-server-name", "--certificate-authority",
+        "--prometheus", "--exporter", "--metrics-file"}) {
+    if (ValuesOf(*command::FindFlag(spelling), options).empty()) continue;
+    return FailAs(ErrorKind::kUsage, "{} is for one cluster, and does not go with {}", spelling,
+                  options.all_contexts ? "--all-contexts" : "--contexts");
+  }
+  return {};
+}
+
 }  // namespace
 
 Status LocalContext::Print(std::string_view text) { return Terminal::Print(text); }
@@ -168,6 +184,28 @@ Result<std::unique_ptr<state::Source>> LocalContext::OpenSource(const Options& o
     source = WithUsage(std::move(source), std::move(usage), needs, credentials_);
   }
   return std::make_unique<WithProgress>(std::move(source), progress_);
+}
+
+Result<std::vector<command::ContextSource>> LocalContext::OpenContexts(const Options& options,
+                                                                       state::Needs& needs) {
+  RETURN_IF_ERROR(RefuseFlagsOfOneCluster(options));
+  kube::ConnectionFlags flags = options.connection;
+  ASSIGN_OR_RETURN(flags.request_timeout, RequestTimeoutOf(options));
+  ASSIGN_OR_RETURN(std::vector<kube::ContextConnection> loaded,
+                   kube::LoadConnections(flags, options.contexts));
+  needs.usage &= !options.no_metrics;
+  const auto open = [&](kube::Connection connection) {
+    if (!options.namespace_name.empty()) connection.default_namespace = options.namespace_name;
+    return state::OpenApi(
+        {std::make_shared<kube::Credentials>(std::move(connection)), options.consistent}, needs,
+        progress_);
+  };
+  std::vector<command::ContextSource> sources;
+  sources.reserve(loaded.size());
+  for (kube::ContextConnection& each : loaded) {
+    sources.push_back({each.context, std::move(each.connection).map(open)});
+  }
+  return sources;
 }
 
 Result<command::History> LocalContext::HistoryOfObjects(const std::string& cluster) {

@@ -26,6 +26,8 @@ class LocalContext final : public Context {
   // Its first reading shows its progress. It must not outlive the context.
   Result<std::unique_ptr<state::Source>> OpenSource(const Options& options,
                                                     state::Needs& needs) override;
+  Result<std::vector<command::ContextSource>> OpenContexts(const Options& options,
+                                                           state::Needs& needs) override;
   Result<command::History> OpenHistory() override;
   Result<command::History> OpenSharedHistory() override;
   Result<std::vector<ledger::CardSpan>> Retire(const std::string& node,

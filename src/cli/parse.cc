@@ -2,6 +2,8 @@
 
 #include <getopt.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace xpuview::cli {
@@ -70,7 +72,7 @@ Result<std::vector<const Flag*>> Scan(std::vector<std::string> arguments, Option
     }
     // As from a variable that is not set. To go on would be to use another ledger.
     if (flag->name == std::string_view("db") && *optarg == '\0') {
-      return FailAs(ErrorKind::kUsage, "--db is empty; it needs a file");
+      return FailAs(ErrorKind::kUsage, "--db is empty; it needs a file or a URL");
     }
     RETURN_IF_ERROR(Store(*flag, optarg != nullptr ? optarg : "true", options));
     given.push_back(flag);
@@ -92,6 +94,7 @@ Failure NoSuchCommand(const std::vector<std::string>& words) {
 Result<Invocation> Parse(std::vector<std::string> arguments) {
   Invocation call;
   ASSIGN_OR_RETURN(const std::vector<const Flag*> given, Scan(std::move(arguments), call.options));
+  call.options.repeats_context = std::ranges::count(given, command::FindFlag("--context")) > 1;
   const std::vector<std::string>& names = call.options.names;
   call.command = TakeCommand(call.options.names);
   if (call.options.help || (call.command == nullptr && names.empty())) return call;

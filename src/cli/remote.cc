@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "cli/endpoint.h"
 #include "cli/output_file.h"
+#include "command/contexts.h"
 #include "command/transcript.h"
 #include "net/proxy.h"
 
@@ -103,7 +104,8 @@ std::string EndpointOf(const Options& options) {
   const kube::ConnectionFlags& flags = options.connection;
   const bool names_another = options.demo || !options.files.empty() || !options.database.empty() ||
                              !flags.kubeconfig.empty() || !flags.context.empty() ||
-                             !flags.cluster.empty() || !flags.server.empty();
+                             !flags.cluster.empty() || !flags.server.empty() ||
+                             command::NamesContexts(options);
   return !options.endpoint.empty() || names_another ? options.endpoint
                                                     : net::ProcessEnvironment("XPUVIEW_ENDPOINT");
 }

@@ -14,6 +14,7 @@
 #include "model/deletion.h"
 #include "settings/settings.h"
 #include "state/source.h"
+#include "view/sources.h"
 
 namespace xpuview::command {
 
@@ -40,6 +41,12 @@ struct History {
 
   // Takes what bears on a ledger that is told of such a cluster.
   void NoteGapsOf(const Provenance& provenance);
+};
+
+// The cluster of one context of the kubeconfig.
+struct ContextSource {
+  std::string context;
+  Result<std::unique_ptr<state::Source>> source;
 };
 
 struct Page {
@@ -73,6 +80,12 @@ class Context {
   // Completes `needs` with what only it knows: the default namespace, and whether to follow.
   virtual Result<std::unique_ptr<state::Source>> OpenSource(const Options& options,
                                                             state::Needs& needs) = 0;
+  // Those of --contexts or --all-contexts, for a command about nodes. Each may be read on a thread
+  // of its own.
+  virtual Result<std::vector<ContextSource>> OpenContexts(const Options& /*options*/,
+                                                          state::Needs& /*needs*/) {
+    return FailAs(ErrorKind::kUsage, "a server reads one cluster");
+  }
   // Its source's cluster, with the history of usage that `needs` has deferred.
   virtual state::Cluster WithHistory(state::Cluster cluster, const state::Needs& /*needs*/) {
     return cluster;
@@ -82,6 +95,8 @@ class Context {
   virtual Result<History> OpenSharedHistory() { return OpenHistory(); }
   // For an answer that is of an earlier time than the history that was opened.
   virtual void SetAsOf(const History& /*history*/) {}
+  // Absent unless a server runs the command.
+  virtual std::optional<view::ServerFacts> Server() { return std::nullopt; }
   // Which of so many rows were asked for.
   virtual Result<Page> PageOf(std::size_t rows) { return Page{0, rows}; }
   // Whether a selector that admits no node gives an empty list. arena and kubectl call it an error.

@@ -167,6 +167,11 @@ constexpr auto kFlags = std::to_array<Flag>({
      "Only this vendor's cards, such as nvidia or ascend; repeatable", Own<&Options::vendors>,
      Offer::kVendors},
 
+    {"contexts", 0, "NAMES", kContextsGroup,
+     "Read these contexts of the kubeconfig at once, such as east,west; repeatable",
+     Own<&Options::contexts>, Offer::kContexts},
+    {"all-contexts", 0, "", kContextsGroup, "Read all of them", Own<&Options::all_contexts>},
+
     {"anonymize", 0, "", kSavingGroup,
      "Replace names, addresses and UUIDs, and leave out free text", Own<&Options::anonymize>},
 

@@ -35,8 +35,7 @@ Result<std::vector<std::string>> NamesOf(const Options& options, Subject subject
 
 }  // namespace
 
-Result<std::unique_ptr<Inquiry>> Inquiry::Open(const Options& options, Context& context,
-                                               state::Needs needs) {
+Status CompleteNeeds(const Options& options, Context& context, state::Needs& needs) {
   RETURN_IF_ERROR(CheckNamespace(options.namespace_name));
   ASSIGN_OR_RETURN(needs.names, NamesOf(options, needs.subject));
   ASSIGN_OR_RETURN(needs.selector, Selector::Parse(options.selector));
@@ -48,7 +47,12 @@ Result<std::unique_ptr<Inquiry>> Inquiry::Open(const Options& options, Context& 
   ASSIGN_OR_RETURN(const settings::Settings settings, context.Settings());
   needs.catalog = settings.catalog;
   needs.sight = context.Sight();
+  return {};
+}
 
+Result<std::unique_ptr<Inquiry>> Inquiry::Open(const Options& options, Context& context,
+                                               state::Needs needs) {
+  RETURN_IF_ERROR(CompleteNeeds(options, context, needs));
   auto inquiry = std::make_unique<Inquiry>();
   ASSIGN_OR_RETURN(inquiry->source_, context.OpenSource(options, needs));
   RETURN_IF_ERROR(RequireSight(needs.namespace_name, context.Sight()));

@@ -19,11 +19,13 @@ inline constexpr Groups kInquiryGroups = kAnswerGroup | kSelectorGroup | kNamesp
 inline constexpr Groups kHistoryGroups =
     kAnswerGroup | kLedgerGroup | kSourceGroup | kZoneGroup | kGeneralGroup;
 
+// From the options: names, selector, groups, namespace and settings.
+Status CompleteNeeds(const Options& options, Context& context, state::Needs& needs);
+
 // The context's source, asked for what a command needs.
 class Inquiry {
  public:
-  // Completes `needs` from the options: names, selector, groups, namespace, settings and whether to
-  // follow.
+  // Completes `needs`, also with whether to follow.
   static Result<std::unique_ptr<Inquiry>> Open(const Options& options, Context& context,
                                                state::Needs needs);
 

@@ -1,19 +1,40 @@
 #include "view/nodes.h"
 
-#include "command/inquiry.h"
+#include "command/contexts.h"
 #include "render/node_columns.h"
 
 namespace xpuview::command {
 namespace {
 
+Status RunNodesInContexts(const Options& options, const state::Needs& needs,
+                          const render::Style& style, Context& context) {
+  ASSIGN_OR_RETURN(
+      const render::Order order,
+      render::Order::Parse(options.sort_by,
+                           render::WithContextHeading(render::HeadingsOf(render::NodeColumns()))));
+  ASSIGN_OR_RETURN(ContextInquiry inquiry, ContextInquiry::Read(options, context, needs));
+  std::vector<view::NodeRow> rows;
+  std::vector<render::ContextRow> places;
+  for (ContextInquiry::Part& part : inquiry.parts()) {
+    if (!part.cluster) continue;
+    view::Answer<view::NodeRow> answer =
+        view::Nodes(*part.cluster, ApartFromUsage(inquiry.needs(), *part.cluster));
+    if (ContextInquiry::Accept(part, answer)) AddRowsOf(part.context, answer.rows, rows, places);
+  }
+  return inquiry.Print(render::SheetOf(render::NodeColumns(), rows, Now()), places, order, {},
+                       style, context);
+}
+
 Status RunNodes(const Options& options, Context& context) {
   ASSIGN_OR_RETURN(render::Style style, StyleOf(options, context));
+  const bool is_brief = style.format == render::Format::kTable && options.sort_by.empty();
+  const state::Needs needs = is_brief ? state::Needs() : WithNodeFacts({});
+  if (NamesContexts(options)) return RunNodesInContexts(options, needs, style, context);
+  NoteIfContextRepeats(options, context);
   ASSIGN_OR_RETURN(
       const render::Order order,
       render::Order::Parse(options.sort_by, render::HeadingsOf(render::NodeColumns())));
-  const bool is_brief = style.format == render::Format::kTable && options.sort_by.empty();
-  ASSIGN_OR_RETURN(const auto inquiry,
-                   Inquiry::Open(options, context, is_brief ? state::Needs() : WithNodeFacts({})));
+  ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, context, needs));
   ASSIGN_OR_RETURN(state::Reading reading, inquiry->Read());
   view::Answer<view::NodeRow> answer =
       view::Nodes(reading.cluster, ApartFromUsage(inquiry->needs(), reading.cluster));
@@ -39,8 +60,9 @@ Command NodesCommand() {
           .examples =
               "  xpuview nodes --sort-by -free     # most free cards first\n"
               "  xpuview nodes -l pool=train -o wide\n"
+              "  xpuview nodes --contexts east,west\n"
               "  xpuview nodes -o json | jq '.items[].cards.free'\n",
-          .groups = kInquiryGroups | kInGroupGroup | kListGroup | kMetricsGroup,
+          .groups = kInquiryGroups | kInGroupGroup | kListGroup | kMetricsGroup | kContextsGroup,
           .offer = Offer::kNodes,
           .route = "/v1/nodes",
           .unpublished = kNamespaceGroup,

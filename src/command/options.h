@@ -34,6 +34,9 @@ struct Options {
   std::string settings;
   kube::ConnectionFlags connection;
   std::string request_timeout;
+  std::vector<std::string> contexts;
+  bool all_contexts = false;
+  bool repeats_context = false;  // Several --context were given, of which the last counts.
 
   metrics::Access prometheus;
   std::vector<std::string> exporters;

@@ -6,10 +6,10 @@
 namespace xpuview::command {
 namespace {
 
-Status ShowSources(view::Answer<SourceReport> answer, Time now, const render::Order& order,
+Status ShowSources(view::Answer<view::SourceRow> answer, Time now, const render::Order& order,
                    render::Style style, Context& context) {
   if (style.format == render::Format::kTable) answer.rows = view::Condensed(answer.rows);
-  render::Sheet sheet = render::SheetOf(render::SourceColumns(), answer.rows, now);
+  render::Sheet sheet = render::SheetOf(render::SourceRowColumns(), answer.rows, now);
   RETURN_IF_ERROR(Arrange(answer.rows, sheet, order, style, context));
   const bool has_steps = !render::IsDocument(style.format) && render::HasRoomForAppendix(style);
   return context.Print(render::RenderList(sheet, answer.warnings, answer.as_of, style) +
@@ -20,15 +20,15 @@ Status RunSources(const Options& options, Context& context) {
   ASSIGN_OR_RETURN(render::Style style, StyleOf(options, context));
   ASSIGN_OR_RETURN(
       const render::Order order,
-      render::Order::Parse(options.sort_by, render::HeadingsOf(render::SourceColumns())));
+      render::Order::Parse(options.sort_by, render::HeadingsOf(render::SourceRowColumns())));
   ASSIGN_OR_RETURN(const auto inquiry, Inquiry::Open(options, context, view::SourcesNeeds()));
   const Result<state::Reading> reading = inquiry->Read();
   if (!reading) {
     if (!options.groups.empty() && reading.error().kind == ErrorKind::kNotFound) {
       return Failure(reading.error());
     }
-    RETURN_IF_ERROR(ShowSources({{view::ReportOfUnread(reading.error())}, {}, Now()}, Now(), order,
-                                style, context));
+    RETURN_IF_ERROR(ShowSources({{{view::ReportOfUnread(reading.error())}}, {}, Now()}, Now(),
+                                order, style, context));
     return FailAs(ErrorKind::kNotReady,
                   "the cluster could not be read, so nothing else was checked");
   }
@@ -37,7 +37,10 @@ Status RunSources(const Options& options, Context& context) {
   // Agents go on reporting to a server whose objects are saved or stale.
   const bool hears_agents = IsServed(reading->cluster) && !reading->cluster.hosts().empty();
   const Time now = hears_agents ? Now() : answer.as_of;
-  return ShowSources(std::move(answer), now, order, style, context);
+  return ShowSources({view::WithVersions(std::move(answer.rows), reading->cluster, inquiry->needs(),
+                                         context.Server()),
+                      std::move(answer.warnings), answer.as_of},
+                     now, order, style, context);
 }
 
 }  // namespace
@@ -52,7 +55,7 @@ Command SourcesCommand() {
           .route = "/v1/sources",
           .unpublished = kNamespaceGroup,
           .run = RunSources,
-          .headings = render::HeadingsFrom<render::SourceColumns>};
+          .headings = render::HeadingsFrom<render::SourceRowColumns>};
 }
 
 }  // namespace xpuview::command

@@ -1,5 +1,6 @@
 xpuview_layer(render SMALL
-  SOURCES card_columns.cc cells.cc cluster_metrics.cc columns.cc csv.cc datum.cc describe.cc
+  SOURCES card_columns.cc cells.cc cluster_metrics.cc columns.cc context_columns.cc
+          csv.cc datum.cc describe.cc
           document.cc exposition.cc fault_columns.cc
           free_columns.cc idle.cc inventory_columns.cc job_columns.cc job_status.cc ledger_cells.cc
           list.cc match.cc node_columns.cc pod_columns.cc report.cc snapshot.cc

@@ -29,6 +29,14 @@ Cell RoughCell(const FreeRow& row, Time /*now*/) {
   return SumCell(row.*Member, row.is_estimate);
 }
 
+template <view::Sum view::FreeTotal::*Member>
+Column<view::FreeTotal> TotalColumn(Heading heading) {
+  return {heading, [](const view::FreeTotal& row) { return Datum((row.*Member).value()); },
+          [](const view::FreeTotal& row, Time) {
+            return SumCell(row.*Member, row.is_estimate && Member != &view::FreeTotal::held);
+          }};
+}
+
 template <Obstacle Which>
 Datum Unusable(const FreeRow& row) {
   return row.unusable[static_cast<std::size_t>(Which)].value();
@@ -156,6 +164,24 @@ const std::vector<Column<FreeRow>>& FreeColumns() {
       {{"EXACT", "exact", Shown::kNever}, [](const FreeRow& row) { return Datum(row.Exact()); }},
       {{"UNKNOWN_NODES", "unknownNodes", Shown::kNever},
        [](const FreeRow& row) { return Datum(row.unknown_nodes); }},
+  };
+  return kColumns;
+}
+
+const std::vector<Column<view::FreeTotal>>& FreeTotalColumns() {
+  using Row = view::FreeTotal;
+  static const std::vector<Column<Row>> kColumns = {
+      {{"MODEL", "model"},
+       [](const Row& row) { return NullIfEmpty(row.model.name); },
+       [](const Row& row, Time) { return Cell(NameOf(row.model)); }},
+      {{"VENDOR", "vendor", Shown::kWide},
+       [](const Row& row) { return NullIfEmpty(row.model.vendor); }},
+      TotalColumn<&Row::total>({"TOTAL", "total"}),
+      TotalColumn<&Row::held>({"HELD", "held"}),
+      TotalColumn<&Row::free>({"FREE", "free"}),
+      TotalColumn<&Row::usable>({"USABLE", "usable"}),
+      TotalColumn<&Row::most_on_one_node>({"MOST/NODE", "mostOnOneNode"}),
+      {{"", "exact", Shown::kNever}, [](const Row& row) { return Datum(row.Exact()); }},
   };
   return kColumns;
 }

@@ -8,6 +8,7 @@
 namespace xpuview::render {
 
 const std::vector<Column<view::FreeRow>>& FreeColumns();
+const std::vector<Column<view::FreeTotal>>& FreeTotalColumns();
 const std::vector<Column<view::DemandRow>>& DemandColumns();
 
 }  // namespace xpuview::render

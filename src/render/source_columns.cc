@@ -11,9 +11,8 @@
 namespace xpuview::render {
 namespace {
 
-using Report = SourceReport;
-
-Cell StateCell(const Report& row, Time /*now*/) {
+template <typename Report>
+Cell SourceStateCell(const Report& row, Time /*now*/) {
   using namespace source_state;
   return {row.state, row.state == kOk                                  ? Tone::kGood
                      : row.state == kFailed || row.state == kForbidden ? Tone::kBad
@@ -25,13 +24,14 @@ Cell OrDash(const Datum& value) {
   return value.IsNull() ? Cell("-", Tone::kFaint) : PlainCell(value);
 }
 
-}  // namespace
-
-const std::vector<Column<Report>>& SourceColumns() {
-  static const std::vector<Column<Report>> kColumns = {
+template <typename Report>
+std::vector<Column<Report>> ColumnsOfReport() {
+  return {
       {{"KIND", "kind"}, [](const Report& row) { return Datum(row.kind); }},
       {{"NAME", "name"}, [](const Report& row) { return Datum(row.name); }},
-      {{"STATE", "state"}, [](const Report& row) { return Datum(row.state); }, StateCell},
+      {{"STATE", "state"},
+       [](const Report& row) { return Datum(row.state); },
+       SourceStateCell<Report>},
       {{"NODE", "node"},
        [](const Report& row) { return NullIfEmpty(row.node); },
        [](const Report& row, Time) { return OrDash(NullIfEmpty(row.node)); }},
@@ -52,12 +52,32 @@ const std::vector<Column<Report>>& SourceColumns() {
       {{"DETAIL", "detail"}, [](const Report& row) { return NullIfEmpty(row.detail); }},
       {{"NEXT", "next", Shown::kNever}, [](const Report& row) { return NullIfEmpty(row.next); }},
   };
+}
+
+}  // namespace
+
+const std::vector<Column<SourceReport>>& SourceColumns() {
+  static const std::vector<Column<SourceReport>> kColumns = ColumnsOfReport<SourceReport>();
   return kColumns;
 }
 
-std::string NextSteps(const std::vector<Report>& reports) {
+const std::vector<Column<view::SourceRow>>& SourceRowColumns() {
+  using Row = view::SourceRow;
+  static const std::vector<Column<Row>> kColumns = [] {
+    std::vector<Column<Row>> columns = ColumnsOfReport<Row>();
+    columns.push_back({{"VERSION", "version", Shown::kWide},
+                       [](const Row& row) { return NullIfEmpty(row.version); },
+                       [](const Row& row, Time) { return OrDash(NullIfEmpty(row.version)); }});
+    columns.push_back(
+        {{"SKEW", "skew", Shown::kNever}, [](const Row& row) { return NullIfEmpty(row.skew); }});
+    return columns;
+  }();
+  return kColumns;
+}
+
+std::string NextSteps(const std::vector<view::SourceRow>& reports) {
   std::vector<std::pair<std::string_view, std::vector<std::string>>> steps;
-  for (const Report& report : reports) {
+  for (const SourceReport& report : reports) {
     if (report.next.empty()) continue;
     auto step = std::find_if(steps.begin(), steps.end(),
                              [&](const auto& known) { return known.first == report.next; });

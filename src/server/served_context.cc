@@ -163,6 +163,14 @@ void ServedContext::SetAsOf(const command::History& history) {
   if (command::IsStale(history.warnings)) warning_codes_.emplace_back("stale");
 }
 
+std::optional<view::ServerFacts> ServedContext::Server() {
+  view::ServerFacts facts{.version = XPUVIEW_VERSION,
+                          .cluster = services_.settings.server.cluster,
+                          .is_recording = !services_.recorder->Trouble()};
+  if (const auto version = services_.ledger->SchemaVersion()) facts.schema_version = *version;
+  return facts;
+}
+
 std::string ServedContext::Question() const {
   std::string question = call_.request().path + '?';
   // Clients that keep parameters in a map send them in any order.

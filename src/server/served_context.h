@@ -43,6 +43,7 @@ class ServedContext final : public command::Context {
   state::Cluster WithHistory(state::Cluster cluster, const state::Needs& needs) override;
   Result<command::History> OpenHistory() override;
   void SetAsOf(const command::History& history) override;
+  std::optional<view::ServerFacts> Server() override;
   Result<command::Page> PageOf(std::size_t rows) override;
   bool TakesEmptyLists() const override { return !around_.is_transcript && options_.names.empty(); }
   void SetNext(const std::string& token) override;

@@ -315,4 +315,33 @@ FreeAnswer Free(const state::Cluster& cluster, const state::Needs& needs,
   return answer;
 }
 
+std::vector<FreeTotal> FreeTotals(const std::vector<const FreeRow*>& rows, bool lacks_some) {
+  std::map<Model, FreeTotal> by_model;
+  for (const FreeRow* row : rows) {
+    FreeTotal& all = by_model.try_emplace(row->model, FreeTotal{row->model}).first->second;
+    const auto add = [&](Sum& sum, const Sum& term) {
+      sum.Add(term.value(), lacks_some || term.is_bound());
+    };
+    add(all.total, row->total);
+    add(all.held, row->held);
+    add(all.free, row->free);
+    add(all.usable, row->usable);
+    all.most_on_one_node.RaiseTo(row->most_on_one_node.value(),
+                                 lacks_some || row->most_on_one_node.is_bound());
+    all.is_estimate |= row->is_estimate;
+  }
+  std::vector<FreeTotal> totals;
+  totals.reserve(by_model.size());
+  for (auto& [model, all] : by_model) totals.push_back(std::move(all));
+  return totals;
+}
+
+bool IsSameCluster(const state::Cluster& a, const state::Cluster& b) {
+  return std::any_of(a.nodes().begin(), a.nodes().end(), [&](const state::SharedNode& own) {
+    const state::NodeIndex* other = b.FindNode(own->name);
+    return own->node != nullptr && other != nullptr && other->node != nullptr &&
+           !own->node->meta.uid.empty() && own->node->meta.uid == other->node->meta.uid;
+  });
+}
+
 }  // namespace xpuview::view

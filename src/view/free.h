@@ -104,4 +104,25 @@ struct FreeAnswer : Answer<FreeRow> {
 FreeAnswer Free(const state::Cluster& cluster, const state::Needs& needs,
                 const HardwareFilter& filter);
 
+// One model's supply in several clusters.
+struct FreeTotal {
+  Model model;
+  Sum total;
+  Sum held;
+  Sum free;
+  Sum usable;
+  Sum most_on_one_node;
+  bool is_estimate = false;
+
+  bool Exact() const {
+    return !is_estimate && !total.is_bound() && !held.is_bound() && !free.is_bound() &&
+           !usable.is_bound();
+  }
+};
+// By vendor and model. If it `lacks_some` cluster's rows, each figure is a lower bound.
+std::vector<FreeTotal> FreeTotals(const std::vector<const FreeRow*>& rows, bool lacks_some);
+
+// Whether they have a node in common, and so are one cluster that was reached in two ways.
+bool IsSameCluster(const state::Cluster& a, const state::Cluster& b);
+
 }  // namespace xpuview::view

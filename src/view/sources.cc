@@ -178,7 +178,65 @@ void AddMetricsSources(const Answer<NodeRow>& nodes, const state::Cluster& clust
   AddUnmeasured(nodes, cluster, reports);
 }
 
+// Of a version such as 1.10.2. None for any other text.
+std::vector<std::int64_t> NumbersOf(std::string_view version) {
+  std::vector<std::int64_t> numbers;
+  for (const std::string_view part : Split(version, '.')) {
+    const std::optional<std::int64_t> number = ParseInt(part);
+    if (!number) return {};
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+void NoteSkew(SourceRow& agent, std::string_view of_server) {
+  const std::vector<std::int64_t> own = NumbersOf(agent.version);
+  const std::vector<std::int64_t> servers = NumbersOf(of_server);
+  if (own.empty() || servers.empty()) return;
+  agent.skew = own == servers ? "same" : own < servers ? "older" : "newer";
+  if (own == servers) return;
+  // The detail of one that is well is its version.
+  if (agent.state != kOk) agent.detail += "; xpuview " + agent.version;
+  agent.detail += fmt::format(", {} than the server", agent.skew);
+}
+
+SourceRow RowOfLedger(const ServerFacts& server) {
+  constexpr std::string_view kSeeLog = "See the server's log";
+  if (!server.schema_version) {
+    return {MakeReport("ledger", "ledger", kFailed, "it cannot be read", kSeeLog)};
+  }
+  const std::string version = std::to_string(*server.schema_version);
+  const std::string detail = "schema version " + version;
+  return {server.is_recording ? MakeReport("ledger", "ledger", kOk, detail)
+                              : MakeReport("ledger", "ledger", kFailed,
+                                           detail + ", and behind the cluster", kSeeLog),
+          version};
+}
+
 }  // namespace
+
+std::vector<SourceRow> WithVersions(Reports reports, const state::Cluster& cluster,
+                                    const state::Needs& needs,
+                                    const std::optional<ServerFacts>& server) {
+  std::map<std::string_view, std::string_view> agents;
+  // They are among the details of sources, which a tenant does not see.
+  if (needs.Sees("")) {
+    for (const auto& host : cluster.hosts()) agents[host->node] = host->agent_version;
+  }
+  std::vector<SourceRow> rows;
+  for (SourceReport& report : reports) {
+    SourceRow& row = rows.emplace_back(SourceRow{std::move(report)});
+    const auto agent = agents.find(row.node);
+    if (row.kind != kAgentSource || agent == agents.end()) continue;
+    row.version = agent->second;
+    if (server) NoteSkew(row, server->version);
+  }
+  if (!server) return rows;
+  rows.push_back(
+      {MakeReport("server", server->cluster, kOk, "xpuview " + server->version), server->version});
+  rows.push_back(RowOfLedger(*server));
+  return rows;
+}
 
 bool HasFailedPlugin(const Pool& pool, const NodeRow& node) {
   const bool offers_nothing =
@@ -246,10 +304,10 @@ bool IsBroken(const SourceReport& report, const state::Cluster& cluster) {
   return report.state != kOk && !(is_detour && has_readings);
 }
 
-std::vector<SourceReport> Condensed(const std::vector<SourceReport>& reports) {
-  Reports rows;
+std::vector<SourceRow> Condensed(const std::vector<SourceRow>& reports) {
+  std::vector<SourceRow> rows;
   std::map<std::string_view, std::pair<std::size_t, std::size_t>> sorts;  // The row, and how many.
-  for (const SourceReport& report : reports) {
+  for (const SourceRow& report : reports) {
     if ((report.kind != metrics::kExporterKind && report.kind != kAgentSource) ||
         report.state != kOk) {
       rows.push_back(report);

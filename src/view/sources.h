@@ -12,6 +12,25 @@ state::Needs SourcesNeeds();
 // The API's lists, the device plugins, the metrics sources, and the nodes without readings.
 Answer<SourceReport> Sources(const state::Cluster& cluster, const state::Needs& needs);
 
+// What a server says of itself.
+struct ServerFacts {
+  std::string version;
+  std::string cluster;
+  std::optional<std::int64_t> schema_version;  // Absent if the ledger cannot be read.
+  bool is_recording = true;
+};
+
+// A row of the command `sources`.
+struct SourceRow : SourceReport {
+  std::string version;
+  std::string_view skew;  // Of an agent from the server: older, same or newer. Empty if unknown.
+};
+
+// With the versions of agents, and rows for a server and its ledger.
+std::vector<SourceRow> WithVersions(std::vector<SourceReport> reports,
+                                    const state::Cluster& cluster, const state::Needs& needs,
+                                    const std::optional<ServerFacts>& server);
+
 // The node has the pool's cards, but offers none of them.
 bool HasFailedPlugin(const Pool& pool, const NodeRow& node);
 // How many have a utilisation. `node` has had usage joined.
@@ -27,6 +46,6 @@ SourceReport ReportOfUnread(const Error& error);
 bool IsBroken(const SourceReport& report, const state::Cluster& cluster);
 
 // With the exporters that are well as one row for each sort.
-std::vector<SourceReport> Condensed(const std::vector<SourceReport>& reports);
+std::vector<SourceRow> Condensed(const std::vector<SourceRow>& reports);
 
 }  // namespace xpuview::view

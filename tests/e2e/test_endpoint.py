@@ -82,11 +82,27 @@ def live(admin, small_lab):
         "pods --by job",
         "idle",
         "describe node",
-        "sources",
     ],
 )
 def test_the_demo_is_the_same_in_each_format(demo, words):
     assert_same_in_each_format(demo, ["--demo"], words)
+
+
+def assert_same_sources(server, direct):
+    """But for what only a server can say: its own version, and how its agents' compare."""
+
+    def rows(*flags):
+        status, text, notes = outcome(server.xpuview, "sources -o json", *flags)
+        assert status == 0, notes
+        return [row | {"skew": None} for row in json.loads(text)["items"]]
+
+    *shared, itself, ledger = rows("--endpoint", server.url)
+    assert (itself["kind"], ledger["kind"]) == ("server", "ledger")
+    assert shared == rows(*direct)
+
+
+def test_the_demos_sources_are_the_same(demo):
+    assert_same_sources(demo, ["--demo"])
 
 
 @pytest.mark.parametrize(
@@ -137,8 +153,9 @@ def test_a_real_cluster_is_the_same_in_each_format(admin, small_lab):
         assert [row["NAME"] for row in table(server.client.text("pods"))] == ["own"]
         for words in ("summary", "top node -d", "top job", "nodes", "cards", "free", "pods -A"):
             assert_same_in_each_format(server, [], words)
-        for words in ("idle", "describe node", "sources"):
+        for words in ("idle", "describe node"):
             assert_same_in_each_format(server, [], words)
+        assert_same_sources(server, [])
         for words in ("pods", "pods -n vision --all", "pods -A --by namespace", "snapshot"):
             assert_same(server, [], words)
         assert_same(server, [], "pods train", 1)

@@ -124,6 +124,7 @@ def test_all_of_a_pod_that_finished_before_the_server_started(server, api):
         "faults": [],
         "share": 2,
         "nodes": ["a10"],
+        "cluster": "default",
     }
     for job_id in (pod_uid, "vision/train", "order-17"):
         assert server.get(f"/status/{job_id}") == expected | {"id": job_id}

@@ -10,6 +10,7 @@
 #include <csignal>
 #include <cstring>
 #include <map>
+#include <mutex>
 
 #include "base/json_syntax.h"
 #include "base/text.h"
@@ -98,6 +99,11 @@ int Spawn(pid_t& child, std::vector<std::string> arguments, std::vector<std::str
 }
 
 Result<std::string> Run(const ExecPlugin& plugin, std::string info, bool interactive) {
+  // The plugins of several contexts take turns at the terminal, and inherit no other's pipe.
+  static std::mutex terminal;
+  static std::mutex pipes;
+  const auto turn = interactive ? std::unique_lock(terminal) : std::unique_lock<std::mutex>();
+  std::unique_lock starting(pipes);
   std::array<int, 2> ends{};
   if (pipe(ends.data()) != 0) return Fail("cannot be started: {}", std::strerror(errno));
   for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
@@ -107,6 +113,7 @@ Result<std::string> Run(const ExecPlugin& plugin, std::string info, bool interac
   const int error = Spawn(child, std::move(arguments), PluginEnvironment(plugin, std::move(info)),
                           ends[1], interactive);
   close(ends[1]);
+  starting.unlock();
 
   std::string output;
   std::array<char, 4096> buffer{};

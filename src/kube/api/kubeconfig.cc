@@ -182,10 +182,8 @@ Failure NoCluster(const Kubeconfig& config, const std::string& context,
       Join(searched, ", "));
 }
 
-}  // namespace
-
-Result<Connection> LoadConnection(const ConnectionFlags& flags, const Surroundings& around) {
-  ASSIGN_OR_RETURN(const Kubeconfig config, LoadFiles(flags, around));
+Result<Connection> ConnectionIn(const Kubeconfig& config, const ConnectionFlags& flags,
+                                const Surroundings& around) {
   const std::string& name = flags.context.empty() ? config.current_context : flags.context;
   ASSIGN_OR_RETURN(ContextEntry context, Lookup(config.contexts, name, "context", true));
   Override(context.cluster, flags.cluster);
@@ -213,6 +211,42 @@ Result<Connection> LoadConnection(const ConnectionFlags& flags, const Surroundin
   });
   if (!usable) return Within("cannot use " + connection.origin, usable.error());
   return connection;
+}
+
+}  // namespace
+
+Result<Connection> LoadConnection(const ConnectionFlags& flags, const Surroundings& around) {
+  ASSIGN_OR_RETURN(const Kubeconfig config, LoadFiles(flags, around));
+  return ConnectionIn(config, flags, around);
+}
+
+Result<std::vector<ContextConnection>> LoadConnections(ConnectionFlags flags,
+                                                       const std::vector<std::string>& contexts,
+                                                       const Surroundings& around) {
+  ASSIGN_OR_RETURN(const Kubeconfig config, LoadFiles(flags, around));
+  if (config.contexts.empty()) {
+    return Fail(
+        "no cluster is configured in {}, as it has no contexts. Name a kubeconfig with "
+        "--kubeconfig or KUBECONFIG",
+        Join(SearchPath(flags, around), ", "));
+  }
+  std::vector<std::string> names =
+      contexts.empty() ? Names(config.contexts) : std::vector<std::string>();
+  for (const std::string& given : contexts) {
+    for (const std::string_view name : config.contexts.contains(given)
+                                           ? std::vector<std::string_view>{given}
+                                           : Split(given, ',')) {
+      // Which would stand for the current one.
+      if (name.empty()) return FailAs(ErrorKind::kUsage, "the name of a context is empty");
+      AddUnique(names, name);
+    }
+  }
+  std::vector<ContextConnection> connections;
+  for (const std::string& name : names) {
+    flags.context = name;
+    connections.push_back({name, ConnectionIn(config, flags, around)});
+  }
+  return connections;
 }
 
 Result<std::vector<std::string>> ContextNames(const ConnectionFlags& flags,

@@ -98,6 +98,16 @@ struct Surroundings {
 // Merges and checks kubeconfigs by kubectl's rules, and falls back on the pod's service account.
 Result<Connection> LoadConnection(const ConnectionFlags& flags, const Surroundings& around = {});
 
+struct ContextConnection {
+  std::string context;
+  Result<Connection> connection;
+};
+// For each of those contexts, once, or for all if there are none. A value that is no context's name
+// is several between commas. It fails only if the kubeconfig does.
+Result<std::vector<ContextConnection>> LoadConnections(ConnectionFlags flags,
+                                                       const std::vector<std::string>& contexts,
+                                                       const Surroundings& around = {});
+
 Result<std::vector<std::string>> ContextNames(const ConnectionFlags& flags,
                                               const Surroundings& around = {});
 

@@ -82,6 +82,8 @@ export const enValues = {
     agent: "Agent",
     collector: "Collector",
     node: "Node",
+    server: "Server",
+    ledger: "Ledger",
   },
   trendSources: {
     prometheus: "From Prometheus",

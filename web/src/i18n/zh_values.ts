@@ -73,6 +73,8 @@ export const zhValues: typeof enValues = {
     agent: "Agent",
     collector: "采集器",
     node: "节点",
+    server: "服务器",
+    ledger: "台账",
   },
   trendSources: {
     prometheus: "来自 Prometheus",
