@@ -161,3 +161,16 @@ test("a name that several jobs have had offers each", async ({ page, demo, guard
   await table(page, "Several jobs have had this name").getByRole("link").first().click();
   await expect(page.locator("h1")).toContainText(first(candidates).name);
 });
+
+test("the ledger is asked only of the server's own cluster", async ({ page, demo }) => {
+  const { id } = first(await demo.items<Job>("v1/jobs?limit=1"));
+  for (const [path, route] of [
+    ["jobs", "/v1/jobs"],
+    [`jobs/${encodeURIComponent(id)}`, "/v1/status"],
+    ["reports?by=cluster", "/v1/report"],
+  ] as const) {
+    const asked = page.waitForRequest((request) => new URL(request.url()).pathname.endsWith(route));
+    await open(page, path);
+    expect(new URL((await asked).url()).searchParams.get("cluster-name")).toBe(".");
+  }
+});
