@@ -98,8 +98,9 @@ void WeighClusters(History& history, std::optional<Time> until) {
   }
   for (const ClusterRecord& cluster : clusters) {
     if (cluster.is_away) {
-      if (!until || cluster.observed_until < until)
+      if (!until || cluster.observed_until < until) {
         history.warnings.push_back(AwayWarning(cluster));
+      }
     } else if (!cluster.is_own && cluster.observed_until) {
       // Its last moments are not on record yet, and would count as unobserved.
       history.as_of = std::min(history.as_of, *cluster.observed_until);

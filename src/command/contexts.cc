@@ -47,8 +47,9 @@ Result<ContextInquiry> ContextInquiry::Read(const Options& options, Context& con
   RETURN_IF_ERROR(CompleteNeeds(options, context, needs));
   ASSIGN_OR_RETURN(std::vector<ContextSource> sources, context.OpenContexts(options, needs));
   ContextInquiry inquiry;
-  for (const ContextSource& each : sources)
+  for (const ContextSource& each : sources) {
     inquiry.parts_.push_back({each.context, Fail("unread")});
+  }
   std::atomic<std::size_t> next = 0;
   std::vector<std::future<void>> readers(std::min(sources.size(), kMostAtOnce));
   for (std::future<void>& reader : readers) {

@@ -204,8 +204,9 @@ class Reporter {
       key.by == By::kJob ? key_ += std::to_string(background_.job) : key_ += value_of(key);
       key_ += '\0';
     }
-    if (const auto known = sums_.index.find(key_); known != sums_.index.end())
+    if (const auto known = sums_.index.find(key_); known != sums_.index.end()) {
       return *known->second;
+    }
     if (question_.most_rows == std::ssize(sums_.rows)) {
       scope_.db.Abort(
           FailAs(ErrorKind::kUsage,
@@ -308,8 +309,9 @@ Report CompileReport(const Scope& scope, const ReportQuestion& question) {
   for (const Scope& each : scopes) {
     const auto dropped_until =
         scope.db.Number("SELECT dropped_until FROM clusters WHERE id = $1", each.cluster);
-    if (dropped_until > window.since)
+    if (dropped_until > window.since) {
       report.kept_since = std::max(report.kept_since, dropped_until);
+    }
   }
   for (const std::string& name : question.nodes) {
     const auto lacks_it = [&](const Scope& each) { return NodesNamed(each, {name}).empty(); };

@@ -7,8 +7,9 @@
 namespace xpuview::server {
 
 Status ServeStatus(Call& call, Services& services) {
-  if (!call.parameters.empty())
+  if (!call.parameters.empty()) {
     RETURN_IF_ERROR(call.AllowOnly({"namespace", "model-only", "cluster-name"}));
+  }
   const std::string form = Lowercase(call.Parameter("model-only").value_or("false"));
   const bool model_only = form.empty() || form == "true" || form == "1";
   if (!model_only && form != "false" && form != "0") {
