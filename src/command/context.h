@@ -14,10 +14,14 @@
 #include "model/deletion.h"
 #include "settings/settings.h"
 #include "state/source.h"
+#include "view/sources.h"
 
 namespace xpuview::command {
 
 using Write = FunctionRef<Status(std::string_view)>;
+
+// A server that runs notes every few seconds that it does, so it is away after this long.
+inline constexpr Time kLongestLag = 30;
 
 // A ledger, and how far it can be trusted just now.
 struct History {
@@ -30,9 +34,19 @@ struct History {
   // It has the groups that there are now, with their warnings. Absent for a ledger by itself.
   std::optional<state::Cluster> present;
   bool lacks_pods = false;  // Those of the present could not all be read.
+  // Else it is read directly and has several, so the one that it was opened for is like the rest.
+  bool has_own_cluster = true;
+  bool sees_other_clusters = false;
+  ledger::Clusters clusters;  // That the answer is of, once they are chosen.
 
   // Takes what bears on a ledger that is told of such a cluster.
   void NoteGapsOf(const Provenance& provenance);
+};
+
+// The cluster of one context of the kubeconfig.
+struct ContextSource {
+  std::string context;
+  Result<std::unique_ptr<state::Source>> source;
 };
 
 struct Page {
@@ -66,11 +80,23 @@ class Context {
   // Completes `needs` with what only it knows: the default namespace, and whether to follow.
   virtual Result<std::unique_ptr<state::Source>> OpenSource(const Options& options,
                                                             state::Needs& needs) = 0;
+  // Those of --contexts or --all-contexts, for a command about nodes. Each may be read on a thread
+  // of its own.
+  virtual Result<std::vector<ContextSource>> OpenContexts(const Options& /*options*/,
+                                                          state::Needs& /*needs*/) {
+    return FailAs(ErrorKind::kUsage, "a server reads one cluster");
+  }
   // Its source's cluster, with the history of usage that `needs` has deferred.
   virtual state::Cluster WithHistory(state::Cluster cluster, const state::Needs& /*needs*/) {
     return cluster;
   }
   virtual Result<History> OpenHistory() = 0;
+  // The same, for a command that goes on to choose among the ledger's clusters.
+  virtual Result<History> OpenSharedHistory() { return OpenHistory(); }
+  // For an answer that is of an earlier time than the history that was opened.
+  virtual void SetAsOf(const History& /*history*/) {}
+  // Absent unless a server runs the command.
+  virtual std::optional<view::ServerFacts> Server() { return std::nullopt; }
   // Which of so many rows were asked for.
   virtual Result<Page> PageOf(std::size_t rows) { return Page{0, rows}; }
   // Whether a selector that admits no node gives an empty list. arena and kubectl call it an error.

@@ -151,11 +151,24 @@ Result<command::History> ServedContext::OpenHistory() {
     const std::optional<Time> first = ParseInt(Split(place->pin, '-')[0]);
     history.as_of = std::min(history.as_of, first.value_or(history.as_of));
   }
+  SetAsOf(history);
+  return history;
+}
+
+void ServedContext::SetAsOf(const command::History& history) {
   history_as_of_ = history.as_of;
   AddHeader("Xpuview-As-Of",
             FormatTime(std::min(history.as_of, history.stale_since.value_or(history.as_of))));
-  if (command::IsStale(history.warnings)) AddUnique(warning_codes_, "stale");
-  return history;
+  std::erase(warning_codes_, "stale");
+  if (command::IsStale(history.warnings)) warning_codes_.emplace_back("stale");
+}
+
+std::optional<view::ServerFacts> ServedContext::Server() {
+  view::ServerFacts facts{.version = XPUVIEW_VERSION,
+                          .cluster = services_.settings.server.cluster,
+                          .is_recording = !services_.recorder->Trouble()};
+  if (const auto version = services_.ledger->SchemaVersion()) facts.schema_version = *version;
+  return facts;
 }
 
 std::string ServedContext::Question() const {

@@ -154,10 +154,23 @@ test("401 leads to signing in and back, and 403 is explained", async ({ page, de
 test("a name that several jobs have had offers each", async ({ page, demo, guard }) => {
   guard.allowFailedRequests();
   const candidates = await demo.items<Job>("v1/jobs?limit=2");
-  await page.route("**/v1/status?name=again", (route) =>
+  await page.route("**/v1/status?name=again*", (route) =>
     route.fulfill({ status: 409, json: { error: { code: "ambiguous", message: "" }, candidates } }),
   );
   await open(page, "jobs/again");
   await table(page, "Several jobs have had this name").getByRole("link").first().click();
   await expect(page.locator("h1")).toContainText(first(candidates).name);
+});
+
+test("the ledger is asked only of the server's own cluster", async ({ page, demo }) => {
+  const { id } = first(await demo.items<Job>("v1/jobs?limit=1"));
+  for (const [path, route] of [
+    ["jobs", "/v1/jobs"],
+    [`jobs/${encodeURIComponent(id)}`, "/v1/status"],
+    ["reports?by=cluster", "/v1/report"],
+  ] as const) {
+    const asked = page.waitForRequest((request) => new URL(request.url()).pathname.endsWith(route));
+    await open(page, path);
+    expect(new URL((await asked).url()).searchParams.get("cluster-name")).toBe(".");
+  }
 });
