@@ -5,6 +5,7 @@
 #include "cli/help.h"
 #include "cli/local_context.h"
 #include "cli/manifest_file.h"
+#include "cli/manual.h"
 #include "cli/offers.h"
 #include "cli/parse.h"
 #include "cli/remote.h"
@@ -27,6 +28,7 @@ Status Dispatch(std::vector<std::string> arguments, const Command*& command, int
   if (!arguments.empty() && arguments.front() == "__complete") {
     return Terminal::Print(Offers({arguments.begin() + 1, arguments.end()}));
   }
+  if (arguments == std::vector<std::string>{"__manual"}) return Terminal::Print(ManualPage());
   ASSIGN_OR_RETURN(Invocation call, Parse(std::move(arguments)));
   command = call.command;
   LocalContext context(call.options);
@@ -42,7 +44,14 @@ Status Dispatch(std::vector<std::string> arguments, const Command*& command, int
   return status;
 }
 
-int Main(std::vector<std::string> arguments) {
+// kubectl finds us by two links, and `path` tells which was used.
+int Main(std::string_view path, std::vector<std::string> arguments) {
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  if (name == "kubectl_complete-xpuview") {
+    return Terminal::Print(OffersForKubectl(arguments)) ? 0 : kExitFailed;
+  }
+  if (name == "kubectl-xpuview") Terminal::ProgramName() = "kubectl xpuview";
+
   const Command* command = nullptr;
   int exit_status = 0;
   const Status status = Dispatch(std::move(arguments), command, exit_status);
@@ -61,7 +70,7 @@ int main(int count, char** arguments) {
   // A closed socket or pipe is an error to handle, not the end of the process.
   std::signal(SIGPIPE, SIG_IGN);
   try {
-    return xpuview::cli::Main({arguments + 1, arguments + count});
+    return xpuview::cli::Main(arguments[0], {arguments + 1, arguments + count});
   } catch (const std::exception& error) {
     xpuview::cli::WriteError("xpuview: failed: ");
     xpuview::cli::WriteError(error.what());

@@ -4,6 +4,7 @@
 
 #include "base/display.h"
 #include "base/text.h"
+#include "cli/help.h"
 #include "cli/local_context.h"
 #include "cli/parse.h"
 #include "cli/remote.h"
@@ -16,6 +17,8 @@ namespace xpuview::cli {
 namespace {
 
 using Words = std::vector<std::string>;
+
+constexpr const char* kOfferFiles = ":files\n";
 
 // The words that can follow `typed` in a command's name.
 Words NextCommandWords(const Words& typed) {
@@ -35,11 +38,7 @@ Words FlagNames(const Command* command) {
           ? command->groups
           : command::kGeneralGroup | command::kSourceGroup | command::kConnectionGroup;
   Words names;
-  for (const Flag& flag : command::Flags()) {
-    if ((flag.group & groups) != 0 && !flag.help.empty()) {
-      names.push_back(fmt::format("--{}", flag.name));
-    }
-  }
+  for (const Flag* flag : ShownFlags(groups)) names.push_back(fmt::format("--{}", flag->name));
   return names;
 }
 
@@ -145,7 +144,7 @@ std::string Offers(Words words) {
     flag = equals == std::string::npos ? nullptr : command::FindFlag(last.substr(0, equals));
     if (flag != nullptr) lead = last.substr(0, equals + 1);
   }
-  if (flag != nullptr && flag->offer == Offer::kFiles) return ":files\n";
+  if (flag != nullptr && flag->offer == Offer::kFiles) return kOfferFiles;
   if (flag != nullptr && flag->offer == Offer::kColumns) {
     lead = last.substr(0, std::max(lead.size(), last.rfind(',') + 1));
     if (last[lead.size()] == '-') lead += '-';
@@ -155,7 +154,7 @@ std::string Offers(Words words) {
   const Result<Invocation> call = Parse(std::move(words));
   if (!call) return "";
   const Offer for_names = call->command != nullptr ? call->command->offer : Offer::kCommands;
-  if (flag == nullptr && for_names == Offer::kFiles && !last.starts_with('-')) return ":files\n";
+  if (flag == nullptr && for_names == Offer::kFiles && !last.starts_with('-')) return kOfferFiles;
   const Words values = flag != nullptr         ? OffersOf(flag->offer, *call)
                        : last.starts_with('-') ? FlagNames(call->command)
                                                : OffersOf(for_names, *call);
@@ -164,6 +163,22 @@ std::string Offers(Words words) {
     if ((lead + value).starts_with(last)) lines += Printable(lead + value) + '\n';
   }
   return lines;
+}
+
+std::string OffersForKubectl(const Words& words) {
+  // The last line tells the shell whether to offer paths: 0 is yes, and 4 is no.
+  const std::string offers = Offers(words);
+  if (offers == kOfferFiles) return ":0\n";
+  // kubectl's scripts keep a leading `--flag=` themselves.
+  const bool is_flag = !words.empty() && words.back().starts_with('-');
+  const std::size_t equals = is_flag ? words.back().find('=') : std::string::npos;
+  std::string lines;
+  for (std::string_view offer : Split(offers, '\n')) {
+    if (offer.empty()) continue;
+    if (equals != std::string::npos) offer.remove_prefix(equals + 1);
+    lines.append(offer).append("\n");
+  }
+  return lines + ":4\n";
 }
 
 }  // namespace xpuview::cli

@@ -9,4 +9,7 @@ namespace xpuview::cli {
 // Names are looked up in the source that the other words choose.
 std::string Offers(std::vector<std::string> words);
 
+// The same, as kubectl wants it of `kubectl_complete-xpuview`.
+std::string OffersForKubectl(const std::vector<std::string>& words);
+
 }  // namespace xpuview::cli

@@ -41,6 +41,21 @@ bool Terminal::HasColour() {
 
 bool Terminal::CanRewrite() { return IsCapableTerminal(STDERR_FILENO); }
 
+std::string_view& Terminal::ProgramName() {
+  static std::string_view name = "xpuview";
+  return name;
+}
+
+std::string Terminal::AsTyped(std::string_view text, char after) {
+  const std::string plain = fmt::format("{}xpuview ", after);
+  std::string typed;
+  for (std::size_t at = text.find(plain); at != std::string_view::npos; at = text.find(plain)) {
+    typed += fmt::format("{}{} ", text.substr(0, at + 1), ProgramName());
+    text.remove_prefix(at + plain.size());
+  }
+  return typed.append(text);
+}
+
 Status Terminal::Print(std::string_view text) {
   const int error = WriteAll(STDOUT_FILENO, text);
   if (error == 0) return {};
@@ -49,7 +64,7 @@ Status Terminal::Print(std::string_view text) {
 }
 
 void Terminal::Note(std::string_view message) {
-  WriteError(fmt::format("xpuview: {}\n", Printable(message)));
+  WriteError(fmt::format("xpuview: {}\n", Printable(AsTyped(message, '`'))));
 }
 
 void WriteError(std::string_view text) { WriteAll(STDERR_FILENO, text); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "base/result.h"
@@ -13,9 +14,15 @@ struct Terminal {
   // Whether a line on standard error can be written over.
   static bool CanRewrite();
 
+  // What the user types to run us: `xpuview`, unless another is set before any thread starts.
+  static std::string_view& ProgramName();
+  // The text with that name for each `xpuview ` that follows the character `after`.
+  static std::string AsTyped(std::string_view text, char after);
+
   // Fails with kStopped when the reader has gone, as `head` does.
   static Status Print(std::string_view text);
-  // One line on standard error, with control characters spelt out.
+  // One line on standard error, with control characters spelt out. Commands that it quotes
+  // in backticks are spelt as the user would type them.
   static void Note(std::string_view message);
 };
 
