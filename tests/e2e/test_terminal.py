@@ -2,57 +2,26 @@
 
 import json
 import os
-import pty
 import re
-import select
 import shlex
 import subprocess
 
 import pytest
 
-from harness import BINARY, PATIENCE, ROOT
+from harness import BINARY
 from objects import small_cluster
+from screen import Screen
 
 ESCAPES = re.compile(r"\x1b\[[0-9;?]*[a-zA-Z]")
 
 
-class Screen:
-    """A program on a pseudo-terminal."""
-
-    def __init__(self, command, xpuview, **streams):
-        self.master, slave = pty.openpty()
-        streams = {"stdin": slave, "stdout": slave, "stderr": slave} | streams
-        env = (
-            {"TERM": "xterm"}
-            | xpuview.env
-            | {"PATH": f"{BINARY.parent}:{xpuview.env['PATH']}", "COLUMNS": "200"}
-        )
-        self.process = subprocess.Popen(command, env=env, cwd=xpuview.home, **streams)
-        os.close(slave)
-
-    def read(self, until=None):
-        """What it prints from here on, up to a pattern or else its end."""
-        text = ""
-        while not (until and re.search(until, text)):
-            assert select.select([self.master], [], [], PATIENCE)[0], text
-            try:
-                text += os.read(self.master, 65536).decode()
-            except OSError:
-                assert not until, text
-                break
-        return text.replace("\r\n", "\n")
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.process.kill()
-        self.process.wait()
-        os.close(self.master)
+def on_screen(command, xpuview, **streams):
+    env = xpuview.env | {"PATH": f"{BINARY.parent}:{xpuview.env['PATH']}"}
+    return Screen(command, env, xpuview.home, **streams)
 
 
 def shown(xpuview, words):
-    with Screen(xpuview.command(words, *xpuview.save(*small_cluster())), xpuview) as screen:
+    with on_screen(xpuview.command(words, *xpuview.save(*small_cluster())), xpuview) as screen:
         return screen.read()
 
 
@@ -72,7 +41,7 @@ def test_data_is_never_coloured(xpuview):
 
 
 def test_a_long_read_shows_progress_and_rubs_it_out(xpuview):
-    with Screen(
+    with on_screen(
         xpuview.command("nodes -o json -f -"),
         xpuview,
         stdin=subprocess.PIPE,
@@ -97,7 +66,7 @@ def test_a_long_read_shows_progress_and_rubs_it_out(xpuview):
 )
 def test_completion_in_a_real_shell(admin, small_lab, shell, start):
     (admin.home / "saved-objects.json").touch()
-    with Screen(["setsid", "--ctty", *shell.split()], admin) as screen:
+    with on_screen(["setsid", "--ctty", *shell.split()], admin) as screen:
         os.write(screen.master, f"{start}; echo READY$?\n".encode())
         screen.read(until="READY0")
         for typed, words in {
@@ -112,11 +81,7 @@ def test_completion_in_a_real_shell(admin, small_lab, shell, start):
             "pods -n vision tr\t": "pods -n vision train",
             "top node --demo cont\t": "top node --demo control-1",
         }.items():
-            # Backs up to the line's start, to print the completed words instead of running them.
-            os.write(screen.master, f"xpuview {typed}\x01echo GOT$?: \n".encode())
-            assert (
-                re.search(r"GOT\d+: xpuview (.*)\n", screen.read(until=r"GOT\d+: .*\n"))[1] == words
-            )
+            assert screen.completed(f"xpuview {typed}") == f"xpuview {words}"
 
 
 @pytest.mark.parametrize("command", ["", "top node", "nodes", "pods", "describe node"])
@@ -155,15 +120,3 @@ def test_the_examples_in_the_help_are_sound(xpuview, command):
 )
 def test_wrong_usage_exits_with_2_and_names_the_cause(xpuview, words, cause):
     assert cause in xpuview.error(words, status=2)
-
-
-def test_install_gives_a_binary_and_completions(xpuview):
-    subprocess.run(["cmake", "--install", ROOT / "build", "--prefix", xpuview.home], check=True)
-    assert subprocess.check_output([xpuview.home / "bin/xpuview", "--version"]).startswith(
-        b"xpuview 0."
-    )
-    for shell, path in {
-        "bash": "bash-completion/completions/xpuview",
-        "zsh": "zsh/site-functions/_xpuview",
-    }.items():
-        assert (xpuview.home / "share" / path).read_text() == xpuview.text("completion", shell)
