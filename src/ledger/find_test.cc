@@ -42,7 +42,9 @@ TEST_F(Finding, ANameThatWasUsedAgainIsAmbiguous) {
     pod.uid = pod.job.owner.uid = std::to_string(i);
     pod.created = i;
     Tell(i, pod);
-    if (i == 1) EXPECT_EQ(Found("team/p"), "1, 0");
+    if (i == 1) {
+      EXPECT_EQ(Found("team/p"), "1, 0");
+    }
   }
   const std::vector<JobStatus> found = Must(ledger().Find("team/p", "", {}));
   EXPECT_EQ(found.size(), 20U);

@@ -106,7 +106,9 @@ TEST_F(LedgerFile, AWipedPageGivesAnErrorOrTheRightAnswer) {
     const auto report = Ledger::Open(options).and_then([](const auto& opened) {
       return opened->MakeReport({{{By::kJob}}, 0, Hours(1)});
     });
-    if (report) EXPECT_EQ(Text(*report), "team/p 1") << page;
+    if (report) {
+      EXPECT_EQ(Text(*report), "team/p 1") << page;
+    }
     errors += report ? 0 : 1;
   }
   EXPECT_GT(errors, 0);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <initializer_list>
 #include <ostream>
 #include <string>
 #include <string_view>
@@ -21,6 +22,9 @@ class NodeBuilder {
                   .labels = StringMap(std::move(labels)),
                   .annotations = StringMap(std::move(annotations))};
   }
+  // Without this, GCC cannot tell one label from a builder to copy.
+  explicit NodeBuilder(std::initializer_list<StringMap::Entry> labels)
+      : NodeBuilder(Entries(labels)) {}
 
   NodeBuilder& Offer(std::string_view resource, std::int64_t capacity, std::int64_t unhealthy = 0) {
     node_.capacity.Set(resource, Quantity(capacity));
