@@ -53,7 +53,8 @@ Result<FileFacts> ReadFacts(int folder, const char* name, int freshness) {
                   .read = found.stx_atime.tv_sec,
                   .written = found.stx_mtime.tv_sec,
                   .changed = found.stx_ctime.tv_sec};
-  if ((found.stx_mask & STATX_MNT_ID) != 0) facts.mount = found.stx_mnt_id;
+  // qemu-user says that it gives the mount, and leaves it 0.
+  if ((found.stx_mask & STATX_MNT_ID) != 0 && found.stx_mnt_id != 0) facts.mount = found.stx_mnt_id;
   if ((found.stx_mask & STATX_BTIME) != 0 && found.stx_btime.tv_sec > 0) {
     facts.born = found.stx_btime.tv_sec;
     facts.born_nanoseconds = found.stx_btime.tv_nsec;

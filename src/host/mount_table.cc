@@ -139,10 +139,10 @@ bool IsPodVolume(std::string_view path) {
 std::optional<std::int64_t> MountIdOf(int descriptor) {
   struct statx facts {};
   if (statx(descriptor, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_MNT_ID, &facts) == 0 &&
-      (facts.stx_mask & STATX_MNT_ID) != 0) {
+      (facts.stx_mask & STATX_MNT_ID) != 0 && facts.stx_mnt_id != 0) {
     return facts.stx_mnt_id;
   }
-  // Before Linux 5.8.
+  // Before Linux 5.8, and under qemu-user, which leaves it 0.
   return ReadDescriptorInfo(fmt::format("/proc/self/fdinfo/{}", descriptor)).mount_id;
 }
 
