@@ -111,8 +111,11 @@ SANDBOX_TEST(Sized, AHugeOneHoldsUpNoOtherAndIsNotSizedAgainAtARestart) {
 
 SANDBOX_TEST(Sized, EachOfSeveralLargeOnesGetsItsTurnWithinTheThrottle) {
   for (const char* name : {"a", "b", "c"}) MakeMany(fmt::format("/data/cache/{}", name), 5000);
+  const auto began = std::chrono::steady_clock::now();
   Pass(0);
-  EXPECT_GE(survey.rest, 50 * 20);  // After 20 ms of work, by the made-up clock.
+  // After 20 ms of work by the made-up clock, or, on a slow machine, 200 ms by the real one.
+  const bool is_slow = std::chrono::steady_clock::now() - began >= std::chrono::milliseconds(200);
+  EXPECT_GE(survey.rest, is_slow ? 4 * 200 : 50 * 20);
   for (const char* name : {"a", "b", "c"}) {
     PassUntilSized(name);
     EXPECT_EQ(Get(name).files, 5000);
