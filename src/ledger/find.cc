@@ -2,7 +2,6 @@
 
 #include <limits>
 
-#include "ledger/clusters.h"
 #include "ledger/requests.h"
 #include "ledger/status.h"
 
@@ -70,8 +69,7 @@ class Finder {
     AddLabelledPods(name);
     if (!namespace_name.empty()) AddNamedPods(name);
     for (const std::string& other : NamespacesOfRequest(scope_, name)) {
-      if (!Counts(other)) continue;
-      SetCluster(scope_, found_.emplace_back(StatusOfRequest(scope_, other, name)));
+      if (Counts(other)) found_.push_back(StatusOfRequest(scope_, other, name));
     }
   }
 

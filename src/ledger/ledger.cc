@@ -39,6 +39,8 @@ Result<OpenItems> Ledger::StillOpen() {
 
 Result<std::optional<Time>> Ledger::LastObserved() { return parts_->Read(ObservedUntil); }
 
+const std::string& Ledger::cluster() const { return parts_->options.cluster; }
+
 Result<Clusters> Ledger::ListClusters() { return parts_->Read(ClustersOnRecord); }
 
 Result<std::int64_t> Ledger::SchemaVersion() {

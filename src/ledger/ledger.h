@@ -57,6 +57,8 @@ class Ledger {
   Result<OpenItems> StillOpen();
   // The end of the last stretch in which the cluster was watched.
   Result<std::optional<Time>> LastObserved();
+  // As it was opened for.
+  const std::string& cluster() const;
   // By name. None is marked as away: that is for the asker to judge.
   Result<Clusters> ListClusters();
   // The number of migrations that it has had.

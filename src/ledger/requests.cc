@@ -1,5 +1,6 @@
 #include "ledger/requests.h"
 
+#include "ledger/clusters.h"
 #include "ledger/holdings.h"
 #include "ledger/memberships.h"
 #include "ledger/outbox.h"
@@ -117,6 +118,7 @@ JobStatus StatusFrom(const Scope& scope, RequestKey key, const std::vector<Reque
     status.attempts.push_back(AttemptOf(scope, rows[i]));
     status.attempts.back().is_replaced = i + 1 < rows.size();
   }
+  SetCluster(scope, status);
   if (rows.empty()) return status;
   // As at the hosted service, a retry starts the request afresh.
   const Attempt& last = status.attempts.back();

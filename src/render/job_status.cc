@@ -216,7 +216,7 @@ Datum StatusDatum(const JobStatus& job, bool model_only) {
                                         }}},
                  {"share", hardware.share},
                  {"nodes", hardware.nodes},
-                 {"cluster", NullIfEmpty(job.cluster)}});
+                 {"cluster", job.cluster}});
   return status;
 }
 

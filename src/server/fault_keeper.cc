@@ -31,12 +31,14 @@ Fault EndOf(Fault fault, Witness witness, Time now) {
 
 // A receiver that is told of some namespaces sees what their tenant would.
 std::string WebhookBody(const Fault& fault, const std::vector<std::string>& namespaces,
-                        const state::Cluster& cluster) {
+                        const state::Cluster& cluster, const std::string& cluster_name) {
   const ledger::Sight sight = [&](std::string_view name) {
     return namespaces.empty() || std::count(namespaces.begin(), namespaces.end(), name) > 0;
   };
   const std::vector<view::FaultRow> rows = view::FaultRows({fault}, &cluster, sight, Now());
-  return render::ToJson(render::ItemOf(render::SheetOf(render::FaultColumns(), rows, Now()), 0), 0);
+  render::Datum body = render::ItemOf(render::SheetOf(render::FaultColumns(), rows, Now()), 0);
+  body.Set("cluster", cluster_name);
+  return render::ToJson(body, 0);
 }
 
 }  // namespace
@@ -212,7 +214,7 @@ class FaultKeeper::Parts {
       if (nodes.empty() || nodes.back() != sign.node) nodes.push_back(sign.node);
     }
     const auto body = [&](const Fault& fault, const std::vector<std::string>& namespaces) {
-      return WebhookBody(fault, namespaces, cluster);
+      return WebhookBody(fault, namespaces, cluster, ledger_.cluster());
     };
     const ledger::FaultNews news{std::move(signs), telling, body};
     if (Status written = ledger_.RecordFaults(news); !written) {

@@ -19,10 +19,14 @@ std::string SubjectOf(const view::Violation& violation) {
 }
 
 // A tenant sees those of their own namespaces, and those of whole groups.
-std::string BodyFor(const view::Violation& violation, const std::vector<std::string>& namespaces) {
+std::string BodyFor(const view::Violation& violation, const std::vector<std::string>& namespaces,
+                    const std::string& cluster) {
   const bool is_seen = namespaces.empty() || violation.namespace_name.empty() ||
                        std::ranges::count(namespaces, violation.namespace_name) > 0;
-  return is_seen ? render::ToJson(render::ViolationDatum(violation), 0) : "";
+  if (!is_seen) return "";
+  render::Datum body = render::ViolationDatum(violation);
+  body.Set("cluster", cluster);
+  return render::ToJson(body, 0);
 }
 
 }  // namespace
@@ -93,7 +97,7 @@ Status ViolationWatch::Tell(const view::ViolationsAnswer& answer) {
   std::vector<const view::Violation*> fresh;
   ledger::ViolationNews news{
       .webhook_body = [&](std::size_t i, const std::vector<std::string>& namespaces) {
-        return BodyFor(*fresh[i], namespaces);
+        return BodyFor(*fresh[i], namespaces, services_.ledger->cluster());
       }};
   std::set<std::string> possible;
   for (const view::Violation& violation : answer.undecided) possible.insert(SubjectOf(violation));

@@ -9,7 +9,7 @@ import pytest
 import openapi
 from clusters import DAY, cards, record, serving, work
 from harness import Xpuview, table
-from lives import FOR_EVER
+from lives import FOR_EVER, report_requests
 from objects import listing, pod
 from receiver import Receiver
 from served import Served
@@ -219,7 +219,10 @@ def test_what_the_console_searches_and_charts_is_of_the_own_cluster(east):
 
 def test_webhooks_name_the_cluster_but_not_to_a_customer(xpuview):
     with Receiver() as full, Receiver() as brief:
-        receivers = [full.setting(xpuview.home), brief.setting(xpuview.home, form="model")]
+        receivers = [
+            full.setting(xpuview.home, requests=True),
+            brief.setting(xpuview.home, form="model"),
+        ]
         settings = {"webhooks": {"receivers": receivers}}
         with serving(
             xpuview,
@@ -228,6 +231,8 @@ def test_webhooks_name_the_cluster_but_not_to_a_customer(xpuview):
             cards("east", 1),
             pod("new", "gpu-1", 1),
             settings=settings,
-        ):
+        ) as server:
             assert full.wait_for("job.started").json["cluster"] == "east"
             assert "cluster" not in brief.wait_for("job.started").json
+            report_requests(server, "default/new", {"id": "order-1", "status": "COMPLETED"})
+            assert full.wait_for("job.ended", id="order-1").json["cluster"] == "east"

@@ -255,7 +255,9 @@ def test_a_fault_names_its_jobs_and_is_posted_once_to_those_who_ask(admin, lab, 
     assert sorted(told) == [("/all", "13"), ("/all", "79"), ("/team", "79")]
     assert len(receiver.accepted()) == len(told)
     assert {each.event for each in told.values()} == {"fault.opened"}
-    full = openapi.validate(told["/all", "79"].json, "Fault")
+    full = told["/all", "79"].json
+    assert full.pop("cluster") == "default"
+    openapi.validate(full, "Fault")
     assert pick(full, "id", "jobs", "details") == pick(fault, "id", "jobs", "details")
     assert [word for word in (b"victim", b"secret") if word in told["/team", "79"].body] == []
 

@@ -34,7 +34,8 @@ def test_each_is_told_once_across_a_restart_and_again_when_it_returns(admin, clo
         server = serving(admin, settings=wanting_violations(admin, receiver))
         with server:
             told = receiver.wait_for(OPENED, type="foreign-namespace", namespace="guests")
-            assert [told.json] == server.get("/v1/violations")["items"]
+            (listed,) = server.get("/v1/violations")["items"]
+            assert told.json == listed | {"cluster": "default"}
             assert "guests/intruder" in server.logged("a group's setting is violated")["detail"]
         with server:
             assert await_looks(lab, receiver, "n") == ["intruder"]
