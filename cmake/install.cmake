@@ -1,5 +1,4 @@
 # What `cmake --install` puts where. The packages hold the same.
-target_sources(xpuview_cli PRIVATE manual.cc)
 install(TARGETS xpuview)
 
 # The binary tells by its name that kubectl runs it.

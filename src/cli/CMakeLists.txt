@@ -1,7 +1,7 @@
 xpuview_layer(cli SMALL
-  SOURCES commands.cc completion.cc endpoint.cc help.cc local_context.cc manifest_file.cc offers.cc output_file.cc
-          parse.cc progress_line.cc remote.cc serve.cc terminal.cc usage_options.cc consent.cc
-          end_signals.cc
+  SOURCES commands.cc completion.cc consent.cc end_signals.cc endpoint.cc help.cc ledger_copies.cc
+          local_context.cc manifest_file.cc manual.cc offers.cc output_file.cc parse.cc
+          progress_line.cc remote.cc serve.cc terminal.cc usage_options.cc
   USES server
   LIBRARIES ZLIB::ZLIB
   TESTS parse_test.cc)

@@ -1,6 +1,6 @@
 #include "ledger/clusters.h"
 
-#include "ledger/schema.h"
+#include "ledger/store.h"
 
 namespace xpuview::ledger {
 

@@ -8,7 +8,9 @@ namespace {
 
 class Shared : public LedgerTest {
  protected:
-  Shared() { options.path = folder_ / "ledger"; }
+  Shared() {
+    if (options.path.empty()) options.path = folder_ / "ledger";
+  }
   ~Shared() override { Close(); }
 
   void Become(const std::string& cluster) {

@@ -64,7 +64,7 @@ TEST_F(FaultLedger, AJobIsLinkedIfItWasOrMayHaveBeenOnTheCardThen) {
 }
 
 TEST_F(FaultLedger, NewHoldTimesApplyToWhatIsOpen) {
-  options.path = folder / "ledger";
+  if (options.path.empty()) options.path = folder / "ledger";
   options.holds = {0, 0, 0, 100, 0};
   now = 1000;
   TellSigns({SignOn("GPU-a", 800), SignOn("GPU-b", 950)});

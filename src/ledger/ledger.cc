@@ -23,6 +23,7 @@
 #include "ledger/violations.h"
 
 namespace xpuview::ledger {
+
 Result<OpenItems> Ledger::StillOpen() {
   return parts_->Read([](const Scope& scope) {
     const auto texts = [&](std::string_view query) {
@@ -47,13 +48,12 @@ Result<std::int64_t> Ledger::SchemaVersion() {
   return parts_->Read([](const Scope& scope) { return VersionOf(scope.db); });
 }
 
-Status Ledger::Record(const Batch& batch) {
-  return parts_->Write([&](Writing& writing) { RecordBatch(writing, batch); });
-}
+Status Ledger::Record(const Batch& batch) { return parts_->Write(batch, RecordBatch); }
 
 Result<std::vector<bool>> Ledger::RecordAssignments(const std::vector<AssignmentFact>& facts) {
   std::vector<bool> found;
-  RETURN_IF_ERROR(parts_->Write([&](Writing& writing) { found = NameCards(writing, facts); }));
+  RETURN_IF_ERROR(parts_->Write(
+      facts, [&](Writing& writing, const auto& fitted) { found = NameCards(writing, fitted); }));
   return found;
 }
 
@@ -79,9 +79,9 @@ Result<std::vector<CardSpan>> Ledger::Retire(const std::string& node, const std:
   return retired;
 }
 
-Status Ledger::RecordFaults(const FaultNews& news) {
-  return parts_->Write([&](Writing& writing) { RecordSigns(writing, news); });
-}
+Status Ledger::RecordFaults(const FaultNews& news) { return parts_->Write(news, RecordSigns); }
+
+Status Ledger::ApplyHoldTimes() { return parts_->Write(&RenewHolds); }
 
 Result<std::vector<Fault>> Ledger::ClearFaults(const FaultSearch& search, const std::string& by) {
   std::vector<Fault> cleared;
@@ -91,11 +91,12 @@ Result<std::vector<Fault>> Ledger::ClearFaults(const FaultSearch& search, const 
 }
 
 Status Ledger::RecordDeletions(const std::string& node, const DeletionResult& result) {
-  return parts_->Write([&](Writing& writing) { RecordItems(writing, node, result); });
+  return parts_->Write(
+      result, [&](Writing& writing, const auto& fitted) { RecordItems(writing, node, fitted); });
 }
 
 Status Ledger::RecordViolations(const ViolationNews& news) {
-  return parts_->Write([&](Writing& writing) { RecordViolationNews(writing, news); });
+  return parts_->Write(news, RecordViolationNews);
 }
 
 Result<std::vector<std::string>> Ledger::OpenViolations() { return parts_->Read(OpenSubjects); }

@@ -47,7 +47,7 @@ class Store;
 class Ledger {
  public:
   // Creates the file and its folder, and migrates an older schema. Refuses a newer one, another
-  // program's file, and a second writer.
+  // program's database, and a second writer to a file.
   static Result<std::unique_ptr<Ledger>> Open(LedgerOptions options);
   ~Ledger();
   Store& store();
@@ -75,6 +75,8 @@ class Ledger {
                                        const std::string& by);
   // Telling it the same twice changes nothing.
   Status RecordFaults(const FaultNews& news);
+  // Gives the open faults the options' holds. Opening does so, but for a replica.
+  Status ApplyHoldTimes();
   // Ends the holds of those that are open, and returns them.
   Result<std::vector<Fault>> ClearFaults(const FaultSearch& search, const std::string& by);
   // A row for each item, by its order and name. Only the outcome `unknown` is ever replaced.

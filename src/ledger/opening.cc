@@ -48,7 +48,9 @@ Result<std::unique_ptr<Ledger>> Ledger::Open(LedgerOptions options) {
         store->Write([&](sql::Connection& db) { cluster = Enrol(db, options.cluster); }));
   }
   auto parts = std::make_unique<Parts>(Parts{std::move(options), std::move(store), cluster});
-  if (!parts->options.read_only) RETURN_IF_ERROR(parts->Write(&RenewHolds));
+  if (!parts->options.read_only && !parts->options.is_replica) {
+    RETURN_IF_ERROR(parts->Write(&RenewHolds));
+  }
   return std::unique_ptr<Ledger>(new Ledger(std::move(parts)));
 }
 

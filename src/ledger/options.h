@@ -34,6 +34,7 @@ struct LedgerOptions {
   std::function<std::string(const JobStatus&, bool model_only)> webhook_body;
   std::function<Time()> clock = Now;
   HoldTimes holds = kUsualHolds;
+  bool is_replica = false;  // Another may be writing for this cluster.
 };
 
 }  // namespace xpuview::ledger

@@ -11,11 +11,7 @@ namespace {
 std::string MessageId(std::initializer_list<std::string_view> parts) {
   std::string text;
   for (const std::string_view part : parts) text += fmt::format("{}:{}", part.size(), part);
-  std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
-  EVP_Digest(text.data(), text.size(), digest.data(), nullptr, EVP_sha256(), nullptr);
-  std::string id = "msg_";
-  for (std::size_t i = 0; i < 16; ++i) id += fmt::format("{:02x}", digest[i]);
-  return id;
+  return "msg_" + HexDigestOf(text);
 }
 
 bool IsOldNews(const Writing& writing, Time at) {
@@ -32,6 +28,14 @@ void Enqueue(Writing& writing, std::string_view subject, const Delivery& deliver
 }
 
 }  // namespace
+
+std::string HexDigestOf(std::string_view text) {
+  std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
+  EVP_Digest(text.data(), text.size(), digest.data(), nullptr, EVP_sha256(), nullptr);
+  std::string hex;
+  for (std::size_t i = 0; i < 16; ++i) hex += fmt::format("{:02x}", digest[i]);
+  return hex;
+}
 
 void Announce(Writing& writing, const Event& event, FunctionRef<JobStatus()> status) {
   const LedgerOptions& options = writing.options;

@@ -1,6 +1,7 @@
 // What an open ledger is made of.
 #pragma once
 
+#include "ledger/long_keys.h"
 #include "ledger/migrate.h"
 #include "ledger/scope.h"
 
@@ -20,6 +21,14 @@ struct Ledger::Parts {
       answer = work(Scope{db, cluster, options.clock(), version, omissions});
     }));
     return answer;
+  }
+
+  // Hands the work those facts as the database can take them.
+  template <typename Facts, typename Work>
+  Status Write(const Facts& facts, const Work& work) {
+    std::optional<Facts> fitted;
+    if (store->url()) ShortenKeys(fitted.emplace(facts));
+    return Write([&](Writing& writing) { work(writing, fitted ? *fitted : facts); });
   }
 
   Status Write(FunctionRef<void(Writing&)> work) {

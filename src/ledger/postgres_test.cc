@@ -5,6 +5,7 @@
 
 #include "ledger/lease.h"
 #include "ledger/migrate.h"
+#include "ledger/outbox.h"
 #include "ledger/postgres_text.h"
 #include "ledger/test_ledger.h"
 
@@ -155,6 +156,29 @@ TEST_F(LedgerTest, AQueryGivesAllItsRowsAlsoWithinAnother) {
     while (outer.Next(since)) continue;
     EXPECT_EQ(since, -kRows);
   }));
+}
+
+TEST_F(LedgerTest, LongNamesKeepNoJobOffTheRecord) {
+  std::string noise;
+  while (noise.size() < 6000) noise += HexDigestOf(noise);
+  const auto owned = [&](const std::string& name) {
+    PodFact pod = Of(BatchJob(noise + name), Running(name, 0, {Named(noise, 1, noise)}));
+    pod.labels = Label(kJobIdLabel, noise);
+    pod.job.webhook = "https://" + noise;
+    return pod;
+  };
+  Tell({.nodes = {NodeWith(1, {noise})},
+        .groups = {{"n1", "uid-n1", 0, noise}},
+        .pods = {owned("a"), owned("b")}});
+  Tell(Hours(1), Ended(owned("a"), Hours(1)));
+  EXPECT_EQ(Get("uid-a").card_hours, 1);
+  EXPECT_EQ(Ask({{{By::kJob}}}).rows.size(), 2);
+  Must(ledger().RecordAssignments({{noise, noise, noise, "n1", 1, 2, {Named(noise + "2")}, true}}));
+  Must(ledger().RecordViolations({.opened = {{noise, "it is long"}}}));
+  Must(ledger().RecordViolations({.ended = {noise}}));
+  EXPECT_TRUE(Must(ledger().OpenViolations()).empty());
+  Must(ledger().RecordDeletions("n1", {.order = noise, .items = {{.name = noise}}}));
+  EXPECT_EQ(Must(ledger().Deletions({})).size(), 1);
 }
 
 TEST_F(LedgerTest, TextOfAnyBytesIsKept) {

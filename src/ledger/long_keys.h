@@ -1,0 +1,17 @@
+// PostgreSQL refuses a row whose entry in an index passes some 2,700 bytes, and with it the whole
+// batch. Any tenant can write an owner reference that long.
+#pragma once
+
+#include "ledger/ledger.h"
+
+namespace xpuview::ledger {
+
+// Each replaces text that an index has, if it is over 640 bytes, by its start and a digest. A job's
+// own webhook of over 2,000 bytes is dropped.
+void ShortenKeys(Batch& batch);
+void ShortenKeys(std::vector<AssignmentFact>& facts);
+void ShortenKeys(FaultNews& news);
+void ShortenKeys(DeletionResult& result);
+void ShortenKeys(ViolationNews& news);
+
+}  // namespace xpuview::ledger
