@@ -227,6 +227,7 @@ class FaultKeeper::Parts {
   }
 
   Status ReadAll(std::int64_t term) {
+    if (term != 0) RETURN_IF_ERROR(ledger_.ApplyHoldTimes());
     ASSIGN_OR_RETURN(std::vector<Fault> known, ledger_.Faults({.since = Now()}));
     TakeAll(std::move(known));
     term_ = term;
@@ -265,8 +266,8 @@ class FaultKeeper::Parts {
   std::atomic<bool> has_objects_ = false;
   std::atomic<bool> has_readings_ = false;
 
-  std::mutex mutex_;       // Guards the rest, and is held while writing, so that they stay in step.
-  std::int64_t term_ = 0;  // In which all was last read.
+  std::mutex mutex_;  // Guards the rest, and is held while writing, so that they stay in step.
+  std::int64_t term_ = leadership_.HasReplicas() ? 0 : leadership_.term();  // When all was read.
   FaultMemory memory_;
   std::map<std::string, Remembered, std::less<>> of_objects_;
   std::map<std::string, Milliseconds, std::less<>> hosts_lag_until_;

@@ -66,6 +66,9 @@ void Complete(state::Cluster& cluster, const state::Needs& asked, Call& call, Se
   if (const std::optional<Warning> trouble = services.recorder->Trouble()) {
     provenance.warnings.push_back(*trouble);
   }
+  if (services.mirror && !services.fleet->Current()->empty()) {
+    if (const auto trouble = services.mirror->Trouble()) provenance.warnings.push_back(*trouble);
+  }
   if (needs.subject == state::Needs::Subject::kPods && needs.namespace_name.empty()) {
     if (const auto restriction = RestrictionOf(call)) provenance.warnings.push_back(*restriction);
   }

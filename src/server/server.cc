@@ -62,7 +62,8 @@ ledger::LedgerOptions LedgerOptionsOf(const settings::Settings& settings) {
                                 .retention = settings.server.retention,
                                 .request_retention = settings.server.request_retention,
                                 .own_webhooks_model_only = settings.webhooks.own_model_only,
-                                .holds = settings.server.holds};
+                                .holds = settings.server.holds,
+                                .is_replica = ledger::IsUrl(settings.server.database)};
   for (const settings::Receiver& to : settings.webhooks.receivers) {
     options.subscribers.push_back({to.url, to.model_only, to.of_start, to.of_end, to.of_requests,
                                    to.namespaces, to.of_faults, to.of_violations});
