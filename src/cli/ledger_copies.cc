@@ -9,19 +9,17 @@
 #include "ledger/files.h"
 #include "ledger/location.h"
 #include "ledger/transfer.h"
-#include "net/proxy.h"
 
 namespace xpuview::cli {
 namespace {
 
 // As `serve` finds it, but for the one that it would choose by itself.
-Result<std::string> NamedLedger(const Options& options) {
+Result<std::string> LedgerToCopy(const Options& options) {
   if (!options.endpoint.empty()) {
     return FailAs(ErrorKind::kUsage,
                   "this reads the ledger itself, so give --db and no --endpoint");
   }
-  std::string location = options.database;
-  if (location.empty()) location = net::ProcessEnvironment("XPUVIEW_DB");
+  std::string location = NamedLedger(options);
   if (location.empty()) {
     LocalContext local(options);
     ASSIGN_OR_RETURN(const settings::Settings settings, local.Settings());
@@ -55,7 +53,7 @@ Status RunBackup(const Options& options, Context& context) {
   }
   const std::string& file = options.names[0];
   const bool prints = file == "-";
-  ASSIGN_OR_RETURN(const std::string location, NamedLedger(options));
+  ASSIGN_OR_RETURN(const std::string location, LedgerToCopy(options));
   if (prints && isatty(STDOUT_FILENO) != 0) {
     return FailAs(ErrorKind::kUsage, "a backup is not for a terminal. Redirect it to a file");
   }
@@ -80,7 +78,7 @@ Status RunMigrate(const Options& options, Context& context) {
   if (options.names.size() != 1 || !ledger::IsUrl(options.names[0])) {
     return FailAs(ErrorKind::kUsage, "name one postgres:// URL to move the ledger to");
   }
-  ASSIGN_OR_RETURN(const std::string file, NamedLedger(options));
+  ASSIGN_OR_RETURN(const std::string file, LedgerToCopy(options));
   if (ledger::IsUrl(file)) {
     return FailAs(
         ErrorKind::kUsage,

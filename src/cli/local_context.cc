@@ -245,14 +245,19 @@ Result<command::History> LocalContext::OpenSharedHistory() {
   return HistoryOf(names_one ? asked : "", /*or_any=*/true);
 }
 
+std::string NamedLedger(const command::Options& options) {
+  return options.database.empty() ? net::ProcessEnvironment("XPUVIEW_DB") : options.database;
+}
+
 Result<command::History> LocalContext::HistoryOf(const std::string& cluster, bool or_any) {
   if (options_.demo || !options_.files.empty()) {
     if (options_.database.empty()) return HistoryOfObjects(cluster);
     return FailAs(ErrorKind::kUsage, "give --db, or --demo or -f, not both");
   }
   ASSIGN_OR_RETURN(const settings::Settings settings, Settings());
-  const bool is_usual = options_.database.empty();
-  const std::string& path = is_usual ? settings.server.database : options_.database;
+  const std::string named = NamedLedger(options_);
+  const bool is_usual = named.empty();
+  const std::string& path = is_usual ? settings.server.database : named;
   if (path.empty()) {
     return FailAs(ErrorKind::kUsage,
                   "history is kept by `xpuview serve`. Give its address with --endpoint or "

@@ -57,4 +57,7 @@ class LocalContext final : public Context {
 // Of --request-timeout; 0 for none.
 Result<Milliseconds> RequestTimeoutOf(const Options& options);
 
+// By --db, else $XPUVIEW_DB. Empty if neither names one.
+std::string NamedLedger(const command::Options& options);
+
 }  // namespace xpuview::cli

@@ -72,7 +72,7 @@ Status RunServe(const Options& options, Context& /*context*/) {
   server::Setup setup{.is_demo = options.demo};
   ASSIGN_OR_RETURN(setup.settings, local.Settings());
   settings::ServerSettings& settings = setup.settings.server;
-  if (std::string named = net::ProcessEnvironment("XPUVIEW_DB"); !named.empty()) {
+  if (std::string named = NamedLedger(options); !named.empty()) {
     settings.database = std::move(named);
   }
   // Made-up or saved objects must not end the jobs of a real ledger unasked.
