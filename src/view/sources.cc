@@ -173,7 +173,7 @@ void AddMetricsSources(const Answer<NodeRow>& nodes, const state::Cluster& clust
   }
   if (metrics.empty() && !cluster.HasReadings()) {
     reports.push_back(MakeReport(metrics::kFileKind, kMetricsSource, kAbsent,
-                                 "the snapshot has no usage", kNameASource));
+                                 "no source of usage was read", kNameASource));
   }
   AddUnmeasured(nodes, cluster, reports);
 }

@@ -114,3 +114,16 @@ def test_a_leader_that_cannot_see_the_cluster_gives_way(admin, lab, ledger_url):
         finally:
             blind.kill()
         assert sighted.status_of("default/train")["status"] != "CANCELLED"
+
+
+def test_servers_of_two_clusters_each_lead_their_own(admin, lab, ledger_url):
+    lab.load([a10_node("n")])
+    elsewhere = admin.save(a10_node("n"), pod("far", "n", 2))
+    with (
+        Replica(admin, ledger_url, "--cluster-name", "east") as east,
+        Replica(admin, ledger_url, "--cluster-name", "west", *elsewhere) as west,
+    ):
+        near = run(lab.api, submit(lab.api, pod("near", "n", 1)))
+        assert (east.role(), west.role()) == ("leading", "leading")
+        assert west.status_of(uid(near))["cluster"] == "east"
+        assert east.status_of("default/far")["cluster"] == "west"
