@@ -3,10 +3,11 @@
 import contextlib
 import itertools
 import threading
+import time
 
 from api import Api
 from harness import eventually
-from lives import delete, run, submit, uid
+from lives import delete, run, seconds, stamp, submit, uid
 from objects import pod
 from served import Served
 
@@ -21,6 +22,15 @@ class Replica(Served):
         """The last that its log tells of."""
         roles = [line["message"] for line in self.log()]
         return next((role for role in reversed(roles) if role in ("leading", "following")), None)
+
+    def await_record(self):
+        """Until a leader has recorded a time at which this one was watching too."""
+        now = time.time()
+
+        def as_of():
+            return self.call("GET", "/status/nothing").headers.get("Xpuview-As-Of", stamp(0))
+
+        eventually(lambda: seconds(as_of()) > now)
 
 
 @contextlib.contextmanager

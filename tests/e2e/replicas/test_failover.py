@@ -35,10 +35,11 @@ def test_the_leader_is_killed_frozen_and_stopped_and_the_database_crashes(admin,
         settings = {"webhooks": {"receivers": [receiver.setting(admin.home)]}}
         with replicas(3, admin, database.url, settings=settings) as servers:
             with PodChurn(lab, "n") as churn:
+                servers[-1].await_record()
                 churn.await_more()
                 (killed := leader_of(servers)).kill()
                 leader_of(servers)
-                killed.start()
+                killed.start().await_record()
 
                 database.crash()
                 churn.await_more()
@@ -79,6 +80,7 @@ def test_what_ends_while_nobody_leads_ends_when_it_did(admin, lab, ledger_url):
         leader = leader_of(servers)
         (other,) = (it for it in servers if it is not leader)
         eventually(lambda: len(recorded(other.client)) == 3)
+        other.await_record()
         leader.kill()
         set_status(lab.api, worker, course(born(worker), born(worker), born(worker) + 5, "Error"))
         set_status(lab.api, batch, job_ended("Failed", "BackoffLimitExceeded", born(batch)))
