@@ -13,7 +13,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ from timing import report
 
 sys.path.append(str(ROOT / "tests/lab"))
 from api import Api  # noqa: E402
+from postgres import Postgres  # noqa: E402
 
 Object = dict[str, Any]
 GIB = 1 << 30
@@ -172,12 +173,12 @@ def node_tokens(lab: Path, nodes: list[str]) -> list[str]:
 
 
 @contextmanager
-def serving_agents(lab: Path, env: dict[str, str]) -> Iterator[Server]:
+def serving_agents(lab: Path, env: dict[str, str], *more: str) -> Iterator[Server]:
     """With tokens, and the API server's certificate, which is for 127.0.0.1."""
     certificate, key = lab / "certs/apiserver.crt", lab / "certs/apiserver.key"
     flags = ["--auth-tokens", "--tls-cert", str(certificate), "--tls-key", str(key)]
     env = env | {"KUBECONFIG": str(lab / "kubeconfig"), "HOME": str(lab)}
-    with serving(env, *flags, authority=certificate) as (server, _):
+    with serving(env, *flags, *more, authority=certificate) as (server, _):
         yield server
 
 
@@ -202,7 +203,9 @@ def time_views(server: Server) -> None:
     print(f"the peak after those: {server.megabytes():.0f} MB")
 
 
-async def measure(server: Server, tokens: list[str], seconds: int) -> None:
+async def measure(servers: dict[str, Server], tokens: list[str], seconds: int) -> None:
+    """The agents report to the last."""
+    *_, server = servers.values()
     tally: Counter[str] = Counter()
     agents = [SimulatedAgent(number, token) for number, token in enumerate(tokens)]
     port = int(server.url.rsplit(":", 1)[1])
@@ -210,7 +213,8 @@ async def measure(server: Server, tokens: list[str], seconds: int) -> None:
     print(f"without agents: {server.megabytes('VmRSS'):.0f} MB")
     for phase, length in (("while they arrive", 60), ("from then on", seconds)):
         tally.clear()
-        before, start = server.cpu_seconds(), time.perf_counter()
+        before = {name: each.cpu_seconds() for name, each in servers.items()}
+        start = time.perf_counter()
         if (await asyncio.wait([running], timeout=length))[0]:
             running.result()
         took = time.perf_counter() - start
@@ -218,8 +222,12 @@ async def measure(server: Server, tokens: list[str], seconds: int) -> None:
             f"{phase}: {tally['reports'] / took:.0f} reports and {tally['bytes'] / took / 1e6:.1f} MB a second"
         )
         print(f"connections that broke: {tally['breaks']}")
-        report(f"the server's cores {phase}", (server.cpu_seconds() - before) / took, at_most=1)
-    print(f"with agents: {server.megabytes('VmRSS'):.0f} MB, and at most {server.megabytes():.0f}")
+        for name, each in servers.items():
+            report(
+                f"the {name}'s cores {phase}", (each.cpu_seconds() - before[name]) / took, at_most=1
+            )
+    for name, each in servers.items():
+        print(f"the {name}: {each.megabytes('VmRSS'):.0f} MB, and at most {each.megabytes():.0f}")
     await asyncio.to_thread(time_views, server)
     await asyncio.to_thread(check_answers, server, agents)
     running.cancel()
@@ -232,16 +240,19 @@ def main() -> None:
     parser.add_argument(
         "--seconds", type=int, default=300, help="300 has each token reviewed again"
     )
+    parser.add_argument("--relayed", action="store_true", help="through a follower, on PostgreSQL")
     options = parser.parse_args()
 
     subprocess.run([ROOT / "scripts/setup", "test"], check=True)
     subprocess.run([ROOT / "scripts/build"], check=True)
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     env = lab_env()
-    with filled_lab(options.nodes, env) as lab:
+    with filled_lab(options.nodes, env) as lab, ExitStack() as stack:
         tokens = node_tokens(lab, [f"node-{number:05}" for number in range(options.nodes)])
-        with serving_agents(lab, env) as server:
-            asyncio.run(measure(server, tokens, options.seconds))
+        flags = ["--db", stack.enter_context(Postgres(durable=True)).url] if options.relayed else []
+        names = ("leader", "follower") if options.relayed else ("server",)
+        servers = {name: stack.enter_context(serving_agents(lab, env, *flags)) for name in names}
+        asyncio.run(measure(servers, tokens, options.seconds))
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ class Server(Gauged):
         )
         if authority:
             self.opener.addheaders = [("Authorization", "Bearer admin-token")]
-        self.url: str = json.loads(process.stderr.readline())["url"]
+        self.url: str = next(it["url"] for it in map(json.loads, process.stderr) if "url" in it)
         threading.Thread(target=pass_on_troubles, args=[process.stderr], daemon=True).start()
 
     def get(self, path: str) -> Any:
@@ -185,12 +185,20 @@ def rate_of(server: Server, folder: Path, path: str, jobs: int) -> float:
     return float(rate[1])
 
 
-def time_ledger(folder: Path, jobs: int, floor: float, rounds: int, env: dict[str, str]) -> None:
-    ledger = str(folder / "many.db")
+def fill_ledger(file: str, jobs: int) -> Any:
+    """Returns what it has."""
+    subprocess.run(["cmake", "--build", ROOT / "build", "--target", "fill_ledger"], check=True)
     filled = json.loads(
-        subprocess.check_output([ROOT / "build/fill_ledger", ledger, str(jobs), "30"])
+        subprocess.check_output([ROOT / "build/fill_ledger", file, str(jobs), "30"])
     )
-    print(f"\n{jobs} jobs within 30 days: {Path(ledger).stat().st_size / 1e6:.0f} MB")
+    print(f"\n{jobs} jobs within 30 days: {Path(file).stat().st_size / 1e6:.0f} MB")
+    return filled
+
+
+def time_ledger(
+    ledger: str, filled: Any, folder: Path, rounds: int, env: dict[str, str], floor: float = 0
+) -> None:
+    jobs = filled["jobs"]
     empty = folder / "empty.json"
     empty.write_text('{"kind": "NodeList", "apiVersion": "v1", "items": []}')
     with serving(env, "--db", ledger, "-f", str(empty)) as (server, _):
@@ -220,7 +228,8 @@ def time_ledger(folder: Path, jobs: int, floor: float, rounds: int, env: dict[st
             for keys in ("namespace", "model,node", "queue,label:team", "group")
         ]
         for name, figures in compare(contenders, rounds, env).items():
-            report(f"{name} over the floor", figures.seconds / floor, at_most=0.25)
+            if floor:
+                report(f"{name} over the floor", figures.seconds / floor, at_most=0.25)
         print(f"the server's peak: {server.megabytes():.0f} MB")
 
         command = [XPUVIEW, "jobs", "--endpoint", server.url, "-o", "json", "--sort-all"]
@@ -240,13 +249,13 @@ def main() -> None:
 
     subprocess.run([ROOT / "scripts/setup", "test"], check=True)
     subprocess.run([ROOT / "scripts/build"], check=True)
-    subprocess.run(["cmake", "--build", ROOT / "build", "--target", "fill_ledger"], check=True)
     env = lab_env()
     with filled_lab(options.nodes, env) as lab:
         env |= {"KUBECONFIG": str(lab / "kubeconfig"), "HOME": str(lab)}
         floor = time_cluster(lab, options.nodes, options.rounds, env)
         if options.jobs:
-            time_ledger(lab, options.jobs, floor, options.rounds, env)
+            file = str(lab / "many.db")
+            time_ledger(file, fill_ledger(file, options.jobs), lab, options.rounds, env, floor)
 
 
 if __name__ == "__main__":
