@@ -80,6 +80,7 @@ SANDBOX_TEST(MountsOfHost, OneThatDidNotReachUsIsUnknown) {
 
 SANDBOX_TEST(MountsOfHost, DeadOnesCostOnlyTheirOwnFigures) {
   const auto threads = [] { return ListFolder("/proc/self/task")->size(); };
+  const std::size_t at_first = threads();  // An emulator has one of its own.
   std::vector<Descriptor> servers;
   servers.reserve(70);
   for (int i = 0; i < 70; ++i) servers.emplace_back(sandbox::MountDead(fmt::format("/nfs/a{}", i)));
@@ -100,10 +101,10 @@ SANDBOX_TEST(MountsOfHost, DeadOnesCostOnlyTheirOwnFigures) {
                                           .note = "it does not answer"}));
     EXPECT_THAT(At(list, "/nfs/a9").note, HasSubstr("not asked"));
     EXPECT_EQ(At(list, "/scratch").total_bytes, 1 << 20);
-    EXPECT_LE(threads(), 1 + 64);
+    EXPECT_LE(threads(), at_first + 64);
   }
   servers.clear();
-  while (threads() > 1) usleep(1000);
+  while (threads() > at_first) usleep(1000);
   EXPECT_THAT(At(*mounts.List(), "/nfs/a9").note, HasSubstr("not connected"));
 }
 
