@@ -7,9 +7,10 @@ import subprocess
 from harness import BINARY, PATIENCE, ROOT, Xpuview, skip_unless, table
 from served import Served
 
-# A binary with sanitizers is slow to copy and to pack, and nobody installs it.
-SANITIZED = "XPUVIEW_SANITIZE:BOOL=ON" in (BINARY.parent / "CMakeCache.txt").read_text()
-BUILD = ROOT / "build" if SANITIZED else BINARY.parent
+# The folder of the binary under test; but one with sanitizers is slow to pack, and nobody installs it.
+CACHE = BINARY.with_name("CMakeCache.txt")
+IS_PLAIN = CACHE.exists() and "XPUVIEW_SANITIZE:BOOL=OFF" in CACHE.read_text()
+BUILD = BINARY.parent if IS_PLAIN else ROOT / "build"
 
 
 def output(*command, **options):
