@@ -13,4 +13,11 @@ endif()
 
 add_executable(xpuview main.cc)
 target_link_libraries(xpuview PRIVATE xpuview_cli)
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND is_linux)
+  # The linker keeps the first copy of a template. With the layers of a plain command first, that
+  # command touches no pages of the server's or the agent's code, which saves it 1 MB.
+  set(first base model net wire kube scheme state view render command cli settings metrics)
+  list(TRANSFORM first REPLACE ".+" "$<TARGET_FILE:xpuview_\\0>")
+  target_link_options(xpuview PRIVATE -Wl,--whole-archive ${first} -Wl,--no-whole-archive)
+endif()
 include(${PROJECT_SOURCE_DIR}/cmake/install.cmake)
