@@ -47,7 +47,11 @@ Result<std::map<std::string, std::string>> PartsOf(const std::string& url) {
 
 }  // namespace
 
-bool IsUrl(std::string_view location) { return Contains(location, "://"); }
+bool IsUrl(std::string_view location) {
+  return Contains(location, "://") || Contains(location, "password=") ||
+         location.starts_with("host=") || location.starts_with("postgres:") ||
+         location.starts_with("postgresql:");
+}
 
 std::string NameOf(const std::string& location) {
   if (!IsUrl(location)) return location;
@@ -59,7 +63,7 @@ Result<PostgresUrl> PostgresUrl::Parse(std::string_view url) {
   // A Secret that was made from a file ends in a newline.
   url = Trim(url);
   if (!url.starts_with("postgres://") && !url.starts_with("postgresql://")) {
-    return FailAs(ErrorKind::kUsage, "a ledger is a file or a postgres:// URL, and no other URL");
+    return FailAs(ErrorKind::kUsage, "a ledger is a file or a postgres:// URL, and nothing else");
   }
   const std::size_t mark = std::min(url.rfind('?'), url.size());
   PostgresUrl parsed;
@@ -84,7 +88,7 @@ Result<PostgresUrl> PostgresUrl::Parse(std::string_view url) {
   const std::string place =
       fmt::format("{}{}{}/{}", parts["host"], port.empty() ? "" : ":", port, parts["dbname"]);
   // What follows an unescaped @ or / of a password is taken for these.
-  if (place.find('@', 1) != std::string::npos) return Garbled();
+  if (place.find_first_of("@&=", 1) != std::string::npos) return Garbled();
   parsed.name = "postgres://" + place + own_query;
   return parsed;
 }

@@ -8,6 +8,7 @@
 
 namespace xpuview::ledger {
 
+// Also for a mistyped one, and for libpq's other form, which must not become a file's name.
 bool IsUrl(std::string_view location);
 // For messages. It has no password, however the URL is written.
 std::string NameOf(const std::string& location);

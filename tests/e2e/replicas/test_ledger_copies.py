@@ -147,7 +147,10 @@ def test_a_database_that_cannot_be_used_is_named_without_the_password(xpuview, p
         (postgres.url + "?schema=a;b", "small letters", 2),
         (postgres.url + "?ssl_mode=off", "ssl_mode", 2),
         (postgres.url.replace(PASSWORD, f"a@{PASSWORD}"), "%40", 2),
-        (postgres.url.replace("postgres", "mysql"), "no other URL", 2),
+        (postgres.url.replace("postgres", "mysql"), "nothing else", 2),
+        (postgres.url.replace("://", ":/"), "nothing else", 2),
+        (f"host=127.0.0.1 password={PASSWORD}", "nothing else", 2),
+        (f"{postgres.url}&password={PASSWORD}", "%40", 2),
     ):
         for command in ("serve --demo --listen 127.0.0.1:0 --db", "jobs --db", "backup x.db --db"):
             message = xpuview.error(command, url, status=status)
