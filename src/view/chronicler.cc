@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "model/host.h"
 #include "scheme/scheme.h"
+#include "view/departed.h"
 #include "view/facts.h"
 #include "view/pods.h"
 #include "view/waiting.h"
@@ -39,6 +41,7 @@ class Chronicler::Round {
       : memory_(memory),
         news_(news),
         cluster_(news.cluster),
+        departed_(news.changes, cluster_),
         record_(record),
         batch_{.at = news.at} {}
 
@@ -150,7 +153,8 @@ class Chronicler::Round {
     if (pod.node_name.empty()) return {};
     Pod running = pod;
     if (pod.Finished()) running.phase = "Running";
-    state::NodeIndex index = IndexWith(running, pod.node_name, cluster_);
+    const std::optional<state::Cluster> former = departed_.ClusterOf(pod.node_name);
+    state::NodeIndex index = IndexWith(running, pod.node_name, former ? *former : cluster_);
     if (pod.Finished()) index.pods = {&running};
     // The name has passed to another machine since.
     if (index.node != nullptr && pod.ended && pod.meta.created &&
@@ -196,6 +200,10 @@ class Chronicler::Round {
   void TellPod(const Pod& pod, const state::Change* change, const NodeRow* node = nullptr) {
     if (!IsOfInterest(pod)) return;
     ledger::PodFact fact = FactOfPod(pod, cluster_);
+    if (std::optional<ledger::JobFact> job = departed_.JobOf(pod)) {
+      if (!fact.job.queue.empty()) job->queue = fact.job.queue;
+      fact.job = std::move(*job);
+    }
     fact.cards = node != nullptr ? CardsOn(*node, pod) : CardsOfOther(pod);
     fact.cards_since = change != nullptr ? change->at : news_.at;
     const bool is_gone = change != nullptr && change->deleted;
@@ -223,6 +231,7 @@ class Chronicler::Round {
       return TellWorkload(*workload, change);
     }
     const auto* node = ObjectIn<Node>(change.record);
+    if (node != nullptr && change.deleted) TellEarlierGoing(node->meta.name, change);
     if (node != nullptr && change.deleted && memory_.nodes_.erase(node->meta.name) > 0) {
       Add(IsLate(&change) ? &ledger::Batch::vanished_nodes : &ledger::Batch::gone_nodes,
           node->meta.name);
@@ -241,6 +250,21 @@ class Chronicler::Round {
     }
   }
 
+  // Of a node that went while nothing could be recorded, and may have come meanwhile too.
+  void TellEarlierGoing(const std::string& name, const state::Change& change) {
+    if (IsLate(&change) || change.at >= news_.at - kFlushInterval) return;
+    ledger::Batch earlier{.at = change.at, .gone_nodes = {name}};
+    if (!memory_.nodes_.contains(name)) {
+      const std::optional<state::Cluster> former = departed_.ClusterOf(name);
+      if (!former || change.at <= std::max(memory_.told_until_, memory_.sighted_)) return;
+      std::vector<Warning> told_by_views;
+      auto fact = FactOfNode(RowOfNode(*former->FindNode(name), *former, told_by_views));
+      if (!fact || fact->stocks.empty()) return;
+      earlier.nodes = {std::move(*fact)};
+    }
+    if (status_) status_ = record_(std::move(earlier));
+  }
+
   void TellWorkload(const Workload& workload, const state::Change& change) {
     const auto* before = ObjectIn<Workload>(change.before);
     owners_changed_ = true;
@@ -253,7 +277,8 @@ class Chronicler::Round {
         workload.meta.namespace_name,
         {workload.api_version, workload.kind, workload.meta.name, workload.meta.uid}, &workload);
     if (change.deleted && !(job.state && ledger::IsFinal(*job.state))) {
-      return TellLostJob(workload.meta.uid, /*was_seen_going=*/!change.missed);
+      return TellLostJob(workload.meta.uid,
+                         change.missed ? std::nullopt : std::optional(change.at));
     }
     if (job.state && ledger::IsFinal(*job.state) && !IsLate(&change)) job.ended = change.at;
     AdmitWebhook(job);
@@ -262,12 +287,12 @@ class Chronicler::Round {
   }
 
   // How one ended that went unseen is for its pods to say.
-  void TellLostJob(const std::string& uid, bool was_seen_going) {
+  void TellLostJob(const std::string& uid, std::optional<Time> seen_going) {
     const OpenJob open = memory_.jobs_.extract(uid).mapped();
     ledger::JobFact job{open.namespace_name, open.owner, /*confirmed=*/true};
-    if (was_seen_going || open.is_queued) {
+    if (seen_going || open.is_queued) {
       job.state = State::kCancelled;
-      job.ended = was_seen_going ? news_.at : memory_.sighted_.value_or(news_.at);
+      job.ended = seen_going.value_or(memory_.sighted_.value_or(news_.at));
     }
     Add(&ledger::Batch::jobs, std::move(job));
   }
@@ -297,7 +322,7 @@ class Chronicler::Round {
     for (const auto& [uid, open] : std::map(memory_.jobs_)) {
       const Workload* workload = cluster_.FindOwner(open.namespace_name, open.owner);
       if (workload == nullptr) {
-        TellLostJob(uid, /*was_seen_going=*/false);
+        TellLostJob(uid, /*seen_going=*/std::nullopt);
         continue;
       }
       ledger::JobFact job = FactOfJob(open.namespace_name, open.owner, workload);
@@ -353,24 +378,30 @@ class Chronicler::Round {
       const Meta& meta = holder.holdings.front().claim->meta;
       const std::string uid = UidOf(meta);
       auto known = before.extract(uid);
+      if (known) {
+        memory_.claims_[row.name][uid] = std::move(known.mapped());
+        continue;
+      }
       // It does not say since when, and may be alone again after a pod has used it.
-      memory_.claims_[row.name][uid] =
-          known
-              ? std::move(known.mapped())
-              : LoneClaim{{.uid = fmt::format("{}@{}@{}", uid, row.name, news_.at),
-                           .name = "resourceclaim/" + meta.name,
-                           .labels = meta.labels,
-                           .job = {.namespace_name = meta.namespace_name,
-                                   .owner = {"resource.k8s.io/v1", "ResourceClaim", meta.name, uid},
-                                   .confirmed = true,
-                                   .labels = meta.labels,
-                                   .created = meta.created},
-                           .node = row.name,
-                           .state = State::kInProgress,
-                           .created = news_.at,
-                           .scheduled = news_.at,
-                           .started = news_.at,
-                           .cards = CardsHeldBy(holder, row)}};
+      const std::string stem = fmt::format("{}@{}@", uid, row.name);
+      const std::optional<Time> recorded = Inherit(stem);
+      const Time since = recorded.value_or(news_.at);
+      memory_.claims_[row.name][uid] = {
+          {.uid = stem + std::to_string(since),
+           .name = "resourceclaim/" + meta.name,
+           .labels = meta.labels,
+           .job = {.namespace_name = meta.namespace_name,
+                   .owner = {"resource.k8s.io/v1", "ResourceClaim", meta.name, uid},
+                   .confirmed = true,
+                   .labels = meta.labels,
+                   .created = meta.created},
+           .node = row.name,
+           .state = State::kInProgress,
+           .created = since,
+           .scheduled = since,
+           .started = since,
+           .cards = CardsHeldBy(holder, row)},
+          /*is_told=*/recorded.has_value()};
     }
     for (auto& [uid, claim] : before) {
       if (!claim.is_told) continue;
@@ -382,7 +413,17 @@ class Chronicler::Round {
     }
   }
 
+  // Since when the last leader has had a lone claim whose UID starts so.
+  std::optional<Time> Inherit(const std::string& stem) {
+    const auto found = memory_.inherited_claims_.lower_bound(stem);
+    if (found == memory_.inherited_claims_.end() || !found->starts_with(stem)) return std::nullopt;
+    return ParseInt(memory_.inherited_claims_.extract(found).value().substr(stem.size()));
+  }
+
   void TellLoneClaims() {
+    for (const std::string& uid : std::exchange(memory_.inherited_claims_, {})) {
+      Add(&ledger::Batch::vanished_pods, uid);
+    }
     for (auto& [node, claims] : memory_.claims_) {
       for (auto& [uid, claim] : claims) {
         if (claim.is_told || claim.fact.scheduled > news_.at - kShortestLoneClaim) continue;
@@ -425,6 +466,7 @@ class Chronicler::Round {
   Chronicler& memory_;
   const News& news_;
   const state::Cluster& cluster_;
+  const Departed departed_;
   Record record_;
   NodeRow unattached_;
   ledger::Batch batch_;
@@ -448,6 +490,12 @@ void Chronicler::AssumeWatched(Time since, const News& first) {
   watched_ = {since, since};
   breaks_ = first.breaks;
   follows_on_ = since <= sighted_;
+  // After a gap, a pod may have used the claim meanwhile.
+  if (!follows_on_) return;
+  std::erase_if(pods_, [&](const auto& entry) {
+    const std::string& uid = entry.first;
+    return std::count(uid.begin(), uid.end(), '@') == 2 && inherited_claims_.insert(uid).second;
+  });
 }
 
 Status Chronicler::Flush(Record record) {

@@ -59,6 +59,7 @@ class Chronicler {
   std::map<std::pair<std::string, std::string>, Time>
       unconfirmed_;  // Pods whose owners may yet arrive.
   std::map<std::string, std::map<std::string, LoneClaim>> claims_;  // By node and UID.
+  std::set<std::string> inherited_claims_;  // The open attempts of those, until the first round.
 
   std::optional<std::pair<Time, Time>> watched_;  // Absent while the watch is down.
   std::int64_t breaks_ = 0;
