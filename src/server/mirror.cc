@@ -27,7 +27,7 @@ Mirror::~Mirror() {
 
 void Mirror::Run() {
   constexpr Milliseconds kTick = 250;
-  constexpr Milliseconds kUsualLag = 3000;
+  constexpr Milliseconds kLongestBlip = 3000;
   Milliseconds sound_at = Uptime();
   do {
     const std::optional<ledger::ReplicaAddress> leader = leadership_.OtherLeader();
@@ -38,7 +38,7 @@ void Mirror::Run() {
     if (status) {
       sound_at = Uptime();
       trouble_.reset();
-    } else if (!trouble_ && Uptime() - sound_at > kUsualLag && !stop_.requested()) {
+    } else if (!trouble_ && Uptime() - sound_at > kLongestBlip && !stop_.requested()) {
       Log(Level::kError, "cannot follow the leader, and will keep trying",
           {{"detail", status.error().message}});
       trouble_ = {
@@ -61,7 +61,7 @@ Status Mirror::CatchUpWith(const ledger::ReplicaAddress& leader) {
     is_last = page.is_last || page.echoes.empty();
     for (wire::Echo& echo : page.echoes) {
       last_node = echo.host.node;
-      fleet_.Mirror(std::move(echo));
+      if (!fleet_.Mirror(std::move(echo))) began_at = 0;  // So the next pass has all again.
     }
   }
   revision_ = began_at.value_or(0);

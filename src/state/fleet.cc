@@ -95,24 +95,29 @@ wire::EchoPage Fleet::Echoes(const Wish& wish) {
   return page;
 }
 
-void Fleet::Mirror(wire::Echo echo) {
+bool Fleet::Mirror(wire::Echo echo) {
   auto host = std::make_shared<Host>(std::move(echo.host));
   std::shared_ptr<const Host> earlier;  // To be freed outside the lock.
   const std::lock_guard lock(mutex_);
   Entry& entry = entries_[host->node];
   earlier = entry.host;
+  bool is_whole = true;
   wire::ForEachPart([&](std::string_view name, auto /*in*/, auto member) {
     entry.parts[name].is_mirrored = true;
-    if (!earlier) return;
     auto& part = (*host).*member;
-    const auto& known = (*earlier).*member;
-    if (std::ranges::count(echo.unchanged, name) > 0 || (part && known && *part == *known)) {
-      part = known;
-    }
+    const auto known = earlier ? (*earlier).*member : nullptr;
+    const bool is_left_out = std::ranges::count(echo.unchanged, name) > 0;
+    if (is_left_out || (part && known && *part == *known)) part = known;
+    is_whole &= part || !is_left_out;
   });
+  if (!is_whole) {
+    if (!earlier) entries_.erase(host->node);
+    return false;
+  }
   if (!echo.history.empty()) entry.peaks.Import(echo.history);
   Install(host, entry);
   entry.heard = clock_() - echo.silence;
+  return true;
 }
 
 void Fleet::Forget(const std::string& node) {

@@ -32,7 +32,8 @@ class Fleet {
   // What has changed since, for another replica.
   wire::EchoPage Echoes(const Wish& wish);
   // Takes one of those. Should the agent come to report here, it is asked for its parts again.
-  void Mirror(wire::Echo echo);
+  // False if it leaves out a part that is not here.
+  bool Mirror(wire::Echo echo);
 
   // Each with its age as it is now.
   std::shared_ptr<const Hosts> Current();

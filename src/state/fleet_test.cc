@@ -63,5 +63,41 @@ TEST(Fleet, TellsOfDroppedEventsForADayAfterTheLast) {
   EXPECT_EQ(dropped_after(1, 4), 4);
 }
 
+TEST(Fleet, IsMirroredWithItsPartsAndHistoryOrAsksForAllAgain) {
+  Milliseconds now = 0;
+  const auto clock = [&] { return now; };
+  Fleet leader({}, clock);
+  Fleet follower({}, clock);
+  const auto hear = [&](bool with_parts, double busy) {
+    wire::Report report{
+        .node = "gpu",
+        .collectors = {{std::string(collector::kKubelet), std::string(source_state::kOk)}},
+        .cards = {{.uuid = "GPU-a1", .gauges = {.busy = busy}}}};
+    if (with_parts) report.devices.emplace();
+    leader.Take(report, /*is_new_run=*/false);
+  };
+  const auto mirror = [&](const Fleet::Wish& wish) {
+    return follower.Mirror(
+        wire::DecodeEchoes(wire::EncodeEchoes(leader.Echoes(wish)))->echoes.at(0));
+  };
+  hear(/*with_parts=*/true, 0.9);
+  const std::int64_t revision = leader.Echoes({}).revision;
+  EXPECT_TRUE(leader.Echoes({revision}).echoes.empty());
+  hear(/*with_parts=*/false, 0);
+  EXPECT_FALSE(mirror({revision}));
+  EXPECT_TRUE(follower.Current()->empty());
+  EXPECT_TRUE(mirror({.with_history = true}));
+  EXPECT_TRUE(mirror({revision}));
+  EXPECT_NE(follower.Current()->at(0)->devices, nullptr);
+  CardReading reading{.node = "gpu", .uuid = "GPU-a1"};
+  follower.AddTraces({Now() + 60, 60, 10}, reading);
+  EXPECT_THAT(reading.trace.peaks, testing::Contains(9000));
+
+  now += 86'400'000;
+  EXPECT_EQ(follower.Current()->at(0)->age, Host::Age::kLost);
+  hear(/*with_parts=*/false, 0);
+  EXPECT_FALSE(mirror({revision}));
+}
+
 }  // namespace
 }  // namespace xpuview::state
