@@ -35,13 +35,21 @@ class Lease {
   // Gives the lease up.
   ~Lease();
 
-  // Renews the lease, or takes it if it may. It may when its holder has been silent for its length,
-  // or for twice that if this replica does not see the cluster; and when this one has long seen
-  // the cluster while the holder has not. `seen_for` is absent while it does not.
+  // Renews the lease, or takes it if it may: when its holder has been silent for its length, or
+  // when this replica has long seen the cluster while the holder has not. One that does not see the
+  // cluster waits twice as long, as does a newcomer while an earlier follower lives, since that one
+  // has the changes of the gap. `seen_for` is absent while it does not see the cluster.
+  //
+  // A new term also begins when the database has started anew, as it may have lost the last writes.
   Result<Standing> Tend(const ReplicaAddress& own, std::optional<Milliseconds> seen_for);
 
  private:
   Lease(Store& store, Time length);
+  struct Row;
+  Row Read();
+  bool HasOtherHeir(const Row& row) const;
+  bool MayTake(const Row& row, std::optional<Milliseconds> seen_for) const;
+  void Release(std::int64_t term);
   void Guard(sql::Connection& db) const;
   void Take(const ReplicaAddress& own, std::int64_t term);
 
@@ -50,8 +58,11 @@ class Lease {
   const std::unique_ptr<sql::Connection> db_;  // Its own, so that a long write delays no renewal.
   std::int64_t cluster_ = 0;
   std::atomic<std::int64_t> term_ = 0;  // The last that was ours.
+  bool leads_ = false;
   bool is_first_look_ = true;
-  bool is_in_touch_ = false;  // With the database.
+  std::optional<Milliseconds> first_sight_;  // Of the cluster.
+  bool is_heir_ = false;                     // A leader has been alive since then.
+  bool is_in_touch_ = false;                 // With the database.
 };
 
 }  // namespace xpuview::ledger

@@ -18,7 +18,7 @@ constexpr std::uint64_t kCommandsOfPlan = 4096;
 
 class Postgres final : public Connection {
  public:
-  Postgres(PostgresUrl url, Access access, Milliseconds patience)
+  Postgres(PostgresUrl url, Access access, PostgresLink::Patience patience)
       : url_(std::move(url)), access_(access), patience_(patience) {}
 
   void Begin() override {
@@ -137,7 +137,7 @@ class Postgres final : public Connection {
     for (const std::string& setting :
          {fmt::format(R"(search_path = "{}")", url_.schema),
           fmt::format("idle_in_transaction_session_timeout = {}",
-                      access_ == Access::kRead ? 0 : patience_),
+                      access_ == Access::kRead ? 0 : patience_.longest),
           std::string("enable_seqscan = off"), std::string("enable_bitmapscan = off"),
           std::string("plan_cache_mode = force_generic_plan"), std::string("jit = off"),
           std::string("max_parallel_workers_per_gather = 0")}) {
@@ -164,7 +164,7 @@ class Postgres final : public Connection {
 
   const PostgresUrl url_;
   const Access access_;
-  const Milliseconds patience_;
+  const PostgresLink::Patience patience_;
   std::unique_ptr<PostgresLink> link_;  // Null between a failure and the next transaction.
   std::uint64_t last_cursor_ = 0;
   std::uint64_t commands_ = 0;
@@ -172,8 +172,10 @@ class Postgres final : public Connection {
 
 }  // namespace
 
-std::unique_ptr<Connection> OpenPostgres(PostgresUrl url, Access access, Milliseconds patience) {
-  return std::make_unique<Postgres>(std::move(url), access, patience);
+std::unique_ptr<Connection> OpenPostgres(PostgresUrl url, Access access, Milliseconds patience,
+                                         const std::atomic<bool>* is_silent) {
+  return std::make_unique<Postgres>(std::move(url), access,
+                                    PostgresLink::Patience{patience, is_silent});
 }
 
 }  // namespace xpuview::ledger::sql

@@ -16,6 +16,7 @@ namespace {
 // In the order of Value::Type: whatever fits, bigint, double precision and text.
 constexpr std::array<Oid, 4> kTypeIds = {0, 20, 701, 25};
 constexpr int kBinary = 1;
+constexpr std::string_view kSilence = "it does not answer";
 
 std::string BigEndian(std::uint64_t bits) {
   std::string bytes(sizeof bits, 0);
@@ -76,7 +77,8 @@ Value PostgresRows::At(int row, int column, Value::Type type, std::string& room)
 }
 
 Result<std::unique_ptr<PostgresLink>> PostgresLink::Connect(const PostgresUrl& url,
-                                                            Milliseconds patience) {
+                                                            Patience patience) {
+  if (patience.IsOver()) return PostgresLink(nullptr, url.name, patience).Break(kSilence);
   // What comes before `dbname` is a default, which the URL may replace.
   const std::array<const char*, 8> keys = {
       "connect_timeout",           "keepalives_idle", "keepalives_interval", "tcp_user_timeout",
@@ -166,13 +168,15 @@ Result<PostgresRows> PostgresLink::Await() {
 }
 
 Result<pg_result*> PostgresLink::NextResult() {
+  constexpr Milliseconds kLookInterval = 100;
   while (PQisBusy(handle_) != 0) {
     const int unsent = PQflush(handle_);
     if (unsent < 0) return Break(PQerrorMessage(handle_));
     // Sending may have read the answer.
     if (PQisBusy(handle_) == 0) break;
-    if (!AwaitSocket(handle_, unsent > 0, patience_)) {
-      return Break(fmt::format("it has not answered for {} s", patience_ / 1000));
+    const Milliseconds deadline = Uptime() + patience_.longest;
+    while (!AwaitSocket(handle_, unsent > 0, kLookInterval)) {
+      if (Uptime() >= deadline || patience_.IsOver()) return Break(kSilence);
     }
     if (PQconsumeInput(handle_) == 0) return Break(PQerrorMessage(handle_));
   }

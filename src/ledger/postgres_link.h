@@ -2,6 +2,7 @@
 // cost no round trip.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <unordered_map>
@@ -41,9 +42,14 @@ class PostgresRows {
 // Not thread-safe.
 class PostgresLink {
  public:
-  // It is given up when the server has been silent for `patience`.
-  static Result<std::unique_ptr<PostgresLink>> Connect(const PostgresUrl& url,
-                                                       Milliseconds patience);
+  struct Patience {
+    Milliseconds longest = 0;                        // For which the server may be silent.
+    const std::atomic<bool>* has_run_out = nullptr;  // On another link.
+
+    bool IsOver() const { return has_run_out != nullptr && *has_run_out; }
+  };
+
+  static Result<std::unique_ptr<PostgresLink>> Connect(const PostgresUrl& url, Patience patience);
   ~PostgresLink();
 
   // False once it has broken, or the server has closed it while it was idle.
@@ -56,7 +62,7 @@ class PostgresLink {
   Result<PostgresRows> Await();
 
  private:
-  PostgresLink(pg_conn* handle, std::string name, Milliseconds patience)
+  PostgresLink(pg_conn* handle, std::string name, Patience patience)
       : handle_(handle), name_(std::move(name)), patience_(patience) {}
   Result<pg_result*> NextResult();
   Failure Break(std::string_view cause);
@@ -64,7 +70,7 @@ class PostgresLink {
 
   pg_conn* const handle_;
   const std::string name_;
-  const Milliseconds patience_;
+  const Patience patience_;
   bool is_broken_ = false;
   std::unordered_map<std::string, std::string> plans_;  // Their names, by types and text.
   std::size_t last_plan_ = 0;

@@ -17,6 +17,7 @@ namespace xpuview::ledger {
 namespace {
 
 constexpr std::size_t kMostReaders = 6;
+constexpr Milliseconds kPatience = 60'000;
 
 // Two names for one file must lead to one lock.
 std::string LockPathOf(const std::string& path) {
@@ -33,7 +34,9 @@ Result<std::unique_ptr<Store>> Store::Open(const std::string& location, bool rea
   if (IsUrl(location)) {
     ASSIGN_OR_RETURN(store->url_, PostgresUrl::Parse(location));
     store->name_ = store->url_->name;
-    if (!read_only) store->writer_ = sql::OpenPostgres(*store->url_, sql::Access::kWrite);
+    if (!read_only)
+      store->writer_ =
+          sql::OpenPostgres(*store->url_, sql::Access::kWrite, kPatience, &store->is_silent_);
   } else if (read_only) {
     if (!FileExists(location) && errno == ENOENT) {
       return FailAs(ErrorKind::kNotFound, "there is no ledger at {}. `xpuview serve` writes one",
@@ -93,7 +96,7 @@ Result<std::unique_ptr<sql::Connection>> Store::TakeReader() {
   std::unique_lock lock(readers_mutex_);
   reader_returned_.wait(lock, [&] { return !idle_readers_.empty() || readers_ < kMostReaders; });
   if (idle_readers_.empty()) {
-    auto opened = url_ ? sql::OpenPostgres(*url_, sql::Access::kRead)
+    auto opened = url_ ? sql::OpenPostgres(*url_, sql::Access::kRead, kPatience, &is_silent_)
                        : sql::OpenSqlite(name_, sql::Access::kRead);
     if (opened) ++readers_;
     return opened;

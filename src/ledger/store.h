@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <memory>
@@ -26,6 +27,8 @@ class Store {
   const std::string& name() const { return name_; }
   // Absent for a file.
   const std::optional<PostgresUrl>& url() const { return url_; }
+  // While PostgreSQL is known not to answer, no transaction waits for it.
+  void NoteSilence(bool is_silent) { is_silent_ = is_silent; }
   // Of a file. Fails if it has a writer.
   Status KeepWritersOut();
   // From now on it is run first in each transaction that writes, which it may abort.
@@ -43,6 +46,7 @@ class Store {
 
   std::string name_;
   std::optional<PostgresUrl> url_;
+  std::atomic<bool> is_silent_ = false;
   int lock_ = -1;  // A descriptor, whose lock keeps other writers out.
 
   std::mutex writer_mutex_;

@@ -15,6 +15,8 @@ namespace {
 // That wait while the ledger cannot be written. Past this, it learns only how things ended up.
 constexpr std::size_t kMostChanges = 50'000;
 constexpr std::size_t kLargeBatch = 500;
+// The last moments are not on record yet, and would count as unobserved.
+constexpr Time kUsualLag = 5;
 
 std::function<bool(const ledger::JobFact&)> WebhookTest(const settings::WebhookSettings& settings) {
   return [&settings, last = std::string()](const ledger::JobFact& job) mutable {
@@ -69,7 +71,7 @@ void Recorder::Run() {
     }
     if (term_ != 0 && !chronicler_) TakeOver(*news);
     if (!chronicler_) {
-      Follow(news->cluster);
+      Follow(*news);
     } else if (!Tell(std::move(*news))) {
       chronicler_.reset();
       if (stop_.requested()) return;
@@ -106,7 +108,8 @@ void Recorder::TakeOver(view::Chronicler::News& news) {
   chronicler_->AssumeWatched(*since, news);
 }
 
-void Recorder::Follow(const state::Cluster& cluster) {
+void Recorder::Follow(const view::Chronicler::News& news) {
+  const state::Cluster& cluster = news.cluster;
   constexpr Milliseconds kInterval = 500;
   if (Uptime() < next_look_) return;
   const Result<std::optional<Time>> observed = ledger_.LastObserved();
@@ -119,7 +122,13 @@ void Recorder::Follow(const state::Cluster& cluster) {
     const std::lock_guard lock(mutex_);
     groups_.emplace(state::Cluster({}, {})).TakeGroupsOf(cluster);
     trouble_.reset();
-    if (cause) trouble_ = Unwritten(told_until_.value_or(Now()), *cause);
+    if (cause) {
+      trouble_ = Unwritten(told_until_.value_or(Now()), *cause);
+    } else if (live_.is_watched() && news.is_current && told_until_ < news.at - kUsualLag) {
+      trouble_ = Unwritten(
+          told_until_.value_or(Now()),
+          "the replica that leads is not recording, and may know of faults that this one lacks");
+    }
   }
   if (term_ == 0 && !cause && *observed && mirror_->HasCaughtUp() &&
       !has_caught_up_.exchange(true)) {
@@ -249,8 +258,6 @@ std::optional<Time> Recorder::ToldUntil() const {
 }
 
 command::History Recorder::HistoryNow() const {
-  // The last moments are not on record yet, and would count as unobserved.
-  constexpr Time kUsualLag = 5;
   const Time now = Now();
   const std::lock_guard lock(mutex_);
   command::History history = of_cluster_;

@@ -45,7 +45,7 @@ class Recorder {
   void Run();
   void Begin(const ledger::OpenItems& open);
   void TakeOver(view::Chronicler::News& news);
-  void Follow(const state::Cluster& cluster);
+  void Follow(const view::Chronicler::News& news);
   void NoteProgress(const Provenance& provenance, std::optional<Time> told_until);
   Status Tell(view::Chronicler::News news);
   Status Write(const ledger::Batch& batch);

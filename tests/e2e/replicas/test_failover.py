@@ -1,16 +1,34 @@
 """No job is lost or doubled when a leader or the database goes."""
 
+import os
 import signal
+import subprocess
+import time
 
 from harness import eventually
-from lives import born, course, delete, job_ended, member, run, set_status, submit, uid
-from objects import pod
+from lives import (
+    JOB_ID,
+    await_second,
+    born,
+    course,
+    delete,
+    job_ended,
+    member,
+    run,
+    set_status,
+    stamp,
+    submit,
+    uid,
+)
+from objects import node, pod
 from outages import a10_node, recorded
 from postgres import Postgres
 from receiver import Receiver
-from records import job
+from records import claim, gpu, job, resource_slice
 from replicas import PodChurn, Replica, leader_of, replicas
 from scrapes import pick
+
+BACKENDS = "SELECT pid FROM pg_stat_activity WHERE application_name = 'xpuview'"
 
 
 def assert_each_once(server, receiver, lived):
@@ -129,3 +147,93 @@ def test_servers_of_two_clusters_each_lead_their_own(admin, lab, ledger_url):
         assert (east.role(), west.role()) == ("leading", "leading")
         assert west.status_of(uid(near))["cluster"] == "east"
         assert east.status_of("default/far")["cluster"] == "west"
+
+
+def live_briefly(lab, name, on="n"):
+    made = run(lab.api, submit(lab.api, pod(name, on, 1)), 2)
+    delete(lab.api, made)
+    return made
+
+
+def test_a_leader_that_comes_straight_back_gives_way_to_who_saw_the_gap(
+    admin, lab, ledger_url, postgres
+):
+    lab.load([a10_node("n")])
+    with replicas(2, admin, ledger_url, lease="5m") as (first, second):
+        heir = f"SELECT followed > 'epoch' FROM {ledger_url.split('=')[1]}.leaders"
+        eventually(lambda: postgres.sql(heir) == "t")
+        first.kill()
+        brief = live_briefly(lab, "brief")
+        eventually(lambda: second.call("GET", f"/status/{uid(brief)}").status == 503)
+        assert "is not recording" in second.client.run("nodes").stderr
+        assert first.start().role() == "following"
+        assert first.status_of(uid(brief), "COMPLETED")["executionTime"] == 2000
+
+
+def test_a_database_that_freezes_or_loses_its_last_writes_is_made_good(admin, lab):
+    lab.load([a10_node("n"), a10_node("leaves")])
+    ends = run(lab.api, submit(lab.api, pod("ends", "n", 1)))
+    with Postgres() as database, Replica(admin, database.url) as server:
+        server.status_of(uid(ends), "IN_PROGRESS")
+        database.crash()
+        subprocess.run(["cp", "-a", "data", "standby"], cwd=database.folder, check=True)
+        database.start()
+        delete(lab.api, run(lab.api, ends, 2))
+        starts = run(lab.api, submit(lab.api, pod("starts", "n", 1)))
+        server.status_of(uid(starts), "IN_PROGRESS")
+
+        processes = [database.process.pid, *map(int, database.sql(BACKENDS).split())]
+        try:
+            for process in processes:
+                os.kill(process, signal.SIGSTOP)
+            eventually(lambda: "it does not answer" in server.client.run("nodes").stderr)
+            assert "\nxpuview_ledger_up 0\n" in server.call("GET", "/metrics").text
+        finally:
+            for process in processes:
+                os.kill(process, signal.SIGCONT)
+        database.crash()
+
+        def node_names():
+            return {item["name"] for item in server.get("/v1/nodes")["items"]}
+
+        timed = job("timed", 1, labels={JOB_ID: "order-17", "team": "red"})
+        timed, passing = submit(lab.api, timed), lab.api.create(a10_node("passing"))
+        worker = run(lab.api, submit(lab.api, member("timed-0", timed, "passing", 1)), 1, "Error")
+        set_status(lab.api, timed, job_ended("Failed", "DeadlineExceeded", born(timed)))
+        eventually(lambda: "passing" in node_names())
+        await_second(born(passing) + 2)
+        for item in (worker, timed, passing, a10_node("leaves")):
+            delete(lab.api, item)
+        eventually(lambda: node_names() == {"n"})
+        gone = await_second(int(time.time()) + 1)
+        await_second(gone + 3)
+        subprocess.run("rm -r data && mv standby data", shell=True, cwd=database.folder, check=True)
+        database.start()
+
+        status = server.status_of("order-17", "TIMED_OUT")
+        assert (status["labels"]["team"], status["gpuType"]) == ("red", "NVIDIA A10")
+        assert server.status_of(uid(ends), "COMPLETED")["executionTime"] == 2000
+        server.status_of(uid(starts), "IN_PROGRESS")
+
+        def hours(since):
+            rows = server.get(f"/v1/report?by=node&since={stamp(since)}")["items"]
+            return {row["key"] for row in rows if row["capacityHours"]}
+
+        assert (hours(born(passing)), hours(gone)) == ({"n", "leaves", "passing"}, {"n"})
+
+
+def test_a_claim_that_holds_a_card_alone_outlasts_its_leader(admin, lab, ledger_url, postgres):
+    lab.load([node("n", 2), resource_slice("n", gpu(0)), claim("lone", "n", "gpu-0")])
+    (lone,) = lab.api.call("GET", "/apis/resource.k8s.io/v1/resourceclaims")["items"]
+    with replicas(2, admin, ledger_url, lease="5m") as (first, second):
+        # A claim is recorded only after a minute, so pods' rows stand in for two.
+        attempts = {"stays": f"{uid(lone)}@n@1", "went": "another@n@1"}
+        for name, key in attempts.items():
+            made = run(lab.api, submit(lab.api, pod(name, "n", 1)))
+            first.status_of(uid(made), "IN_PROGRESS")
+            pods = f"{ledger_url.split('=')[1]}.pods"
+            postgres.sql(f"UPDATE {pods} SET uid = '{key}' WHERE name = '{name}'")
+        second.await_record()
+        first.stop()
+        second.status_of(attempts["went"], "CANCELLED")
+        assert second.status_of(attempts["stays"])["status"] == "IN_PROGRESS"
