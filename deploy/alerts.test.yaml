@@ -228,7 +228,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: The xpuview server cannot write its ledger
-              description: "Jobs are not being recorded. Its log has the error: see the disk or the database."
+              description: "Unless another replica leads, jobs are not being recorded. Its log has the error: see the disk or the database."
       - alertname: XpuviewWebhooksBackingUp
         eval_time: 25m
         exp_alerts:

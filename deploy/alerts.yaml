@@ -158,7 +158,7 @@ groups:
           severity: critical
         annotations:
           summary: The xpuview server cannot write its ledger
-          description: "Jobs are not being recorded. Its log has the error: see the disk or the database."
+          description: "Unless another replica leads, jobs are not being recorded. Its log has the error: see the disk or the database."
       - alert: XpuviewWebhooksBackingUp
         expr: max by (cluster) (xpuview_webhooks_oldest_age_seconds) > 900
         for: 5m

@@ -104,7 +104,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) and on () min(max by (cluster, vendor, model) (xpuview_model_exact{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))), \"mark\", \"bound or estimate\", \"\", \"\")",
+              "expr": "label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) and on () min(max by (cluster, vendor, model) (xpuview_model_exact{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))), \"mark\", \"bound or estimate\", \"\", \"\")",
               "instant": true,
               "range": false,
               "legendFormat": "{{mark}}"
@@ -163,7 +163,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards_held{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) and on () min(max by (cluster, vendor, model) (xpuview_model_exact{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards_held{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))), \"mark\", \"bound or estimate\", \"\", \"\")",
+              "expr": "label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards_held{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) and on () min(max by (cluster, vendor, model) (xpuview_model_exact{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards_held{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))), \"mark\", \"bound or estimate\", \"\", \"\")",
               "instant": true,
               "range": false,
               "legendFormat": "{{mark}}"
@@ -222,7 +222,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards_free{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) and on () min(max by (cluster, vendor, model) (xpuview_model_exact{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards_free{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))), \"mark\", \"bound or estimate\", \"\", \"\")",
+              "expr": "label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards_free{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) and on () min(max by (cluster, vendor, model) (xpuview_model_exact{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards_free{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))), \"mark\", \"bound or estimate\", \"\", \"\")",
               "instant": true,
               "range": false,
               "legendFormat": "{{mark}}"
@@ -281,7 +281,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards_usable{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) and on () min(max by (cluster, vendor, model) (xpuview_model_exact{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards_usable{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))), \"mark\", \"bound or estimate\", \"\", \"\")",
+              "expr": "label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards_usable{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) and on () min(max by (cluster, vendor, model) (xpuview_model_exact{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards_usable{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))), \"mark\", \"bound or estimate\", \"\", \"\")",
               "instant": true,
               "range": false,
               "legendFormat": "{{mark}}"
@@ -340,7 +340,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "count(max by (cluster, node, uuid, index, vendor, model) (xpuview_card_busy_ratio{cluster=~\"$cluster\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "count(max by (cluster, node, uuid, index, vendor, model) (xpuview_card_busy_ratio{cluster=~\"$cluster\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": true,
               "range": false,
               "legendFormat": "Cards measured"
@@ -399,7 +399,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "avg(max by (cluster, node, uuid, index, vendor, model) (xpuview_card_busy_ratio{cluster=~\"$cluster\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "avg(max by (cluster, node, uuid, index, vendor, model) (xpuview_card_busy_ratio{cluster=~\"$cluster\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": true,
               "range": false,
               "legendFormat": "Busy, of those measured"
@@ -458,7 +458,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "label_replace(sum(max by (cluster, node, vendor, model) (xpuview_node_cards_unhealthy{cluster=~\"$cluster\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) and on () min((0 * max by (cluster, node, vendor, model) (xpuview_node_cards_unhealthy{cluster=~\"$cluster\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})) + 1 or 0 * max by (cluster, node, vendor, model) (xpuview_node_cards_withheld{cluster=~\"$cluster\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, node, vendor, model) (xpuview_node_cards_unhealthy{cluster=~\"$cluster\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))), \"mark\", \"bound or estimate\", \"\", \"\")",
+              "expr": "label_replace(sum(max by (cluster, node, vendor, model) (xpuview_node_cards_unhealthy{cluster=~\"$cluster\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) and on () min((0 * max by (cluster, node, vendor, model) (xpuview_node_cards_unhealthy{cluster=~\"$cluster\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))) + 1 or 0 * max by (cluster, node, vendor, model) (xpuview_node_cards_withheld{cluster=~\"$cluster\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, node, vendor, model) (xpuview_node_cards_unhealthy{cluster=~\"$cluster\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))), \"mark\", \"bound or estimate\", \"\", \"\")",
               "instant": true,
               "range": false,
               "legendFormat": "{{mark}}"
@@ -521,7 +521,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "sum(max by (cluster, node, vendor, model) (xpuview_node_cards_missing{cluster=~\"$cluster\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "sum(max by (cluster, node, vendor, model) (xpuview_node_cards_missing{cluster=~\"$cluster\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": true,
               "range": false,
               "legendFormat": "Missing cards"
@@ -584,7 +584,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "sum(max by (cluster, node, vendor, model) (xpuview_node_cards_withheld{cluster=~\"$cluster\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "sum(max by (cluster, node, vendor, model) (xpuview_node_cards_withheld{cluster=~\"$cluster\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": true,
               "range": false,
               "legendFormat": "Withheld cards"
@@ -647,7 +647,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "sum(max by (cluster, level) (xpuview_faults_open{cluster=~\"$cluster\", level=~\"warning|critical|fatal\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "sum(max by (cluster, level) (xpuview_faults_open{cluster=~\"$cluster\", level=~\"warning|critical|fatal\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": true,
               "range": false,
               "legendFormat": "Open faults"
@@ -773,7 +773,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) and on () min(max by (cluster, vendor, model) (xpuview_model_exact{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))), \"mark\", \"bound or estimate\", \"\", \"\")",
+              "expr": "label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) and on () min(max by (cluster, vendor, model) (xpuview_model_exact{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))), \"mark\", \"bound or estimate\", \"\", \"\")",
               "instant": false,
               "range": true,
               "legendFormat": "cards ({{mark}})"
@@ -784,7 +784,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards_held{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) and on () min(max by (cluster, vendor, model) (xpuview_model_exact{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards_held{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))), \"mark\", \"bound or estimate\", \"\", \"\")",
+              "expr": "label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards_held{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) and on () min(max by (cluster, vendor, model) (xpuview_model_exact{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards_held{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))), \"mark\", \"bound or estimate\", \"\", \"\")",
               "instant": false,
               "range": true,
               "legendFormat": "held ({{mark}})"
@@ -795,7 +795,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards_free{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) and on () min(max by (cluster, vendor, model) (xpuview_model_exact{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards_free{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))), \"mark\", \"bound or estimate\", \"\", \"\")",
+              "expr": "label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards_free{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) and on () min(max by (cluster, vendor, model) (xpuview_model_exact{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, vendor, model) (xpuview_model_cards_free{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))), \"mark\", \"bound or estimate\", \"\", \"\")",
               "instant": false,
               "range": true,
               "legendFormat": "free ({{mark}})"
@@ -853,7 +853,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "label_replace(sum by (model) (max by (cluster, vendor, model) (xpuview_model_cards_free{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) and on (model) min by (model) (max by (cluster, vendor, model) (xpuview_model_exact{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) == 1, \"mark\", \"exact\", \"\", \"\") or on (model) label_replace(sum by (model) (max by (cluster, vendor, model) (xpuview_model_cards_free{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))), \"mark\", \"bound or estimate\", \"\", \"\")",
+              "expr": "label_replace(sum by (model) (max by (cluster, vendor, model) (xpuview_model_cards_free{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) and on (model) min by (model) (max by (cluster, vendor, model) (xpuview_model_exact{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) == 1, \"mark\", \"exact\", \"\", \"\") or on (model) label_replace(sum by (model) (max by (cluster, vendor, model) (xpuview_model_cards_free{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))), \"mark\", \"bound or estimate\", \"\", \"\")",
               "instant": false,
               "range": true,
               "legendFormat": "{{model}} ({{mark}})"
@@ -911,7 +911,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "avg by (model) (max by (cluster, node, uuid, index, vendor, model) (xpuview_card_busy_ratio{cluster=~\"$cluster\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "avg by (model) (max by (cluster, node, uuid, index, vendor, model) (xpuview_card_busy_ratio{cluster=~\"$cluster\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": false,
               "range": true,
               "legendFormat": "{{model}}"
@@ -970,7 +970,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "sum by (model) (max by (cluster, vendor, model) (xpuview_model_cards_pending{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "sum by (model) (max by (cluster, vendor, model) (xpuview_model_cards_pending{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": false,
               "range": true,
               "legendFormat": "{{model}} pending"
@@ -981,7 +981,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "sum by (model) (max by (cluster, vendor, model) (xpuview_model_cards_queued{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "sum by (model) (max by (cluster, vendor, model) (xpuview_model_cards_queued{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": false,
               "range": true,
               "legendFormat": "{{model}} queued"
@@ -1039,7 +1039,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, vendor, model) (xpuview_model_cards{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, vendor, model) (xpuview_model_cards{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -1050,7 +1050,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, vendor, model) (xpuview_model_cards_held{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, vendor, model) (xpuview_model_cards_held{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -1061,7 +1061,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, vendor, model) (xpuview_model_cards_free{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, vendor, model) (xpuview_model_cards_free{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -1072,7 +1072,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, vendor, model) (xpuview_model_cards_usable{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, vendor, model) (xpuview_model_cards_usable{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -1083,7 +1083,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, vendor, model) (xpuview_model_cards_pending{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, vendor, model) (xpuview_model_cards_pending{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -1094,7 +1094,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, vendor, model) (xpuview_model_cards_queued{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, vendor, model) (xpuview_model_cards_queued{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -1105,7 +1105,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, vendor, model) (xpuview_model_exact{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, vendor, model) (xpuview_model_exact{cluster=~\"$cluster\", model=~\"$model\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -1307,7 +1307,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, node, vendor, model) (xpuview_node_cards{cluster=~\"$cluster\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, node, vendor, model) (xpuview_node_cards{cluster=~\"$cluster\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -1318,7 +1318,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, node, vendor, model) (xpuview_node_cards_held{cluster=~\"$cluster\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, node, vendor, model) (xpuview_node_cards_held{cluster=~\"$cluster\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -1329,7 +1329,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, node, vendor, model) (xpuview_node_cards_free{cluster=~\"$cluster\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, node, vendor, model) (xpuview_node_cards_free{cluster=~\"$cluster\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -1340,7 +1340,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, node, vendor, model) (xpuview_node_cards_unavailable{cluster=~\"$cluster\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, node, vendor, model) (xpuview_node_cards_unavailable{cluster=~\"$cluster\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -1351,7 +1351,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, node, vendor, model) (xpuview_node_exact{cluster=~\"$cluster\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, node, vendor, model) (xpuview_node_exact{cluster=~\"$cluster\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -1631,7 +1631,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "label_replace(sum(max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_held{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) and on () min((0 * max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_held{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})) + 1 or 0 * max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_held{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))), \"mark\", \"bound or estimate\", \"\", \"\")",
+              "expr": "label_replace(sum(max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_held{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) and on () min((0 * max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_held{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))) + 1 or 0 * max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_held{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))), \"mark\", \"bound or estimate\", \"\", \"\")",
               "instant": true,
               "range": false,
               "legendFormat": "{{mark}}"
@@ -1690,7 +1690,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "label_replace(sum(max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_busy{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) and on () min((max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})) >= bool max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_held{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})) or 0 * max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_busy{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))), \"mark\", \"bound or estimate\", \"\", \"\")",
+              "expr": "label_replace(sum(max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_busy{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) and on () min((max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))) >= bool max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_held{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))) or 0 * max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_busy{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))), \"mark\", \"bound or estimate\", \"\", \"\")",
               "instant": true,
               "range": false,
               "legendFormat": "{{mark}}"
@@ -1749,7 +1749,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "label_replace(sum(max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_idle{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) and on () min((max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})) >= bool max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_held{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})) or 0 * max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_idle{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))), \"mark\", \"bound or estimate\", \"\", \"\")",
+              "expr": "label_replace(sum(max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_idle{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) and on () min((max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))) >= bool max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_held{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))) or 0 * max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_idle{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))), \"mark\", \"bound or estimate\", \"\", \"\")",
               "instant": true,
               "range": false,
               "legendFormat": "{{mark}}"
@@ -1808,7 +1808,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "sum(max by (cluster, namespace, workload, state) (xpuview_workload_pods_waiting{cluster=~\"$cluster\", namespace=~\"$namespace\", exported_namespace=\"\", state=\"pending\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) or 0 * count(max by (cluster, kind, name, node, state) (xpuview_source_up{cluster=~\"$cluster\", exported_node=\"\", kind=\"api\", name=\"pods\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})) == 1 unless on () xpuview_workload_pods_waiting{cluster=~\"$cluster\", exported_namespace!=\"\"})",
+              "expr": "sum(max by (cluster, namespace, workload, state) (xpuview_workload_pods_waiting{cluster=~\"$cluster\", namespace=~\"$namespace\", exported_namespace=\"\", state=\"pending\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) or 0 * count(max by (cluster, kind, name, node, state) (xpuview_source_up{cluster=~\"$cluster\", exported_node=\"\", kind=\"api\", name=\"pods\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))) == 1 unless on () xpuview_workload_pods_waiting{cluster=~\"$cluster\", exported_namespace!=\"\"})",
               "instant": true,
               "range": false,
               "legendFormat": "Pods pending, for any model"
@@ -1930,7 +1930,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "label_replace(sum by (namespace) (max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_held{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) and on (namespace) min by (namespace) ((0 * max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_held{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})) + 1 or 0 * max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))) == 1, \"mark\", \"exact\", \"\", \"\") or on (namespace) label_replace(sum by (namespace) (max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_held{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))), \"mark\", \"bound or estimate\", \"\", \"\")",
+              "expr": "label_replace(sum by (namespace) (max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_held{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) and on (namespace) min by (namespace) ((0 * max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_held{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))) + 1 or 0 * max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))) == 1, \"mark\", \"exact\", \"\", \"\") or on (namespace) label_replace(sum by (namespace) (max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_held{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))), \"mark\", \"bound or estimate\", \"\", \"\")",
               "instant": false,
               "range": true,
               "legendFormat": "{{namespace}} ({{mark}})"
@@ -1988,7 +1988,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "label_replace(sum by (namespace) (max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_busy{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) and on (namespace) min by (namespace) ((max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})) >= bool max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_held{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})) or 0 * max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))) == 1, \"mark\", \"exact\", \"\", \"\") or on (namespace) label_replace(sum by (namespace) (max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_busy{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))), \"mark\", \"bound or estimate\", \"\", \"\")",
+              "expr": "label_replace(sum by (namespace) (max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_busy{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) and on (namespace) min by (namespace) ((max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))) >= bool max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_held{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))) or 0 * max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))) == 1, \"mark\", \"exact\", \"\", \"\") or on (namespace) label_replace(sum by (namespace) (max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_busy{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))), \"mark\", \"bound or estimate\", \"\", \"\")",
               "instant": false,
               "range": true,
               "legendFormat": "{{namespace}} ({{mark}})"
@@ -2046,7 +2046,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "topk(20, sum by (cluster, namespace, workload) (max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_busy{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) / sum by (cluster, namespace, workload) (max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))))",
+              "expr": "topk(20, sum by (cluster, namespace, workload) (max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_busy{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) / sum by (cluster, namespace, workload) (max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))))",
               "instant": false,
               "range": true,
               "legendFormat": "{{cluster}} {{namespace}} {{workload}}"
@@ -2105,7 +2105,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "topk(20, label_replace(sum by (cluster, namespace, workload) (max by (cluster, namespace, workload, vendor, model) (xpuview_workload_memory_used_bytes{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) and on (cluster, namespace, workload) min by (cluster, namespace, workload) ((0 * max by (cluster, namespace, workload, vendor, model) (xpuview_workload_memory_used_bytes{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})) + 1 or 0 * max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))) == 1, \"mark\", \"exact\", \"\", \"\") or on (cluster, namespace, workload) label_replace(sum by (cluster, namespace, workload) (max by (cluster, namespace, workload, vendor, model) (xpuview_workload_memory_used_bytes{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))), \"mark\", \"bound or estimate\", \"\", \"\"))",
+              "expr": "topk(20, label_replace(sum by (cluster, namespace, workload) (max by (cluster, namespace, workload, vendor, model) (xpuview_workload_memory_used_bytes{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) and on (cluster, namespace, workload) min by (cluster, namespace, workload) ((0 * max by (cluster, namespace, workload, vendor, model) (xpuview_workload_memory_used_bytes{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))) + 1 or 0 * max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))) == 1, \"mark\", \"exact\", \"\", \"\") or on (cluster, namespace, workload) label_replace(sum by (cluster, namespace, workload) (max by (cluster, namespace, workload, vendor, model) (xpuview_workload_memory_used_bytes{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))), \"mark\", \"bound or estimate\", \"\", \"\"))",
               "instant": false,
               "range": true,
               "legendFormat": "{{cluster}} {{namespace}} {{workload}} ({{mark}})"
@@ -2163,7 +2163,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_held{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_held{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -2174,7 +2174,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -2185,7 +2185,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_busy{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})) / max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_busy{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))) / max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_measured{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -2196,7 +2196,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_idle{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, namespace, workload, vendor, model) (xpuview_workload_cards_idle{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -2207,7 +2207,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, namespace, workload, vendor, model) (xpuview_workload_memory_used_bytes{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, namespace, workload, vendor, model) (xpuview_workload_memory_used_bytes{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -2362,7 +2362,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "count_over_time(max by (cluster, namespace, workload, holder, node) (max by (cluster, namespace, workload, holder, node, vendor, model) (xpuview_holder_idle{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))[$__range:$__interval]) * $__interval_ms / 1000 and max by (cluster, namespace, workload, holder, node) (max by (cluster, namespace, workload, holder, node, vendor, model) (xpuview_holder_idle{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "count_over_time(max by (cluster, namespace, workload, holder, node) (max by (cluster, namespace, workload, holder, node, vendor, model) (xpuview_holder_idle{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))[$__range:$__interval]) * $__interval_ms / 1000 and max by (cluster, namespace, workload, holder, node) (max by (cluster, namespace, workload, holder, node, vendor, model) (xpuview_holder_idle{cluster=~\"$cluster\", namespace=~\"$namespace\", model=~\"$model\", exported_namespace=\"\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -2462,7 +2462,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "time() - max by (cluster, namespace, workload, state) (xpuview_workload_waiting_since_timestamp_seconds{cluster=~\"$cluster\", namespace=~\"$namespace\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "time() - max by (cluster, namespace, workload, state) (xpuview_workload_waiting_since_timestamp_seconds{cluster=~\"$cluster\", namespace=~\"$namespace\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -2473,7 +2473,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, namespace, workload, state) (xpuview_workload_pods_waiting{cluster=~\"$cluster\", namespace=~\"$namespace\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, namespace, workload, state) (xpuview_workload_pods_waiting{cluster=~\"$cluster\", namespace=~\"$namespace\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -2484,7 +2484,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, namespace, workload, state) (xpuview_workload_cards_waiting{cluster=~\"$cluster\", namespace=~\"$namespace\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, namespace, workload, state) (xpuview_workload_cards_waiting{cluster=~\"$cluster\", namespace=~\"$namespace\", exported_namespace=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -2713,7 +2713,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "label_replace(sum(max by (cluster, node, vendor, model) (xpuview_node_cards{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) and on () min(max by (cluster, node, vendor, model) (xpuview_node_exact{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, node, vendor, model) (xpuview_node_cards{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))), \"mark\", \"bound or estimate\", \"\", \"\")",
+              "expr": "label_replace(sum(max by (cluster, node, vendor, model) (xpuview_node_cards{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) and on () min(max by (cluster, node, vendor, model) (xpuview_node_exact{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, node, vendor, model) (xpuview_node_cards{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))), \"mark\", \"bound or estimate\", \"\", \"\")",
               "instant": true,
               "range": false,
               "legendFormat": "{{mark}}"
@@ -2772,7 +2772,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "count(max by (cluster, node, uuid, index, vendor, model) (xpuview_card_busy_ratio{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "count(max by (cluster, node, uuid, index, vendor, model) (xpuview_card_busy_ratio{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": true,
               "range": false,
               "legendFormat": "Cards measured"
@@ -2831,7 +2831,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "avg(max by (cluster, node, uuid, index, vendor, model) (xpuview_card_busy_ratio{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "avg(max by (cluster, node, uuid, index, vendor, model) (xpuview_card_busy_ratio{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": true,
               "range": false,
               "legendFormat": "Busy, of those measured"
@@ -2890,7 +2890,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "label_replace(sum(max by (cluster, node, uuid, index, vendor, model) (xpuview_card_memory_used_bytes{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) and on () min(count by (cluster, node) (max by (cluster, node, uuid, index, vendor, model) (xpuview_card_memory_used_bytes{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) >= bool sum by (cluster, node) (max by (cluster, node, vendor, model) (xpuview_node_cards{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) or 0 * sum by (cluster, node) (max by (cluster, node, vendor, model) (xpuview_node_exact{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) or 0 * count by (cluster, node) (max by (cluster, node, uuid, index, vendor, model) (xpuview_card_memory_used_bytes{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, node, uuid, index, vendor, model) (xpuview_card_memory_used_bytes{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))), \"mark\", \"bound or estimate\", \"\", \"\")",
+              "expr": "label_replace(sum(max by (cluster, node, uuid, index, vendor, model) (xpuview_card_memory_used_bytes{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) and on () min(count by (cluster, node) (max by (cluster, node, uuid, index, vendor, model) (xpuview_card_memory_used_bytes{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) >= bool sum by (cluster, node) (max by (cluster, node, vendor, model) (xpuview_node_cards{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) or 0 * sum by (cluster, node) (max by (cluster, node, vendor, model) (xpuview_node_exact{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) or 0 * count by (cluster, node) (max by (cluster, node, uuid, index, vendor, model) (xpuview_card_memory_used_bytes{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, node, uuid, index, vendor, model) (xpuview_card_memory_used_bytes{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))), \"mark\", \"bound or estimate\", \"\", \"\")",
               "instant": true,
               "range": false,
               "legendFormat": "{{mark}}"
@@ -2949,7 +2949,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "label_replace(sum(max by (cluster, node, uuid, index, vendor, model) (xpuview_card_power_watts{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) and on () min(count by (cluster, node) (max by (cluster, node, uuid, index, vendor, model) (xpuview_card_power_watts{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) >= bool sum by (cluster, node) (max by (cluster, node, vendor, model) (xpuview_node_cards{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) or 0 * sum by (cluster, node) (max by (cluster, node, vendor, model) (xpuview_node_exact{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) or 0 * count by (cluster, node) (max by (cluster, node, uuid, index, vendor, model) (xpuview_card_power_watts{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, node, uuid, index, vendor, model) (xpuview_card_power_watts{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))), \"mark\", \"bound or estimate\", \"\", \"\")",
+              "expr": "label_replace(sum(max by (cluster, node, uuid, index, vendor, model) (xpuview_card_power_watts{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) and on () min(count by (cluster, node) (max by (cluster, node, uuid, index, vendor, model) (xpuview_card_power_watts{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) >= bool sum by (cluster, node) (max by (cluster, node, vendor, model) (xpuview_node_cards{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) or 0 * sum by (cluster, node) (max by (cluster, node, vendor, model) (xpuview_node_exact{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) or 0 * count by (cluster, node) (max by (cluster, node, uuid, index, vendor, model) (xpuview_card_power_watts{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))) == 1, \"mark\", \"exact\", \"\", \"\") or on () label_replace(sum(max by (cluster, node, uuid, index, vendor, model) (xpuview_card_power_watts{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))), \"mark\", \"bound or estimate\", \"\", \"\")",
               "instant": true,
               "range": false,
               "legendFormat": "{{mark}}"
@@ -3008,7 +3008,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max(max by (cluster, node, uuid, index, vendor, model) (xpuview_card_temperature_celsius{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "max(max by (cluster, node, uuid, index, vendor, model) (xpuview_card_temperature_celsius{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": true,
               "range": false,
               "legendFormat": "Hottest, of those measured"
@@ -3130,7 +3130,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "topk(20, max by (cluster, node, uuid, index, vendor, model) (xpuview_card_busy_ratio{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "topk(20, max by (cluster, node, uuid, index, vendor, model) (xpuview_card_busy_ratio{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": false,
               "range": true,
               "legendFormat": "{{cluster}} {{node}} {{index}} {{uuid}}"
@@ -3189,7 +3189,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "topk(20, max by (cluster, node, uuid, index, vendor, model) (xpuview_card_memory_used_bytes{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "topk(20, max by (cluster, node, uuid, index, vendor, model) (xpuview_card_memory_used_bytes{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": false,
               "range": true,
               "legendFormat": "{{cluster}} {{node}} {{index}} {{uuid}}"
@@ -3247,7 +3247,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "topk(20, max by (cluster, node, uuid, index, vendor, model) (xpuview_card_temperature_celsius{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "topk(20, max by (cluster, node, uuid, index, vendor, model) (xpuview_card_temperature_celsius{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": false,
               "range": true,
               "legendFormat": "{{cluster}} {{node}} {{index}} {{uuid}}"
@@ -3305,7 +3305,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "topk(20, max by (cluster, node, uuid, index, vendor, model) (xpuview_card_power_watts{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "topk(20, max by (cluster, node, uuid, index, vendor, model) (xpuview_card_power_watts{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": false,
               "range": true,
               "legendFormat": "{{cluster}} {{node}} {{index}} {{uuid}}"
@@ -3363,7 +3363,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, node, uuid, index, vendor, model) (xpuview_card_busy_ratio{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, node, uuid, index, vendor, model) (xpuview_card_busy_ratio{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -3374,7 +3374,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, node, uuid, index, vendor, model) (xpuview_card_held_ratio{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, node, uuid, index, vendor, model) (xpuview_card_held_ratio{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -3385,7 +3385,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, node, uuid, index, vendor, model) (xpuview_card_memory_used_bytes{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, node, uuid, index, vendor, model) (xpuview_card_memory_used_bytes{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -3396,7 +3396,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, node, uuid, index, vendor, model) (xpuview_card_memory_bytes{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, node, uuid, index, vendor, model) (xpuview_card_memory_bytes{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -3407,7 +3407,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, node, uuid, index, vendor, model) (xpuview_card_temperature_celsius{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, node, uuid, index, vendor, model) (xpuview_card_temperature_celsius{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -3418,7 +3418,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, node, uuid, index, vendor, model) (xpuview_card_power_watts{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, node, uuid, index, vendor, model) (xpuview_card_power_watts{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -3429,7 +3429,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, node, uuid, index, vendor, model) (xpuview_card_healthy{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, node, uuid, index, vendor, model) (xpuview_card_healthy{cluster=~\"$cluster\", node=~\"$node\", model=~\"$model\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -3637,7 +3637,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, node, level) (xpuview_node_faults_open{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, node, level) (xpuview_node_faults_open{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -3817,7 +3817,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "sum(max by (cluster, kind, name, node, state) (xpuview_source_up{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\", kind=\"exporter\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "sum(max by (cluster, kind, name, node, state) (xpuview_source_up{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\", kind=\"exporter\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": true,
               "range": false,
               "legendFormat": "Exporters up"
@@ -3876,7 +3876,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "sum(max by (cluster, kind, name, node, state) (xpuview_source_up{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\", kind=\"agent\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "sum(max by (cluster, kind, name, node, state) (xpuview_source_up{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\", kind=\"agent\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": true,
               "range": false,
               "legendFormat": "Agents up"
@@ -3935,7 +3935,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "count(max by (cluster, kind, name, node, state) (xpuview_source_trouble{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) or 0 * count(max by (cluster, kind, name, node, state) (xpuview_source_up{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "count(max by (cluster, kind, name, node, state) (xpuview_source_trouble{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) or 0 * count(max by (cluster, kind, name, node, state) (xpuview_source_up{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": true,
               "range": false,
               "legendFormat": "Sources in trouble"
@@ -3998,7 +3998,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "sum(max by (cluster, node, vendor, model) (xpuview_node_cards_measured{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "sum(max by (cluster, node, vendor, model) (xpuview_node_cards_measured{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": true,
               "range": false,
               "legendFormat": "Cards measured"
@@ -4120,7 +4120,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "0 * max by (cluster, kind, name, node, state) (xpuview_source_trouble{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "0 * max by (cluster, kind, name, node, state) (xpuview_source_trouble{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -4242,7 +4242,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, node, vendor, model) (xpuview_node_cards_measured{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})) / (sum by (cluster, node) (max by (cluster, node, vendor, model) (xpuview_node_cards{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))) > 0)",
+              "expr": "max by (cluster, node, vendor, model) (xpuview_node_cards_measured{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))) / (sum by (cluster, node) (max by (cluster, node, vendor, model) (xpuview_node_cards{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))) > 0)",
               "instant": true,
               "range": false,
               "format": "table"
@@ -4253,7 +4253,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, node, vendor, model) (xpuview_node_cards_measured{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, node, vendor, model) (xpuview_node_cards_measured{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -4264,7 +4264,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "sum by (cluster, node) (max by (cluster, node, vendor, model) (xpuview_node_cards{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "sum by (cluster, node) (max by (cluster, node, vendor, model) (xpuview_node_cards{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -4385,7 +4385,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "sum by (kind) (1 - max by (cluster, kind, name, node, state) (xpuview_source_up{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "sum by (kind) (1 - max by (cluster, kind, name, node, state) (xpuview_source_up{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": false,
               "range": true,
               "legendFormat": "{{kind}}"
@@ -4443,7 +4443,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (kind) (max by (cluster, kind, name, node) (clamp_min(timestamp(xpuview_source_last_seen_timestamp_seconds{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"}) - xpuview_source_last_seen_timestamp_seconds{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"}, 0) and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"})))",
+              "expr": "max by (kind) (max by (cluster, kind, name, node) (clamp_min(timestamp(xpuview_source_last_seen_timestamp_seconds{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"}) - xpuview_source_last_seen_timestamp_seconds{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"}, 0) and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader))))",
               "instant": false,
               "range": true,
               "legendFormat": "{{kind}}"
@@ -4489,7 +4489,7 @@ data:
           },
           "type": "table",
           "title": "Each source",
-          "description": "As `xpuview sources -o wide`.",
+          "description": "As `xpuview sources -o wide`. The server and its ledger are in the next table.",
           "datasource": {
             "type": "prometheus",
             "uid": "${datasource}"
@@ -4501,7 +4501,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, kind, name, node, state) (xpuview_source_up{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, kind, name, node, state) (xpuview_source_up{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"} and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -4512,7 +4512,7 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "max by (cluster, kind, name, node) (clamp_min(timestamp(xpuview_source_last_seen_timestamp_seconds{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"}) - xpuview_source_last_seen_timestamp_seconds{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"}, 0) and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"}))",
+              "expr": "max by (cluster, kind, name, node) (clamp_min(timestamp(xpuview_source_last_seen_timestamp_seconds{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"}) - xpuview_source_last_seen_timestamp_seconds{cluster=~\"$cluster\", node=~\"$node\", exported_node=\"\"}, 0) and on (cluster, job, instance) topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~\"$cluster\"} + 150 * (xpuview_ready + xpuview_leader)))",
               "instant": true,
               "range": false,
               "format": "table"
@@ -4634,7 +4634,7 @@ data:
           },
           "type": "table",
           "title": "Replicas of the server",
-          "description": "Those that answered the last scrape. Other panels show the one with the latest figures.",
+          "description": "Those that answered the last scrape. Other panels show the leader, or a follower whose figures are minutes newer.",
           "datasource": {
             "type": "prometheus",
             "uid": "${datasource}"
@@ -4657,13 +4657,24 @@ data:
                 "type": "prometheus",
                 "uid": "${datasource}"
               },
-              "expr": "1 - max by (cluster, instance) (xpuview_stale{cluster=~\"$cluster\"})",
+              "expr": "max by (cluster, instance) (xpuview_leader{cluster=~\"$cluster\"})",
               "instant": true,
               "range": false,
               "format": "table"
             },
             {
               "refId": "C",
+              "datasource": {
+                "type": "prometheus",
+                "uid": "${datasource}"
+              },
+              "expr": "1 - max by (cluster, instance) (xpuview_stale{cluster=~\"$cluster\"})",
+              "instant": true,
+              "range": false,
+              "format": "table"
+            },
+            {
+              "refId": "D",
               "datasource": {
                 "type": "prometheus",
                 "uid": "${datasource}"
@@ -4713,6 +4724,40 @@ data:
                           },
                           "1": {
                             "text": "yes"
+                          }
+                        }
+                      }
+                    ]
+                  },
+                  {
+                    "id": "custom.cellOptions",
+                    "value": {
+                      "type": "color-text"
+                    }
+                  }
+                ]
+              },
+              {
+                "matcher": {
+                  "id": "byName",
+                  "options": "Role"
+                },
+                "properties": [
+                  {
+                    "id": "unit",
+                    "value": "none"
+                  },
+                  {
+                    "id": "mappings",
+                    "value": [
+                      {
+                        "type": "value",
+                        "options": {
+                          "0": {
+                            "text": "follower"
+                          },
+                          "1": {
+                            "text": "leader"
                           }
                         }
                       }
@@ -4823,14 +4868,16 @@ data:
                   "instance": 1,
                   "Value #A": 2,
                   "Value #B": 3,
-                  "Value #C": 4
+                  "Value #C": 4,
+                  "Value #D": 5
                 },
                 "renameByName": {
                   "cluster": "Cluster",
                   "instance": "Instance",
                   "Value #A": "Ready",
-                  "Value #B": "Figures",
-                  "Value #C": "Ledger"
+                  "Value #B": "Role",
+                  "Value #C": "Figures",
+                  "Value #D": "Ledger"
                 }
               }
             }

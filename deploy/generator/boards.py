@@ -386,7 +386,7 @@ def scrape_status() -> Json:
         [
             table(
                 "Each source",
-                "As `xpuview sources -o wide`.",
+                "As `xpuview sources -o wide`. The server and its ledger are in the next table.",
                 "cluster, kind, name, node",
                 Column("Up", NODES("source_up"), words=("no", "yes")),
                 Column("Age", age, SECONDS),
@@ -396,10 +396,16 @@ def scrape_status() -> Json:
         [
             table(
                 "Replicas of the server",
-                "Those that answered the last scrape. Other panels show the one with the latest "
-                "figures.",
+                "Those that answered the last scrape. Other panels show the leader, or a follower "
+                "whose figures are minutes newer.",
                 replica,
                 Column("Ready", replicas("min", "ready", replica), words=("no", "yes")),
+                Column(
+                    "Role",
+                    replicas("max", "leader", replica),
+                    words=("follower", "leader"),
+                    is_neutral=True,
+                ),
                 Column(
                     "Figures",
                     f"1 - {replicas('max', 'stale', replica)}",

@@ -21,6 +21,7 @@ class Column:
     query: str
     unit: str = CARDS
     words: tuple[str, str] | None = None  # For 0, which is shown in orange, and for 1.
+    is_neutral: bool = False  # Neither word is a trouble, so none is in orange.
 
 
 def panel(kind: str, title: str, about: str, targets: Sequence[Json], defaults: Json) -> Json:
@@ -86,7 +87,9 @@ def graph(title: str, about: str, lines: Mapping[str, str], unit: str = CARDS) -
 def override(column: Column) -> Json:
     properties: list[Json] = [{"id": "unit", "value": column.unit}]
     if column.words:
-        words = {"0": {"text": column.words[0], "color": "orange"}, "1": {"text": column.words[1]}}
+        words = {str(value): {"text": text} for value, text in enumerate(column.words)}
+        if not column.is_neutral:
+            words["0"]["color"] = "orange"
         properties += [
             {"id": "mappings", "value": [{"type": "value", "options": words}]},
             {"id": "custom.cellOptions", "value": {"type": "color-text"}},

@@ -17,8 +17,12 @@ OWN_LABELS = {
     "source_": "kind, name, node, state",
     "": "",
 }
-# Of each cluster, the replica with the latest figures: so not one that is stale or has just died.
-LATEST_REPLICA = 'topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~"$cluster"})'
+# Of each cluster one replica. A follower may lack the agents' word, so being ready and leading each
+# count for more than the time between two scrapes. A stale replica's time falls behind.
+BEST_REPLICA = (
+    'topk by (cluster) (1, xpuview_as_of_timestamp_seconds{cluster=~"$cluster"}'
+    " + 150 * (xpuview_ready + xpuview_leader))"
+)
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ def labels_of(family: str) -> str:
 
 def once(series: str, labels: str) -> str:
     by = f"cluster, {labels}".removesuffix(", ")
-    return over("max", f"{series} and on (cluster, job, instance) {LATEST_REPLICA}", by)
+    return over("max", f"{series} and on (cluster, job, instance) {BEST_REPLICA}", by)
 
 
 def over(operator: str, series: str, by: str = "") -> str:

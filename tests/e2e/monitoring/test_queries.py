@@ -46,6 +46,13 @@ def stale_copy(text):
     return text.replace("\nxpuview_stale 0", "\nxpuview_stale 1")
 
 
+def follower_copy(text):
+    """A follower whose figures differ from its leader's, and that was scraped after it."""
+    as_of = float(re.search(r"^xpuview_as_of_timestamp_seconds (.*)", text, flags=re.M)[1])
+    text = stale_copy(text).replace(f"_seconds {LONG_AGO}\n", f"_seconds {as_of + 100}\n")
+    return re.sub(r"^(xpuview_stale|xpuview_leader) 1", r"\1 0", text, flags=re.M)
+
+
 @pytest.fixture(scope="module")
 def world(tmp_path_factory):
     """Two replicas of the demo, in one Prometheus `alone` and in one with a `fleet` of clusters."""
@@ -63,7 +70,10 @@ def world(tmp_path_factory):
         ]
         for one in servers:
             eventually(lambda s=one: "\nxpuview_card_busy_ratio" in s.call("GET", "/metrics").text)
-        stale = stack.enter_context(Exporter(stale_copy(first.call("GET", "/metrics").text)))
+        stale, follower = (
+            stack.enter_context(Exporter(copy(first.call("GET", "/metrics").text)))
+            for copy in (stale_copy, follower_copy)
+        )
 
         def target(port, honor_labels=True, **labels):
             """With the labels that the Prometheus Operator gives it."""
@@ -74,6 +84,7 @@ def world(tmp_path_factory):
         fleet = Prometheus(
             [
                 *(target(port, cluster="demo") for port in (first.port, second.port)),
+                target(follower.server_port, cluster="demo"),
                 *(target(stale.server_port, cluster=name) for name in ("demo", "frozen")),
                 target(vague.port, cluster="vague"),
                 target(vague.port, honor_labels=False, cluster="overwritten"),
@@ -262,6 +273,8 @@ def test_workloads_agree_with_pods_and_idle(view, world):
 
 def test_scrape_status_agrees_with_sources(view, world):
     viewer, sources = view("sources"), world.demo.get("/v1/sources")["items"]
+    # These two are in the table of replicas.
+    sources = [one for one in sources if one["kind"] not in ("server", "ledger")]
     working = Counter(one["kind"] for one in sources if one["state"] == "ok")
     assert [
         viewer.stat(title) for title in ("Exporters up", "Agents up", "Sources in trouble")
@@ -286,7 +299,8 @@ def test_scrape_status_agrees_with_sources(view, world):
         for name, count in Counter(card["node"] for card in cards).items()
     }
     replicas = viewer.table("Replicas of the server", "instance")
-    assert sorted(row["Figures"] for row in replicas.values()) == [0] * bool(view.cluster) + [1, 1]
+    states = sorted((row["Figures"], row["Role"]) for row in replicas.values())
+    assert states == [(0, 1), (1, 0)] * bool(view.cluster) + [(1, 1), (1, 1)]
     assert view("sources", node=["h100-1"]).stat("Sources in trouble") == 0
 
 
