@@ -1,4 +1,4 @@
-{{- if .Values.criticalPodsQuota }}
+{{- if or .Values.criticalPodsQuota (contains "-gke" .Capabilities.KubeVersion.Version) }}
 apiVersion: v1
 kind: ResourceQuota
 {{ include "xpuview.metadata" (list . "agent" (printf "%s-critical" (include "xpuview.name" .))) }}

@@ -139,6 +139,12 @@ def test_the_server_alone():
     assert {"name": "ledger", "persistentVolumeClaim": {"claimName": "mine"}} in volumes
 
 
+def test_gke_gets_the_quota_without_which_it_refuses_agents(usual):
+    done = helm("template", "xpuview", CHART, "--kube-version=v1.33.5-gke.1080000", values={})
+    assert "kind: ResourceQuota" in done.stdout, done.stderr
+    assert usual.all("ResourceQuota") == {}
+
+
 def test_replicas_on_postgresql(everything):
     server = everything.one("Deployment")
     spec, container, _ = pod_of(server)
