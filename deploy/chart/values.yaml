@@ -38,6 +38,8 @@ ledger:
     # A Secret with a postgres:// URL. The ledger is then there, and no volume is made.
     secretName: ""
     secretKey: url
+    # The upgrade that leaves SQLite first moves that ledger here, under `clusterName`.
+    moveFile: true
   # The volume of an SQLite ledger.
   persistence:
     # If false, the ledger is lost with each pod.
@@ -134,13 +136,15 @@ agent:
     nodeAffinity:
       requiredDuringSchedulingIgnoredDuringExecution:
         nodeSelectorTerms:
-          - matchExpressions: [{key: type, operator: NotIn, values: [virtual-kubelet]}]
+          - matchExpressions:
+              - {key: type, operator: NotIn, values: [virtual-kubelet]}
+              - {key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate]}
   maxUnavailable: 10%
   podAnnotations: {}
   podLabels: {}
   extraEnv: []
 
-# A ResourceQuota that admits critical pods, which GKE wants outside kube-system.
+# A ResourceQuota that admits critical pods outside kube-system. GKE wants one, and gets it unasked.
 criticalPodsQuota: false
 
 rbac:

@@ -17,6 +17,7 @@ from typing import Self
 from ports import free_port
 
 USER, PASSWORD = "xpuview", "s3cret"
+LOOPBACK = "127.0.0.1"
 PATIENCE = 120  # Seconds after which a wait counts as a hang.
 
 
@@ -32,12 +33,16 @@ def program(name: str) -> str:
 
 
 class Postgres:
-    """USER owns a database that does not sort text by its bytes, and has no other right."""
+    """USER owns a database that does not sort text by its bytes, and has no other right.
 
-    def __init__(self, *, durable: bool = False) -> None:
+    On another `address`, which is for a lab's own network, it speaks only TLS, with `certificate`.
+    """
+
+    def __init__(self, *, durable: bool = False, address: str = LOOPBACK) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="postgres-"))
-        self.port = free_port()
-        self.url = f"postgres://{USER}:{PASSWORD}@127.0.0.1:{self.port}/{USER}"
+        self.address, self.port = address, free_port()
+        self.certificate = self.folder / "data/server.crt"
+        self.url = f"postgres://{USER}:{PASSWORD}@{address}:{self.port}/{USER}"
         self.durable = durable
         self.owner = "nobody" if os.geteuid() == 0 else None  # It refuses to run as root.
         self.process: subprocess.Popen[bytes] | None = None
@@ -50,6 +55,8 @@ class Postgres:
         subprocess.run(
             command, user=self.owner, cwd=self.folder, check=True, stdout=subprocess.DEVNULL
         )
+        if self.address != LOOPBACK:
+            self.admit_others()
         self.start()
         self.sql(f"CREATE USER {USER} PASSWORD '{PASSWORD}'", "postgres")
         english = "TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en'"
@@ -60,8 +67,22 @@ class Postgres:
         self.crash()
         shutil.rmtree(self.folder)
 
+    def admit_others(self) -> None:
+        data = self.certificate.parent
+        command = ["openssl", "req", "-x509", "-nodes"]
+        command += ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"]
+        command += ["-subj", "/CN=postgres", "-addext", f"subjectAltName=IP:{self.address}"]
+        command += ["-keyout", "server.key", "-out", self.certificate.name]
+        subprocess.run(command, user=self.owner, cwd=data, check=True, capture_output=True)
+        for name, line in {
+            "postgresql.conf": "ssl = on",
+            "pg_hba.conf": "hostssl all all all scram-sha-256",
+        }.items():
+            with (data / name).open("a") as settings:
+                print(line, file=settings)
+
     def start(self) -> None:
-        command = [program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(self.port)]
+        command = [program("postgres"), "-D", "data", "-h", self.address, "-p", str(self.port)]
         command += ["-k", str(self.folder), "-c", f"fsync={self.durable}"]
         with (self.folder / "log").open("a") as log:
             self.process = subprocess.Popen(command, user=self.owner, cwd=self.folder, stderr=log)

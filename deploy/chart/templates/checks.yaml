@@ -5,7 +5,7 @@
 
 {{- if .Values.ledger.postgres.secretName -}}
   {{- if not .Values.clusterName -}}
-    {{- fail "clusterName is required with PostgreSQL, as servers of one name on one database are taken for replicas. A ledger that was moved from SQLite has the name `default`, unless it was given another" -}}
+    {{- fail "clusterName is required with PostgreSQL, as servers of one name on one database are taken for replicas" -}}
   {{- end -}}
 {{- else if gt (int .Values.server.replicas) 1 -}}
   {{- fail "server.replicas is above 1, but an SQLite ledger has one server. Name a Secret with a PostgreSQL URL in ledger.postgres.secretName" -}}

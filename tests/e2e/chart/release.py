@@ -4,6 +4,8 @@ import base64
 import contextlib
 import json
 import os
+import re
+import shutil
 import subprocess
 
 from harness import PATIENCE, ROOT, Xpuview, by_name, eventually, skip_unless
@@ -14,7 +16,9 @@ from standins import BUILT, Nvml, gpu
 
 NODE, NAMESPACE = "gpu-1", "gpus"
 NODE_PORT = 30750
-ADDRESS = f"192.0.2.1:{NODE_PORT}"
+NODE_IP = "192.0.2.1"
+ADDRESS = f"{NODE_IP}:{NODE_PORT}"
+SHELL_IMAGE = "localhost/shell:1"
 HOST_ROOT = "/run/host"  # The lab's own, which has nothing of this machine.
 
 
@@ -69,13 +73,67 @@ class Release:
         words = ["xpuview", CHART, "--namespace", NAMESPACE, "--create-namespace"]
         done = helm(verb, *words, values=values, lab=self.lab)
         assert done.returncode == 0, done.stderr
+        self.await_pods(2)
+        return done.stdout
+
+    def await_pods(self, count):
         wait = ["rollout", "status", "deployments,daemonsets", f"--timeout={PATIENCE}s"]
         rolled = subprocess.run(self.lab.kubectl_command("--namespace", NAMESPACE, *wait))
         assert rolled.returncode == 0, self.kubectl("describe", "pods") + self.kubectl("events")
         # The pod of a DaemonSet that is gone may still be ending.
         pods = ["get", "pods", "--output=name"]
-        eventually(lambda: len(self.kubectl(*pods).split()) == 2)
-        return done.stdout
+        eventually(lambda: len(self.kubectl(*pods).split()) == count)
+
+    def follow(self, heading, status=0, **env):
+        """Runs the commands under that heading of the manual, and returns all that they print."""
+        section = (ROOT / "docs/chart.md").read_text().split(f"\n### {heading}\n")[1]
+        script = re.search(r"```sh\n(.*?)```", section, re.S)[1]
+        script = script.replace("-n xpuview", f"-n {NAMESPACE}").replace("busybox", SHELL_IMAGE)
+        programs = self.home / "bin"
+        if not programs.exists():
+            programs.mkdir()
+            (programs / "helm").symlink_to(tool("helm"))
+            (programs / "kubectl").symlink_to(shutil.which(self.lab.kubectl_command()[0]))
+            (self.home / "deploy").symlink_to(CHART.parent)
+        env |= {"HOME": self.home, "KUBECONFIG": self.lab.kubeconfig}
+        done = subprocess.run(
+            ["bash", "-ec", script],
+            env=env | {"PATH": f"{programs}:{os.defpath}"},
+            cwd=self.home,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+        )
+        said = done.stdout + done.stderr
+        assert done.returncode == status, said + self.kubectl("events")
+        return said
+
+    def import_shell(self):
+        """As SHELL_IMAGE: busybox, with a link for each of its programs."""
+        folder = self.home / "shell"
+        (folder / "root/bin").mkdir(parents=True)
+        shutil.copy("/bin/busybox", folder / "root/bin")
+        names = subprocess.run(["/bin/busybox", "--list"], capture_output=True, text=True).stdout
+        for name in set(names.split()) - {"busybox"}:
+            (folder / "root/bin" / name).symlink_to("busybox")
+        for command in (
+            "umoci init --layout oci",
+            f"umoci new --image oci:{SHELL_IMAGE}",
+            f"umoci insert --image oci:{SHELL_IMAGE} root/bin /bin",
+            "tar -cf image.tar -C oci oci-layout index.json blobs",
+        ):
+            subprocess.run(command.split(), cwd=folder, check=True)
+        self.ctr("images", "import", folder / "image.tar")
+
+    def servers(self):
+        """The address of each server's pod that is not ending, by its name."""
+        chosen = "--selector=app.kubernetes.io/component=server"
+        pods = json.loads(self.kubectl("get", "pods", chosen, "--output=json"))["items"]
+        return {
+            it["metadata"]["name"]: it["status"].get("podIP")
+            for it in pods
+            if "deletionTimestamp" not in it["metadata"]
+        }
 
     def answer(self, words, *more, token="admin-token"):
         """What `-o json` prints, or None if the command fails."""
@@ -86,13 +144,14 @@ class Release:
     def await_agent(self):
         eventually(lambda: (it := self.answer("nodes")) and it["items"][0]["agent"] == "ok")
 
-    def curl(self, path, token):
-        """The status and the body."""
+    def curl(self, path, token, replica=None):
+        """The status and the body, from the Service or from the pod with that address."""
         trust = self.client.env.get("XPUVIEW_CA")
         command = [
             *("curl", "--silent", "--noproxy", "*", "--write-out", "\n%{http_code}"),
             *(["--cacert", trust] if trust else []),
             *(["--oauth2-bearer", token] if token else []),
+            *(["--connect-to", f"::{replica}:8750"] if replica else []),
             self.client.env["XPUVIEW_ENDPOINT"] + path,
         ]
         body, status = subprocess.run(command, capture_output=True, text=True).stdout.rsplit(
