@@ -75,8 +75,10 @@ Status RunBackup(const Options& options, Context& context) {
 }
 
 Status RunMigrate(const Options& options, Context& context) {
-  if (options.names.size() != 1 || !ledger::IsUrl(options.names[0])) {
-    return FailAs(ErrorKind::kUsage, "name one postgres:// URL to move the ledger to");
+  const std::string url = options.names.empty() ? NamedLedger({}) : options.names[0];
+  if (options.names.size() > 1 || !ledger::IsUrl(url)) {
+    return FailAs(ErrorKind::kUsage,
+                  "name one postgres:// URL to move the ledger to, or set $XPUVIEW_DB to it");
   }
   ASSIGN_OR_RETURN(const std::string file, LedgerToCopy(options));
   if (ledger::IsUrl(file)) {
@@ -84,7 +86,6 @@ Status RunMigrate(const Options& options, Context& context) {
         ErrorKind::kUsage,
         "--db names the file to move. `xpuview backup` makes one of a ledger in PostgreSQL");
   }
-  const std::string& url = options.names[0];
   ASSIGN_OR_RETURN(const ledger::Moved moved,
                    ledger::MoveToPostgres(file, url, options.cluster_name));
   context.Note(fmt::format("moved {} of the cluster{} {} to {}, in {}. The file is as it was",
@@ -110,7 +111,7 @@ Command BackupCommand() {
 
 Command MigrateCommand() {
   return {.name = "migrate",
-          .arguments = "URL",
+          .arguments = "[URL]",
           .summary = "Move a ledger from its file to PostgreSQL",
           .examples =
               "  xpuview migrate postgres://xpuview@db/xpuview --db ledger.db\n"

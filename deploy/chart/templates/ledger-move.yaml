@@ -37,11 +37,10 @@ spec:
           {{- include "xpuview.image" $ | nindent 10 }}
           args:
             - migrate
-            - $(POSTGRES_URL)
             - --db=/var/lib/xpuview/ledger.db
             - {{ print "--cluster-name=" $.Values.clusterName | quote }}
           env:
-            - name: POSTGRES_URL
+            - name: XPUVIEW_DB
               valueFrom:
                 secretKeyRef: {name: {{ quote $postgres.secretName }}, key: {{ quote $postgres.secretKey }}}
             {{- with $server.extraEnv }}

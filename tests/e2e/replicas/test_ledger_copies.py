@@ -49,7 +49,7 @@ def test_a_ledger_comes_back_from_postgresql_row_for_row(xpuview, ledger_url):
         assert "another xpuview is writing" in xpuview.error(
             "migrate", ledger_url, "--db", "demo.db"
         )
-    xpuview.run("migrate", ledger_url, "--db", "demo.db")
+    xpuview.using(XPUVIEW_DB=ledger_url).run("migrate --db demo.db")
     assert "has a cluster named 'default'" in xpuview.error(
         "migrate", ledger_url, "--db", "demo.db"
     )
