@@ -29,7 +29,8 @@ endif()
 
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE
               ${CMAKE_CURRENT_LIST_DIR}/copyright TYPE DOC)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/deploy TYPE DOC
+        PATTERN generator EXCLUDE)
 # The notices that `copyright` refers to.
 set(notices ${CMAKE_INSTALL_DOCDIR}/notices)
 install(FILES ${PROTOZERO_INCLUDE_DIR}/../share/doc/libprotozero-dev/copyright

@@ -76,6 +76,7 @@ def check_it_stands_alone(prefix, home, zsh_folder="site-functions"):
     documents = prefix / "share/doc/xpuview"
     assert (documents / "LICENSE").read_text() == (ROOT / "LICENSE").read_text()
     assert (documents / "README.md").exists() and (documents / "docs/install.md").exists()
+    assert (documents / "deploy/chart/Chart.yaml").exists()
     for library in ("protozero", "preact", "uplot"):
         assert f"notices/{library}" in (documents / "copyright").read_text()
         assert "Copyright" in (documents / "notices" / library).read_text()
