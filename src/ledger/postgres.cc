@@ -14,7 +14,7 @@ constexpr int kMostRowsAtOnce = 256;
 constexpr int kRowsOfFetch = 2048;
 constexpr std::size_t kMostQueued = 1024;
 // While a table is nearly empty all its indexes seem as good, and one transaction may fill it.
-constexpr std::uint64_t kCommandsOfPlan = 4096;
+constexpr std::uint64_t kStatementsOfPlan = 4096;
 
 class Postgres final : public Connection {
  public:
@@ -116,7 +116,10 @@ class Postgres final : public Connection {
     std::deque<std::string> rooms_;  // By column.
   };
 
-  Statement* Start(std::string_view text) override { return new Running(*this, text); }
+  Statement* Start(std::string_view text) override {
+    if (++statements_ % kStatementsOfPlan == 0) Queue("DISCARD PLANS");
+    return new Running(*this, text);
+  }
 
   std::string_view ColumnsQuery() const override {
     return "SELECT relname::text, attname::text, format_type(atttypid, NULL) FROM pg_depend "
@@ -149,9 +152,7 @@ class Postgres final : public Connection {
   void Queue(const std::string& text, const PostgresParameters& parameters = {},
              bool recurs = true) {
     if (!HasFailed() && link_->queued() >= kMostQueued) Await();
-    if (HasFailed()) return;
-    if (++commands_ % kCommandsOfPlan == 0) link_->Queue("DISCARD PLANS");
-    link_->Queue(text, parameters, recurs);
+    if (!HasFailed()) link_->Queue(text, parameters, recurs);
   }
 
   PostgresRows Await() {
@@ -167,7 +168,7 @@ class Postgres final : public Connection {
   const PostgresLink::Patience patience_;
   std::unique_ptr<PostgresLink> link_;  // Null between a failure and the next transaction.
   std::uint64_t last_cursor_ = 0;
-  std::uint64_t commands_ = 0;
+  std::uint64_t statements_ = 0;
 };
 
 }  // namespace

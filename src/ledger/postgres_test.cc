@@ -158,6 +158,11 @@ TEST_F(LedgerTest, AQueryGivesAllItsRowsAlsoWithinAnother) {
   }));
 }
 
+TEST_F(LedgerTest, AConnectionServesMoreTransactionsThanItKeepsAPlanFor) {
+  Observe(0, 10);
+  for (int i = 0; i < 4200; ++i) ASSERT_EQ(Must(ledger().LastObserved()), 10);
+}
+
 TEST_F(LedgerTest, LongNamesKeepNoJobOffTheRecord) {
   std::string noise;
   while (noise.size() < 6000) noise += HexDigestOf(noise);
