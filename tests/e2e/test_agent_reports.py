@@ -23,6 +23,7 @@ class Desk(http.server.ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Clerk)
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         self.status, self.orders = 200, []
+        self.dead_run = None  # Its last report may still be on its way.
         self.reports, self.events, self.tokens = [], {}, []
 
     def told(self, kind):
@@ -37,6 +38,8 @@ class Clerk(http.server.BaseHTTPRequestHandler):
     def do_POST(self):
         desk, status = self.server, self.server.status
         report = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if report["run"] == desk.dead_run:
+            return
         if status == 200:
             desk.events |= {event["sequence"]: event for event in report.get("events", [])}
         desk.tokens.append(self.headers["Authorization"])
@@ -72,7 +75,7 @@ def test_only_what_is_past_the_limit_is_lost_and_that_is_counted(xpuview, desk, 
         eventually(lambda: f'"line":{LIMIT + 5},' in journal.read_text())
         agent.logged("events were dropped")
         agent.kill()
-        desk.status = 200
+        desk.dead_run, desk.status = desk.reports[0]["run"], 200
         agent.start()
         eventually(lambda: len(desk.events) >= LIMIT)
     assert [int(it["code"]) for it in desk.told("fault")] == list(range(1005, 1005 + LIMIT))
