@@ -17,8 +17,9 @@ std::string OwnAddress(bool takes_v6) {
   const Owned<ifaddrs> all(first, freeifaddrs);
   std::string v6;
   for (const ifaddrs* entry = first; entry != nullptr; entry = entry->ifa_next) {
-    if (entry->ifa_addr == nullptr || (entry->ifa_flags & (IFF_UP | IFF_LOOPBACK)) != IFF_UP)
+    if (entry->ifa_addr == nullptr || (entry->ifa_flags & (IFF_UP | IFF_LOOPBACK)) != IFF_UP) {
       continue;
+    }
     const bool is_v4 = entry->ifa_addr->sa_family == AF_INET;
     std::array<char, NI_MAXHOST> text{};
     if ((!is_v4 && entry->ifa_addr->sa_family != AF_INET6) ||

@@ -60,8 +60,9 @@ Result<ScratchFile> ScratchFile::Beside(const std::string& path) {
 
 ScratchFile::~ScratchFile() {
   if (path_.empty()) return;
-  for (const char* suffix : {"", "-wal", "-shm", "-journal", "-lock"})
+  for (const char* suffix : {"", "-wal", "-shm", "-journal", "-lock"}) {
     unlink((path_ + suffix).c_str());
+  }
 }
 
 Status ScratchFile::KeepAs(const std::string& path) const {

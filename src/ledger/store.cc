@@ -34,9 +34,10 @@ Result<std::unique_ptr<Store>> Store::Open(const std::string& location, bool rea
   if (IsUrl(location)) {
     ASSIGN_OR_RETURN(store->url_, PostgresUrl::Parse(location));
     store->name_ = store->url_->name;
-    if (!read_only)
+    if (!read_only) {
       store->writer_ =
           sql::OpenPostgres(*store->url_, sql::Access::kWrite, kPatience, &store->is_silent_);
+    }
   } else if (read_only) {
     if (!FileExists(location) && errno == ENOENT) {
       return FailAs(ErrorKind::kNotFound, "there is no ledger at {}. `xpuview serve` writes one",

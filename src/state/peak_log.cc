@@ -100,8 +100,9 @@ std::vector<wire::PeakSeries> PeakLog::Export() const {
     std::string& peaks =
         all.emplace_back(wire::PeakSeries{series.card, series.instance, series.first, series.last})
             .peaks;
-    for (const std::uint8_t peak : series.peaks)
+    for (const std::uint8_t peak : series.peaks) {
       (peaks += kDigits[peak >> 4]) += kDigits[peak & 15];
+    }
   }
   return all;
 }

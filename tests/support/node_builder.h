@@ -23,6 +23,7 @@ class NodeBuilder {
                   .annotations = StringMap(std::move(annotations))};
   }
   // Without this, GCC cannot tell one label from a builder to copy.
+  // NOLINTNEXTLINE(google-explicit-constructor): or a list would also convert to that builder.
   explicit NodeBuilder(std::initializer_list<StringMap::Entry> labels)
       : NodeBuilder(Entries(labels)) {}
 
