@@ -50,6 +50,9 @@ The ledger, as a file or a PostgreSQL URL.
 .B XPUVIEW_SETTINGS
 The settings file.
 .TP
+.B XPUVIEW_COLLECTORS
+The only collectors that an agent runs, between commas.
+.TP
 .B XPUVIEW_DRIVER_TIMEOUT
 How long a driver may take to answer, such as 30s.
 .TP
