@@ -22,5 +22,6 @@ if(XPUVIEW_TESTS)
   list(REMOVE_DUPLICATES ledger_suites)
   list(JOIN ledger_suites ":" ledger_suites)
   add_test(NAME unit-postgres COMMAND ${PROJECT_SOURCE_DIR}/tests/lab/postgres.py
-           $<TARGET_FILE:unit_tests> --gtest_brief=1 --gtest_filter=${ledger_suites})
+           ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:unit_tests>
+           --gtest_brief=1 --gtest_filter=${ledger_suites})
 endif()
