@@ -3,8 +3,8 @@ xpuview_layer(ledger
           find.cc holdings.cc inventory.cc job_book.cc job_ranker.cc lease.cc ledger.cc levels.cc
           location.cc long_keys.cc lookup.cc memberships.cc meter.cc migrate.cc node_cards.cc
           nodes.cc opening.cc outbox.cc postgres.cc postgres_link.cc postgres_text.cc prune.cc
-          record.cc report.cc requests.cc rows.cc schema.cc search.cc shares.cc sql.cc sqlite.cc
-          status.cc store.cc tags.cc tally.cc tenures.cc transfer.cc violations.cc
+          record.cc report.cc requests.cc rows.cc schema.cc search.cc searcher.cc shares.cc sql.cc
+          sqlite.cc status.cc store.cc tags.cc tally.cc tenures.cc transfer.cc violations.cc
   USES model
   LIBRARIES SQLite::SQLite3 PkgConfig::pq PkgConfig::utf8proc OpenSSL::Crypto
   TESTS clusters_test.cc faults_test.cc find_test.cc job_ranker_test.cc lookup_test.cc

@@ -38,11 +38,15 @@ void CapacitySweep::AddHolding(Id model, Period period, std::optional<double> sh
   Add(model, share ? Figure::kHeld : Figure::kUnknown, period, share.value_or(1));
 }
 
-void CapacitySweep::AddStocks(const NodeName& node, Period part) {
-  sql::Rows rows = scope_.db.Query(
+sql::Rows CapacitySweep::StocksOf(const NodeName& node, Period part) const {
+  return scope_.db.Query(
       "SELECT model, since, until, total, missing, unavailable, is_backdated FROM stocks "
       "WHERE node = $1 AND until > $2 AND since < $3",
       node.id, part.since, part.until);
+}
+
+void CapacitySweep::AddStocks(const NodeName& node, Period part) {
+  sql::Rows rows = StocksOf(node, part);
   Id model = 0;
   double total = 0;
   double missing = 0;

@@ -17,6 +17,8 @@ class CapacitySweep {
   // added, and is then ready for the next.
   void Finish(const NodeName& node, Period part,
               FunctionRef<void(Id model, const Capacity&)> visit);
+  // Makes the query that Finish will, for a rehearsal.
+  void Rehearse(const NodeName& node, Period part) const { StocksOf(node, part).Next(); }
   // Has Finish also tell of each stretch in which the node's figures stand still.
   void Follow(std::function<void(Period, Level)> follower) { follower_ = std::move(follower); }
   // How many of its seconds were watched.
@@ -44,6 +46,7 @@ class CapacitySweep {
   };
 
   void Add(Id model, Figure figure, Period period, double amount);
+  sql::Rows StocksOf(const NodeName& node, Period part) const;
   void AddStocks(const NodeName& node, Period part);
   Time ObservedBefore(Time time) const;
   void Account(Period period, bool is_unknown);

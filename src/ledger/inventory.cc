@@ -6,6 +6,7 @@
 #include "base/function_ref.h"
 #include "ledger/catalog.h"
 #include "ledger/memberships.h"
+#include "ledger/rehearsal.h"
 
 namespace xpuview::ledger {
 namespace {
@@ -49,20 +50,26 @@ std::vector<CardSpan> ListCards(const Scope& scope, const InventorySearch& searc
   for (const CardOnNode& known : CardsByUuid(scope, search.uuids)) {
     nodes_with_uuid.insert(known.node);
   }
-  std::vector<CardSpan> spans;
-  for (const NodeName& node : NodesNamed(scope, search.nodes)) {
-    if (!search.uuids.empty() && !nodes_with_uuid.contains(node.id)) continue;
+  const auto spans_of = [&](const NodeName& node) {
+    std::vector<CardSpan> spans;
+    if (!search.uuids.empty() && !nodes_with_uuid.contains(node.id)) return spans;
     const Stays stays(scope, node.name, only_lasting ? Period{kOpen - 1} : asked, search.groups);
-    if (stays.empty()) continue;
+    if (stays.empty()) return spans;
     AddSpans(spans, scope.db.Query(text, node.id, only_lasting ? kOpen : asked.since),
              [&](const Hardware& card, Period period) {
                return period.Meets(asked) && stays.Meet(period) &&
                       (!search.model || search.model(card.vendor, card.model)) &&
                       (search.uuids.empty() || UuidStartsWith(card.uuid, search.uuids));
              });
-  }
-  SortSpans(spans);
-  return spans;
+    return spans;
+  };
+  std::vector<CardSpan> all;
+  ReadEach(scope.db, NodesNamed(scope, search.nodes), spans_of,
+           [&](const NodeName& /*node*/, std::vector<CardSpan> spans) {
+             std::move(spans.begin(), spans.end(), std::back_inserter(all));
+           });
+  SortSpans(all);
+  return all;
 }
 
 std::vector<CardSpan> ListMissingCards(const Scope& scope) {

@@ -1,6 +1,7 @@
 #include "ledger/job_ranker.h"
 
 #include "base/text.h"
+#include "ledger/rehearsal.h"
 #include "ledger/status.h"
 
 namespace xpuview::ledger {
@@ -17,7 +18,8 @@ std::optional<std::size_t> RankAt(std::string_view token, std::size_t deepest) {
 
 }  // namespace
 
-JobRanker::JobRanker(sql::Connection& db, const JobSearch& search) : ranking_(*search.ranking) {
+JobRanker::JobRanker(sql::Connection& db, const JobSearch& search)
+    : db_(db), ranking_(*search.ranking) {
   const std::optional<std::size_t> first = RankAt(search.after, ranking_.deepest);
   if (!first) {
     db.Abort(FailAs(ErrorKind::kUsage, "{} is not the `next` of a page of sorted jobs",
@@ -28,14 +30,18 @@ JobRanker::JobRanker(sql::Connection& db, const JobSearch& search) : ranking_(*s
   end_ = std::min(first_ + std::max<std::size_t>(search.limit, 1), ranking_.deepest);
 }
 
+JobStatus JobRanker::BriefOf(const Scope& scope, JobRow job) const {
+  Scope brief = scope;
+  brief.omissions = {.attempts = !ranking_.reads_attempts, .usage = true, .faults = true};
+  return ranking_.reads_attempts ? StatusOfJob(brief, std::move(job))
+                                 : FiguresOfJob(brief, std::move(job));
+}
+
 void JobRanker::Take(const Scope& scope, JobRow job) {
   constexpr std::size_t kBatch = 500;
   ++taken_;
   rows_.emplace_back(&scope, job.id);
-  Scope brief = scope;
-  brief.omissions = {.attempts = !ranking_.reads_attempts, .usage = true, .faults = true};
-  best_.push_back(ranking_.reads_attempts ? StatusOfJob(brief, std::move(job))
-                                          : FiguresOfJob(brief, std::move(job)));
+  best_.push_back(BriefOf(scope, std::move(job)));
   if (best_.size() >= end_ + std::max(end_ / 2, kBatch)) KeepBest();
 }
 
@@ -54,10 +60,14 @@ void JobRanker::KeepBest() {
 
 void JobRanker::Finish(JobPage& page) {
   KeepBest();
-  for (std::size_t at = first_; at < rows_.size(); ++at) {
-    const auto [scope, id] = rows_[at];
-    if (auto job = JobById(*scope, id)) page.jobs.push_back(StatusOfJob(*scope, std::move(*job)));
-  }
+  const auto status_of = [](const std::pair<const Scope*, Id>& row) {
+    std::optional<JobRow> job = JobById(*row.first, row.second);
+    return job ? std::optional(StatusOfJob(*row.first, std::move(*job))) : std::nullopt;
+  };
+  ReadEach(db_, std::span(rows_).subspan(std::min(first_, rows_.size())), status_of,
+           [&](const auto& /*row*/, std::optional<JobStatus> status) {
+             if (status) page.jobs.push_back(std::move(*status));
+           });
   const bool has_more = taken_ > end_;
   if (has_more && end_ < ranking_.deepest) page.next = fmt::format("{}{}", kTokenStart, end_);
   if (looked_at_ > ranking_.most_jobs) {

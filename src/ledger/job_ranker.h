@@ -12,6 +12,8 @@ class JobRanker {
 
   // To be asked before each job is looked at, the newest first, whether or not it is then taken.
   bool MayLookOn() { return ++looked_at_ <= ranking_.most_jobs; }
+  // As much of a job's status as its rank needs.
+  JobStatus BriefOf(const Scope& scope, JobRow job) const;
   // `scope` is the job's, and must outlive it too.
   void Take(const Scope& scope, JobRow job);
   // Sets the page's jobs, `next` and `shortfall`.
@@ -20,6 +22,7 @@ class JobRanker {
  private:
   void KeepBest();
 
+  sql::Connection& db_;
   const JobRanking& ranking_;
   std::size_t first_ = 0;
   std::size_t end_ = 0;

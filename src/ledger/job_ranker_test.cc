@@ -14,6 +14,7 @@ class Ranked : public LedgerTest {
     Batch batch{.at = count + 10};
     for (int i = 0; i < count; ++i) {
       batch.pods.push_back(Ended(Running(std::to_string(i), i), i + i % 10 + 1));
+      batch.pods.back().labels = Label("odd", i % 2 == 1 ? "yes" : "");
     }
     Tell(batch);
   }
@@ -65,11 +66,9 @@ TEST_F(Ranked, PastItsLimitItSaysThatOlderJobsAreLeftOut) {
 TEST_F(Ranked, JobsThatAFilterRefusesCountTowardsThatLimit) {
   TellJobs(21);
   JobSearch search = Longest(4, 4);
-  int asked = 0;
-  search.labels = [&](const StringMap&) { return ++asked % 2 == 0; };
+  search.labels = [](const StringMap& labels) { return labels.Get("odd") == "yes"; };
   const JobPage page = Must(ledger().Search(search));
   EXPECT_EQ(NamesOn(page), "19, 17");
-  EXPECT_EQ(asked, 4);
   EXPECT_NE(page.shortfall, "");
 }
 

@@ -3,6 +3,7 @@
 #include "ledger/capacity.h"
 #include "ledger/holdings.h"
 #include "ledger/memberships.h"
+#include "ledger/rehearsal.h"
 
 namespace xpuview::ledger {
 
@@ -41,11 +42,19 @@ std::vector<std::optional<Level>> MeasureLevels(const Scope& scope, const LevelQ
       level->held += cards.held * length_of(part);
     });
   });
-  for (const NodeName& node : NodesNamed(scope, {})) {
-    for (const Stay& stay : question.groups.empty() ? std::vector<Stay>{{window}}
-                                                    : StaysOf(scope, node.name, window)) {
+  const auto stays_of = [&](const NodeName& node) {
+    return question.groups.empty() ? std::vector<Stay>{{window}}
+                                   : PossibleStays(scope, node.name, window, question.groups);
+  };
+  const auto rehearse = [&](const NodeName& node) {
+    for (const Stay& stay : stays_of(node)) {
+      ForEachCharge(scope, node.id, stay.period, [](const Charge& /*charge*/) { return true; });
+      sweep.Rehearse(node, stay.period);
+    }
+  };
+  ForEachRehearsed(scope.db, NodesNamed(scope, {}), rehearse, [&](const NodeName& node) {
+    for (const Stay& stay : stays_of(node)) {
       may_belong = !Admits(question.groups, stay.group);
-      if (may_belong && !stay.group.empty()) continue;
       ForEachCharge(scope, node.id, stay.period, [&](const Charge& charge) {
         const Period period = charge.period.Within(stay.period);
         sweep.AddHolding(charge.model, period, charge.share);
@@ -54,7 +63,8 @@ std::vector<std::optional<Level>> MeasureLevels(const Scope& scope, const LevelQ
       });
       sweep.Finish(node, stay.period, [](Id /*model*/, const Capacity& /*hours*/) {});
     }
-  }
+    return true;
+  });
   for_steps(window, [&](std::optional<Level>& level, Period part) {
     if (2 * sweep.Watched(part) < part.until - part.since) return level.reset();
     level->total /= length_of(part);

@@ -98,6 +98,14 @@ std::vector<Stay> StaysOf(const Scope& scope, std::string_view node, Period wind
   return stays;
 }
 
+std::vector<Stay> PossibleStays(const Scope& scope, std::string_view node, Period window,
+                                const std::vector<std::string>& groups) {
+  std::vector<Stay> stays = StaysOf(scope, node, window);
+  std::erase_if(
+      stays, [&](const Stay& stay) { return !stay.group.empty() && !Admits(groups, stay.group); });
+  return stays;
+}
+
 std::string GroupAt(const Scope& scope, std::string_view node, Time time) {
   return node.empty() ? "" : StaysOf(scope, node, {time, time})[0].group;
 }

@@ -18,6 +18,9 @@ struct Stay {
 };
 // In order, and together exactly the window. A moment stands for its second.
 std::vector<Stay> StaysOf(const Scope& scope, std::string_view node, Period window);
+// Those of them in one of the groups, or in an unknown one. No groups means any.
+std::vector<Stay> PossibleStays(const Scope& scope, std::string_view node, Period window,
+                                const std::vector<std::string>& groups);
 // Empty if it is unknown.
 std::string GroupAt(const Scope& scope, std::string_view node, Time time);
 

@@ -1,6 +1,7 @@
 #include "ledger/postgres.h"
 
 #include <deque>
+#include <tuple>
 
 #include "base/text.h"
 #include "ledger/postgres_link.h"
@@ -15,6 +16,14 @@ constexpr int kRowsOfFetch = 2048;
 constexpr std::size_t kMostQueued = 1024;
 // While a table is nearly empty all its indexes seem as good, and one transaction may fill it.
 constexpr std::uint64_t kStatementsOfPlan = 4096;
+// Each learns the queries that rest on the rows of the one before.
+constexpr int kMostRounds = 5;
+
+bool HasEnd(std::string_view query) { return Contains(query, " LIMIT "); }
+
+std::string WithEnd(const std::string& query) {
+  return HasEnd(query) ? query : fmt::format("{} LIMIT {}", query, kMostRowsAtOnce + 1);
+}
 
 class Postgres final : public Connection {
  public:
@@ -29,6 +38,7 @@ class Postgres final : public Connection {
   }
 
   Status End() override {
+    rehearsed_.clear();
     Queue("COMMIT");
     Await();
     Status outcome = TakeOutcome();
@@ -40,6 +50,27 @@ class Postgres final : public Connection {
 
   void AbortAsDamaged() override {
     Abort(Fail("the ledger {} has rows that make no sense. Restore a copy", url_.name).value());
+  }
+
+  std::size_t Rehearse(FunctionRef<void()> reading) override {
+    // Only a reader is sure to be given the same rows later.
+    if (access_ != Access::kRead || wanted_) return 0;
+    rehearsed_.clear();
+    for (int round = 0; round < kMostRounds && !HasFailed(); ++round) {
+      wanted_.emplace();
+      reading();
+      // What it has made of missing rows is no fault of the ledger's.
+      std::ignore = TakeOutcome();
+      const std::vector<Wanted> wanted = *std::exchange(wanted_, std::nullopt);
+      if (wanted.empty()) break;
+      for (const Wanted& query : wanted) link_->Queue(WithEnd(query.text), query.parameters);
+      std::vector<PostgresRows> all = AwaitAll();
+      for (auto query = wanted.rbegin(); query != wanted.rend() && !all.empty(); ++query) {
+        *query->rows = std::move(all.back());
+        all.pop_back();
+      }
+    }
+    return rehearsed_.size();
   }
 
   void Define(std::string_view text) override {
@@ -61,6 +92,12 @@ class Postgres final : public Connection {
   }
 
  private:
+  struct Wanted {
+    std::string text;
+    PostgresParameters parameters;
+    PostgresRows* rows;  // In `rehearsed_`.
+  };
+
   class Running final : public Statement {
    public:
     Running(Postgres& connection, std::string_view text) : connection_(connection), text_(text) {}
@@ -89,11 +126,8 @@ class Postgres final : public Connection {
    private:
     void Send() {
       if (!text_.starts_with("SELECT")) return connection_.Queue(text_, parameters_);
-      const bool has_end = Contains(text_, " LIMIT ");
-      connection_.Queue(has_end ? text_ : fmt::format("{} LIMIT {}", text_, kMostRowsAtOnce + 1),
-                        parameters_);
-      rows_ = connection_.Await();
-      if (has_end || rows_.size() <= kMostRowsAtOnce) return;
+      rows_ = connection_.FirstRows(text_, parameters_);
+      if (rows_.size() <= kMostRowsAtOnce || HasEnd(text_) || connection_.wanted_) return;
       cursor_ = fmt::format("c{}", ++connection_.last_cursor_);
       connection_.Queue(fmt::format("DECLARE {} NO SCROLL CURSOR FOR {}", cursor_, text_),
                         parameters_, /*recurs=*/false);
@@ -117,8 +151,21 @@ class Postgres final : public Connection {
   };
 
   Statement* Start(std::string_view text) override {
-    if (++statements_ % kStatementsOfPlan == 0) Queue("DISCARD PLANS");
+    if (!wanted_ && ++statements_ % kStatementsOfPlan == 0) Queue("DISCARD PLANS");
     return new Running(*this, text);
+  }
+
+  PostgresRows FirstRows(const std::string& query, const PostgresParameters& parameters) {
+    if (wanted_ || !rehearsed_.empty()) {
+      std::string key = query + '\0' + parameters.Key();
+      if (const auto known = rehearsed_.find(key); known != rehearsed_.end()) return known->second;
+      if (wanted_ && rehearsed_.size() < kMostRehearsed) {
+        wanted_->push_back({query, parameters, &rehearsed_[std::move(key)]});
+      }
+      if (wanted_) return PostgresRows();
+    }
+    Queue(WithEnd(query), parameters);
+    return Await();
   }
 
   std::string_view ColumnsQuery() const override {
@@ -155,12 +202,19 @@ class Postgres final : public Connection {
     if (!HasFailed()) link_->Queue(text, parameters, recurs);
   }
 
+  // Empty after a failure.
+  std::vector<PostgresRows> AwaitAll() {
+    if (HasFailed()) return {};
+    Result<std::vector<PostgresRows>> all = link_->Await();
+    if (all) return std::move(*all);
+    Abort(all.error());
+    return {};
+  }
+
+  // The last command's.
   PostgresRows Await() {
-    if (HasFailed()) return PostgresRows();
-    Result<PostgresRows> rows = link_->Await();
-    if (rows) return std::move(*rows);
-    Abort(rows.error());
-    return PostgresRows();
+    std::vector<PostgresRows> all = AwaitAll();
+    return all.empty() ? PostgresRows() : std::move(all.back());
   }
 
   const PostgresUrl url_;
@@ -169,6 +223,8 @@ class Postgres final : public Connection {
   std::unique_ptr<PostgresLink> link_;  // Null between a failure and the next transaction.
   std::uint64_t last_cursor_ = 0;
   std::uint64_t statements_ = 0;
+  std::unordered_map<std::string, PostgresRows> rehearsed_;  // By text and parameters.
+  std::optional<std::vector<Wanted>> wanted_;                // Present while a rehearsal runs.
 };
 
 }  // namespace

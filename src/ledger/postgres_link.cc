@@ -56,7 +56,18 @@ void PostgresParameters::Add(const Value& value) {
                                              : BigEndian(value.whole);
 }
 
-PostgresRows::PostgresRows(pg_result* result) : result_(result, &PQclear) {}
+std::string PostgresParameters::Key() const {
+  std::string key;
+  for (std::size_t i = 0; i < types_.size(); ++i) {
+    key += static_cast<char>(bytes_[i] ? types_[i] : 1);
+    if (bytes_[i]) key.append(BigEndian(bytes_[i]->size())).append(*bytes_[i]);
+  }
+  return key;
+}
+
+PostgresRows::PostgresRows(pg_result* result) {
+  if (result != nullptr) result_.reset(result, &PQclear);
+}
 
 int PostgresRows::size() const { return PQntuples(result_.get()); }
 
@@ -140,10 +151,10 @@ void PostgresLink::Queue(const std::string& text, const PostgresParameters& para
   is_broken_ |= is_sent == 0;
 }
 
-Result<PostgresRows> PostgresLink::Await() {
+Result<std::vector<PostgresRows>> PostgresLink::Await() {
   const std::vector<std::string> awaited = std::exchange(awaited_, {});
   if (is_broken_ || PQpipelineSync(handle_) == 0) return Break(PQerrorMessage(handle_));
-  PostgresRows rows;
+  std::vector<PostgresRows> rows;
   std::optional<Error> error;
   for (const std::string& plan : awaited) {
     // A null ends each command's results.
@@ -152,7 +163,8 @@ Result<PostgresRows> PostgresLink::Await() {
       if (!next) return Failure(error.value_or(next.error()));
       has_more = *next != nullptr;
       if (!has_more) continue;
-      rows = PostgresRows(*next);
+      const PostgresRows own(*next);
+      if (plan.empty()) rows.push_back(own);
       const ExecStatusType status = PQresultStatus(*next);
       if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK) continue;
       plans_.erase(plan);

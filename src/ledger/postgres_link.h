@@ -20,6 +20,8 @@ namespace xpuview::ledger::sql {
 class PostgresParameters {
  public:
   void Add(const Value& value);
+  // The same for equal values, and for no others.
+  std::string Key() const;
 
  private:
   friend class PostgresLink;
@@ -36,7 +38,7 @@ class PostgresRows {
   Value At(int row, int column, Value::Type type, std::string& room) const;
 
  private:
-  std::unique_ptr<pg_result, void (*)(pg_result*)> result_;
+  std::shared_ptr<pg_result> result_;
 };
 
 // Not thread-safe.
@@ -58,8 +60,8 @@ class PostgresLink {
   void Queue(const std::string& text, const PostgresParameters& parameters = {},
              bool recurs = true);
   std::size_t queued() const { return awaited_.size(); }
-  // Runs what is queued. The rows are the last command's, and the error the first.
-  Result<PostgresRows> Await();
+  // Runs what is queued, and gives each command's rows, or the first error.
+  Result<std::vector<PostgresRows>> Await();
 
  private:
   PostgresLink(pg_conn* handle, std::string name, Patience patience)

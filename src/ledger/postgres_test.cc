@@ -1,12 +1,15 @@
 // What only PostgreSQL has. tests/lab/postgres.py gives these, and all of the ledger's tests, one.
 #include <rapidcheck/gtest.h>
 
+#include <set>
 #include <thread>
 
 #include "ledger/lease.h"
 #include "ledger/migrate.h"
 #include "ledger/outbox.h"
+#include "ledger/postgres_link.h"
 #include "ledger/postgres_text.h"
+#include "ledger/rehearsal.h"
 #include "ledger/test_ledger.h"
 
 namespace xpuview::ledger {
@@ -134,6 +137,106 @@ TEST_F(OnPostgres, ServersThatStartTogetherEachGetTheirCluster) {
   Must(ledger().store().Read([](sql::Connection& db) {
     EXPECT_EQ(db.Number("SELECT COUNT(DISTINCT last_id) FROM clusters"), 4);
   }));
+}
+
+// The rows of `observed` are a chain: each one's `since` is the `until` of the next.
+class Rehearsal : public OnPostgres {
+ protected:
+  void Chain(std::int64_t rows) {
+    Run(fmt::format("INSERT INTO observed SELECT 0, i, i + 1 FROM generate_series(1, {}) AS i",
+                    rows));
+  }
+  static std::optional<std::int64_t> After(sql::Connection& db, std::optional<std::int64_t> link) {
+    return db.Number("SELECT since FROM observed WHERE cluster = 0 AND until = $1", link);
+  }
+  // It differs each time that the database is asked.
+  static std::optional<std::int64_t> Noise(sql::Connection& db, std::int64_t subject) {
+    return db.Number("SELECT (random() * 1e15)::bigint + $1", subject);
+  }
+};
+
+TEST_F(Rehearsal, ItsRowsServeUntilTheNextOrTheEndOfTheTransaction) {
+  std::optional<std::int64_t> heard;
+  Must(ledger().store().Read([&](sql::Connection& db) {
+    EXPECT_EQ(db.Rehearse([&] { heard = Noise(db, 1); }), 1);
+    ASSERT_TRUE(heard.has_value());
+    EXPECT_EQ(Noise(db, 1), heard);
+    EXPECT_NE(Noise(db, 2), Noise(db, 2));
+    db.Rehearse([&] { heard = Noise(db, 2); });
+    EXPECT_NE(Noise(db, 1), Noise(db, 1));
+  }));
+  Must(ledger().store().Read([&](sql::Connection& db) { EXPECT_NE(Noise(db, 2), heard); }));
+  Must(ledger().store().Write([&](sql::Connection& db) {
+    db.Rehearse([&] { Noise(db, 1); });
+    EXPECT_NE(Noise(db, 1), Noise(db, 1));
+  }));
+}
+
+TEST_F(Rehearsal, ChangesNoAnswerHoweverManyOrDeepItsQueries) {
+  Chain(6000);
+  for (const std::int64_t depth : {1, 3, 40}) {
+    std::vector<std::int64_t> starts;
+    for (std::int64_t start = 1; start < 5900; start += 41) starts.push_back(start);
+    std::size_t answers = 0;
+    Must(ledger().store().Read([&](sql::Connection& db) {
+      const auto follow = [&](std::int64_t start) {
+        std::optional<std::int64_t> link = start;
+        for (std::int64_t i = 0; i < depth; ++i) link = After(db, link);
+        if (!link) db.AbortAsDamaged();
+        return link;
+      };
+      ReadEach(db, starts, follow, [&](std::int64_t start, std::optional<std::int64_t> end) {
+        answers += end == start + depth ? 1 : 0;
+      });
+    }));
+    EXPECT_EQ(answers, starts.size());
+  }
+  Must(ledger().store().Read([&](sql::Connection& db) {
+    const auto all = [&] {
+      std::int64_t sum = 0;
+      for (std::int64_t link = 1; link <= 3000; ++link) sum += After(db, link).value_or(0) - link;
+      return sum;
+    };
+    EXPECT_EQ(db.Rehearse([&] { all(); }), sql::kMostRehearsed);
+    EXPECT_EQ(all(), 3000);
+  }));
+}
+
+TEST_F(Rehearsal, ALongAnswerIsStillWholeAndAFailureIsTold) {
+  Chain(3000);
+  Must(ledger().store().Read([&](sql::Connection& db) {
+    const auto count = [&] {
+      std::int64_t rows = 0;
+      for (sql::Rows all = db.Query("SELECT since FROM observed"); all.Next();) ++rows;
+      return rows;
+    };
+    db.Rehearse([&] { count(); });
+    EXPECT_EQ(count(), 3000);
+  }));
+  EXPECT_FALSE(ledger().store().Read(
+      [](sql::Connection& db) { db.Rehearse([&] { db.Number("SELECT 1 FROM absent"); }); }));
+}
+
+TEST(PostgresParameters, DifferInTheirKeyIfInAnything) {
+  using Type = sql::Value::Type;
+  const auto text = [](std::string_view bytes) {
+    return sql::Value{Type::kText, false, 0, 0, bytes};
+  };
+  const std::vector<std::vector<sql::Value>> lists = {{},
+                                                      {{Type::kText}},
+                                                      {text("")},
+                                                      {{Type::kWhole, false}},
+                                                      {{Type::kReal, false}},
+                                                      {text("ab")},
+                                                      {text("a"), text("b")},
+                                                      {text("ab"), text("")}};
+  std::set<std::string> keys;
+  for (const std::vector<sql::Value>& values : lists) {
+    sql::PostgresParameters parameters;
+    for (const sql::Value& value : values) parameters.Add(value);
+    keys.insert(parameters.Key());
+  }
+  EXPECT_EQ(keys.size(), lists.size());
 }
 
 TEST_F(LedgerTest, AQueryGivesAllItsRowsAlsoWithinAnother) {

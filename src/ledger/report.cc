@@ -9,6 +9,7 @@
 #include "ledger/holdings.h"
 #include "ledger/memberships.h"
 #include "ledger/record.h"
+#include "ledger/rehearsal.h"
 #include "ledger/tags.h"
 
 namespace xpuview::ledger {
@@ -99,12 +100,16 @@ class Reporter {
     }
   }
 
-  // A node that changes its group is gone through once for each, so no charge needs a look-up.
-  void AddNode(const NodeName& node, Capacity& all) {
-    if (!needs_groups_) return AddStay(node, {window_}, all);
-    for (const Stay& stay : StaysOf(scope_, node.name, window_)) {
-      if (stay.group.empty() || Admits(question_.groups, stay.group)) AddStay(node, stay, all);
-    }
+  Capacity AddNodes() {
+    Capacity all;
+    ForEachRehearsed(
+        scope_.db, NodesNamed(scope_, question_.nodes),
+        [&](const NodeName& node) { Rehearse(node); },
+        [&](const NodeName& node) {
+          for (const Stay& stay : StaysToAdd(node)) AddStay(node, stay, all);
+          return true;
+        });
+    return all;
   }
 
   const std::string& cluster() const { return cluster_; }
@@ -120,6 +125,29 @@ class Reporter {
     Owner owner;
     Tags tags;
   };
+
+  // A node that changes its group is gone through once for each, so no charge needs a look-up.
+  std::vector<Stay> StaysToAdd(const NodeName& node) const {
+    if (!needs_groups_) return {{window_}};
+    return PossibleStays(scope_, node.name, window_, question_.groups);
+  }
+
+  void Rehearse(const NodeName& node) {
+    for (const Stay& stay : StaysToAdd(node)) {
+      ForEachCharge(scope_, node.id, stay.period, [&](const Charge& charge) {
+        if (!models_.contains(charge.model) || !Shows(charge.namespace_name)) return true;
+        const auto kept = kept_tags_.find(charge.tags);
+        if (needs_job_ || (kept != kept_tags_.end() && !kept->second)) {
+          BackgroundOf(charge.pod).Next();
+        } else if (needs_tags_ && kept == kept_tags_.end()) {
+          TagsById(scope_, charge.tags);
+        }
+        UseOf(charge, charge.period.Within(stay.period));
+        return true;
+      });
+      sweep_.Rehearse(node, stay.period);
+    }
+  }
 
   void AddStay(const NodeName& node, const Stay& stay, Capacity& all) {
     stay_ = stay;
@@ -144,12 +172,16 @@ class Reporter {
                Admits(question_.namespaces, namespace_name) && question_.sight(namespace_name);
   }
 
-  void LoadBackground(Id pod) {
-    Background& b = background_;
-    sql::Rows rows = scope_.db.Query(
+  sql::Rows BackgroundOf(Id pod) const {
+    return scope_.db.Query(
         "SELECT job, api_version, kind, jobs.name, jobs.uid, queue, pods.labels, jobs.labels "
         "FROM pods JOIN jobs ON jobs.id = job WHERE pods.id = $1",
         pod);
+  }
+
+  void LoadBackground(Id pod) {
+    Background& b = background_;
+    sql::Rows rows = BackgroundOf(pod);
     const auto read = [&](auto&... labels) {
       return rows.Next(b.job, b.owner.api_version, b.owner.kind, b.owner.name, b.owner.uid,
                        b.tags.queue, labels...);
@@ -266,11 +298,15 @@ class Reporter {
     }
   }
 
+  Use UseOf(const Charge& charge, Period period) const {
+    if (charge.measured_seconds == 0.0) return {};
+    return charge.measured_seconds && period == charge.period
+               ? Use{*charge.measured_seconds, charge.busy_seconds}
+               : Meter::Of(scope_, charge.pod).Within(scope_, period);
+  }
+
   void AddUse(ReportRow& row, const Charge& charge, Period period) const {
-    if (charge.measured_seconds == 0.0) return;
-    const Use use = charge.measured_seconds && period == charge.period
-                        ? Use{*charge.measured_seconds, charge.busy_seconds}
-                        : Meter::Of(scope_, charge.pod).Within(scope_, period);
+    const Use use = UseOf(charge, period);
     if (use.measured <= 0) return;
     row.measured_hours += *charge.share * use.measured;
     AddIfKnown(row.busy_hours, *charge.share * use.busy);
@@ -323,8 +359,7 @@ Report CompileReport(const Scope& scope, const ReportQuestion& question) {
   Sums sums;
   for (const Scope& each : scopes) {
     Reporter reporter(each, question, window, sums);
-    Capacity capacity;
-    for (const NodeName& node : NodesNamed(each, question.nodes)) reporter.AddNode(node, capacity);
+    const Capacity capacity = reporter.AddNodes();
     AddCapacity(report.capacity, capacity);
     report.unobserved_hours[reporter.cluster()] = capacity.unobserved;
   }

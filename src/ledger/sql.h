@@ -11,6 +11,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "base/function_ref.h"
 #include "base/result.h"
 #include "base/string_map.h"
 
@@ -135,6 +136,9 @@ struct Table {
   std::vector<Column> columns;
 };
 
+// Queries whose rows are kept at one time. Any others cost their round trip.
+inline constexpr std::size_t kMostRehearsed = 2048;
+
 // Not thread-safe. After a statement has failed, the rest of its transaction does nothing and finds
 // no rows, and End reports the failure. So only End needs checking.
 class Connection {
@@ -169,6 +173,12 @@ class Connection {
     Query(text, values...).Next(number);
     return number;
   }
+
+  // Where a query is a round trip, runs `reading` a few times, only to learn which queries it
+  // makes, and sends those together. Their rows then serve until the next rehearsal, or the
+  // transaction's end. In `reading`, a query finds no rows until they have come, so it must change
+  // nothing. Returns how many queries are kept.
+  virtual std::size_t Rehearse(FunctionRef<void()> /*reading*/) { return 0; }
 
   // Runs one statement of a migration.
   virtual void Define(std::string_view text) = 0;
