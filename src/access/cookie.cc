@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "access/token.h"
+#include "base/hex.h"
 #include "base/text.h"
 
 namespace xpuview::access {
@@ -57,11 +58,7 @@ bool Cipher(bool seals, std::string key, std::string& text, std::string& tag) {
 // After the key, so that the consoles of several servers on one host keep apart.
 std::string CookieStem(std::string_view key) {
   constexpr std::size_t kMarkBytes = 4;
-  std::string stem = "xpuview-";
-  for (const unsigned char byte : Digest(key).substr(0, kMarkBytes)) {
-    stem += fmt::format("{:02x}", byte);
-  }
-  return stem + '-';
+  return "xpuview-" + Hex(Digest(key).substr(0, kMarkBytes)) + '-';
 }
 
 std::string_view CookieOf(const http::Request& request, const std::string& name) {

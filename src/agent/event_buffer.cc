@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <chrono>
-#include <random>
 
+#include "base/hex.h"
 #include "base/text.h"
 #include "driver/kernel_log.h"
 #include "wire/codec.h"
@@ -64,10 +64,7 @@ struct EventBuffer::Line {
   }
 };
 
-std::string RandomName() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}", random(), random());
-}
+std::string RandomName() { return RandomHex(16); }
 
 bool IsSameFault(const FaultSign& a, const FaultSign& b) {
   const bool both_named = !a.uuid.empty() && !b.uuid.empty();

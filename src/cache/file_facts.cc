@@ -12,6 +12,7 @@
 #include <cerrno>
 #include <span>
 
+#include "base/hex.h"
 #include "host/mount_table.h"
 
 namespace xpuview::cache {
@@ -122,11 +123,7 @@ std::string IdentityOf(int folder, const char* name, const FileFacts& facts) {
   handle->handle_bytes = MAX_HANDLE_SZ;
   int mount = 0;
   if (name_to_handle_at(folder, name, handle, &mount, 0) != 0) return identity;
-  for (const unsigned char byte :
-       std::span(space).subspan(sizeof(file_handle), handle->handle_bytes)) {
-    identity += fmt::format("{:02x}", byte);
-  }
-  return identity;
+  return identity + Hex(std::span(space).subspan(sizeof(file_handle), handle->handle_bytes));
 }
 
 std::int64_t SharedBytes(int folder, const char* name) {

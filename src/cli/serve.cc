@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "access/token.h"
+#include "base/hex.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/end_signals.h"
@@ -38,11 +39,7 @@ Result<std::string> FingerprintOf(const kube::Connection& connection) {
     ASSIGN_OR_RETURN(identity, kube::ReadTextFile(authority.path));
   }
   std::erase_if(identity, [](char c) { return c == '\r' || c == '\n' || c == ' '; });
-  std::string hex;
-  for (const unsigned char byte : access::Digest(identity).substr(0, 4)) {
-    hex += fmt::format("{:02x}", byte);
-  }
-  return hex;
+  return Hex(access::Digest(identity).substr(0, 4));
 }
 
 // One for each cluster, so that two are never mixed up.

@@ -12,7 +12,6 @@
 
 #include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <cstring>
 #include <list>
 #include <mutex>
@@ -21,6 +20,7 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "http/mailbox.h"
+#include "http/sigpipe.h"
 #include "http/tls.h"
 
 namespace xpuview::http {
@@ -96,10 +96,7 @@ struct Forwarder::Parts {
 };
 
 void Forwarder::Parts::Run() {
-  sigset_t blocked;
-  sigemptyset(&blocked);
-  sigaddset(&blocked, SIGPIPE);
-  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+  BlockSigpipe();
   const auto on_bell = [](int, short, void* self) { static_cast<Parts*>(self)->OnBell(); };
   const auto on_sweep = [](int, short, void* self) { static_cast<Parts*>(self)->Sweep(); };
   const Owned<event> bell(

@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
@@ -20,6 +19,7 @@
 #include "http/listener.h"
 #include "http/mailbox.h"
 #include "http/roster.h"
+#include "http/sigpipe.h"
 #include "http/tls.h"
 
 namespace xpuview::http {
@@ -121,10 +121,7 @@ Status Server::Parts::Open(Descriptor socket) {
 }
 
 void Server::Parts::Run() {
-  sigset_t blocked;
-  sigemptyset(&blocked);
-  sigaddset(&blocked, SIGPIPE);
-  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+  BlockSigpipe();
   mailbox->Claim();
   event_base_dispatch(base.get());
   Close();

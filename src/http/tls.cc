@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/hex.h"
 #include "base/log.h"
 
 namespace xpuview::http {
@@ -49,9 +50,7 @@ std::string DigestOf(const x509_st* certificate) {
   std::array<unsigned char, EVP_MAX_MD_SIZE> bytes{};
   unsigned size = 0;
   X509_digest(certificate, EVP_sha256(), bytes.data(), &size);
-  std::string digest;
-  for (unsigned i = 0; i < size; ++i) digest += fmt::format("{:02x}", bytes[i]);
-  return digest;
+  return Hex(std::span(bytes).first(size));
 }
 
 Certificate::Certificate(std::string certificate_file, std::string key_file)

@@ -1,6 +1,6 @@
 xpuview_layer(ledger
-  SOURCES capacity.cc catalog.cc clusters.cc deletions.cc facts.cc fault_jobs.cc faults.cc files.cc
-          find.cc holdings.cc inventory.cc job_book.cc job_ranker.cc lease.cc ledger.cc levels.cc
+  SOURCES capacity.cc catalog.cc clusters.cc deletions.cc digest.cc facts.cc fault_jobs.cc faults.cc
+          files.cc find.cc holdings.cc inventory.cc job_book.cc job_ranker.cc lease.cc ledger.cc levels.cc
           location.cc long_keys.cc lookup.cc memberships.cc meter.cc migrate.cc node_cards.cc
           nodes.cc opening.cc outbox.cc postgres.cc postgres_link.cc postgres_text.cc prune.cc
           record.cc report.cc requests.cc rows.cc schema.cc search.cc searcher.cc shares.cc sql.cc

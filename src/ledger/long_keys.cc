@@ -1,6 +1,6 @@
 #include "ledger/long_keys.h"
 
-#include "ledger/outbox.h"
+#include "ledger/digest.h"
 
 namespace xpuview::ledger {
 namespace {

@@ -1,9 +1,8 @@
 #include "ledger/outbox.h"
 
-#include <openssl/evp.h>
-
-#include <array>
 #include <map>
+
+#include "ledger/digest.h"
 
 namespace xpuview::ledger {
 namespace {
@@ -28,14 +27,6 @@ void Enqueue(Writing& writing, std::string_view subject, const Delivery& deliver
 }
 
 }  // namespace
-
-std::string HexDigestOf(std::string_view text) {
-  std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
-  EVP_Digest(text.data(), text.size(), digest.data(), nullptr, EVP_sha256(), nullptr);
-  std::string hex;
-  for (std::size_t i = 0; i < 16; ++i) hex += fmt::format("{:02x}", digest[i]);
-  return hex;
-}
 
 void Announce(Writing& writing, const Event& event, FunctionRef<JobStatus()> status) {
   const LedgerOptions& options = writing.options;

@@ -6,9 +6,6 @@
 
 namespace xpuview::ledger {
 
-// The first 128 bits of its SHA-256.
-std::string HexDigestOf(std::string_view text);
-
 // That a job or a request has started or ended.
 struct Event {
   std::string subject;  // Its events reach each URL in order.

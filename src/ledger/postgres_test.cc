@@ -4,9 +4,9 @@
 #include <set>
 #include <thread>
 
+#include "ledger/digest.h"
 #include "ledger/lease.h"
 #include "ledger/migrate.h"
-#include "ledger/outbox.h"
 #include "ledger/postgres_link.h"
 #include "ledger/postgres_text.h"
 #include "ledger/rehearsal.h"

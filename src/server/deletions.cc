@@ -1,8 +1,8 @@
 #include "server/deletions.h"
 
 #include <algorithm>
-#include <random>
 
+#include "base/hex.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "kube/api/wanted.h"
@@ -26,11 +26,6 @@ Status RequireAgent(const std::string& node, const Services& services) {
   if (host->allows_delete) return {};
   return FailAs(ErrorKind::kForbidden,
                 "deletion is off on node {}: its agent was not started with --allow-delete", node);
-}
-
-std::string NewOrderId() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}", random(), random());
 }
 
 void AddUntold(const std::vector<std::string>& names, std::string_view outcome,
@@ -59,7 +54,7 @@ void Audit(const std::string& node, const DeletionResult& result, Services& serv
 
 Result<DeletionResult> CarryOut(const std::string& node, DeletionOrder order, Call& call,
                                 Services& services) {
-  order.id = NewOrderId();
+  order.id = RandomHex(16);
   order.by = call.caller->name();
   const auto log = [&](std::string_view message, std::string_view detail) {
     if (order.dry_run) return;

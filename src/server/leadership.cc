@@ -1,20 +1,15 @@
 #include "server/leadership.h"
 
 #include <algorithm>
-#include <random>
 
 #include "access/token.h"
+#include "base/hex.h"
 #include "base/log.h"
 #include "http/own_address.h"
 #include "net/url.h"
 
 namespace xpuview::server {
 namespace {
-
-std::string NewSecret() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
-}
 
 Result<std::string> OwnUrl(const http::Server& http, const settings::ServerSettings& settings) {
   const bool is_given = !settings.advertise.empty();
@@ -39,7 +34,7 @@ Result<std::unique_ptr<Leadership>> Leadership::Start(ledger::Store& store,
   if (!store.url()) return leadership;
   leadership->term_ = 0;
   ASSIGN_OR_RETURN(leadership->own_.url, OwnUrl(http, settings));
-  leadership->own_.secret = NewSecret();
+  leadership->own_.secret = RandomHex(32);
   leadership->NoteSight(sees_cluster);
   ASSIGN_OR_RETURN(leadership->lease_,
                    ledger::Lease::Open(store, settings.cluster, settings.lease_for));

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <map>
-#include <random>
 
+#include "base/hex.h"
 #include "base/text.h"
 
 namespace xpuview::server {
@@ -34,8 +34,7 @@ std::string Pages::TokenOf(const Place& place, std::string_view question) {
 }
 
 std::string Pages::Pin(state::Cluster cluster, const std::string& caller) {
-  std::random_device random;
-  std::string pin = fmt::format("{:08x}{:08x}", random(), random());
+  std::string pin = RandomHex(16);
   const std::lock_guard lock(mutex_);
   entries_.push_back({pin, caller, std::move(cluster), Uptime() + kKeptFor});
   if (entries_.size() <= kMostKept) return pin;
