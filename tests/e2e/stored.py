@@ -6,6 +6,8 @@ import sqlite3
 from harness import ROOT
 
 STORED = sorted((ROOT / "tests/formats").glob("ledger-*"))
+# Each has the rows of the file of its version, and a lease.
+STORED_IN_POSTGRES = sorted((ROOT / "tests/formats").glob("postgres-*"))
 
 
 def restore(folder, path):

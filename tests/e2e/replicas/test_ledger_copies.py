@@ -13,7 +13,7 @@ from lives import FOR_EVER, report_requests
 from objects import node, pod
 from postgres import PASSWORD, USER
 from served import Served
-from stored import STORED, restore
+from stored import STORED, STORED_IN_POSTGRES, restore
 
 pytestmark = pytest.mark.of_file
 
@@ -42,6 +42,24 @@ def test_each_released_version_moves_into_one_database_and_answers_as_it_did(xpu
         flags = ("--db", ledger_url, "--cluster-name", folder.name)
         for words, stored in json.loads((folder / "answers.json").read_text()).items():
             assert covers(xpuview.json(words, *flags), without_ids(stored)), (folder.name, words)
+
+
+@pytest.mark.parametrize("folder", STORED_IN_POSTGRES, ids=lambda path: path.name)
+def test_each_version_released_on_postgresql_is_read_and_taken_up(
+    xpuview, postgres, ledger_url, folder
+):
+    schema = ledger_url.split("=")[1]
+    start = f"SET ROLE {USER}; CREATE SCHEMA {schema}; SET search_path = {schema};"
+    postgres.sql(start + (folder / "ledger.sql").read_text())
+    same_rows = folder.with_name(folder.name.replace("postgres", "ledger"))
+    answers = json.loads((same_rows / "answers.json").read_text())
+    for words, stored in answers.items():
+        assert covers(xpuview.json(words, "--db", ledger_url), stored), words
+    flags = ("--db", ledger_url, "-f", same_rows / "nodes.json")
+    with Served(xpuview, *flags, settings=FOR_EVER) as server:
+        assert server.logged("leading")["term"] == "2"
+        for words, stored in answers.items():
+            assert covers(server.client.json(words), stored), words
 
 
 def test_a_ledger_comes_back_from_postgresql_row_for_row(xpuview, ledger_url):
