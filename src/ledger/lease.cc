@@ -27,14 +27,16 @@ struct Lease::Row {
   bool is_of_this_database = false;  // The term began after the database's start.
 };
 
-Lease::Lease(Store& store, Time length)
+Lease::Lease(Store& store, Time length, std::string secret)
     : store_(store),
       length_(length * 1000),
+      secret_(std::move(secret)),
       db_(sql::OpenPostgres(*store.url(), sql::Access::kWrite,
                             std::max(length_, kShortestPatience))) {}
 
-Result<std::unique_ptr<Lease>> Lease::Open(Store& store, const std::string& cluster, Time length) {
-  std::unique_ptr<Lease> lease(new Lease(store, length));
+Result<std::unique_ptr<Lease>> Lease::Open(Store& store, const std::string& cluster, Time length,
+                                           std::string secret) {
+  std::unique_ptr<Lease> lease(new Lease(store, length, std::move(secret)));
   RETURN_IF_ERROR(store.Write([&](sql::Connection& db) {
     db.LockSchema();
     db.Define(
@@ -60,7 +62,7 @@ Lease::~Lease() {
   if (!is_in_touch_) return;
   db_->Begin();
   if (leads_) {
-    Release(term_);
+    Release(secret_);
   } else if (is_heir_) {
     // Any other heir says so again at its next look.
     db_->Run("UPDATE leaders SET followed = 'epoch' WHERE cluster = $1", cluster_);
@@ -74,8 +76,8 @@ void Lease::Guard(sql::Connection& db) const {
   std::int64_t version = 0;
   db.Query(
         "SELECT term, (SELECT MAX(version) FROM migrations) FROM leaders WHERE cluster = $1 AND "
-        "database_start = pg_postmaster_start_time()",
-        cluster_)
+        "secret = $2 AND database_start = pg_postmaster_start_time()",
+        cluster_, secret_)
       .Next(term, version);
   if (term == 0 || term != term_) {
     db.Abort({ErrorKind::kNotReady, "this replica does not lead just now, so it cannot write"});
@@ -121,8 +123,9 @@ bool Lease::MayTake(const Row& row, std::optional<Milliseconds> seen_for) const 
          (seen_for >= long_blind && std::min(row.blind_for, row.database_up_for) >= long_blind);
 }
 
-Result<Lease::Standing> Lease::Tend(const ReplicaAddress& own,
+Result<Lease::Standing> Lease::Tend(const std::string& url, const std::string& certificate_digest,
                                     std::optional<Milliseconds> seen_for) {
+  const ReplicaAddress own{url, secret_, certificate_digest};
   const Milliseconds start = Uptime();
   if (seen_for && !first_sight_) first_sight_ = start - *seen_for;
   db_->Begin();
@@ -144,7 +147,7 @@ Result<Lease::Standing> Lease::Tend(const ReplicaAddress& own,
     standing = {std::max(standing.term, term_.load()) + 1, /*is_mine=*/true};
     Take(own, standing.term);
   } else if (is_of_our_last_run) {
-    Release(standing.term);
+    Release(standing.leader.secret);
     standing.leader = {};
   } else if (is_heir_) {
     db_->Run("UPDATE leaders SET followed = clock_timestamp() WHERE cluster = $1", cluster_);
@@ -159,11 +162,11 @@ Result<Lease::Standing> Lease::Tend(const ReplicaAddress& own,
   return standing;
 }
 
-void Lease::Release(std::int64_t term) {
+void Lease::Release(const std::string& secret) {
   db_->Run(
       "UPDATE leaders SET url = '', secret = '', renewed = clock_timestamp() - $3 * INTERVAL "
-      "'1 millisecond' WHERE cluster = $1 AND term = $2",
-      cluster_, term, length_);
+      "'1 millisecond' WHERE cluster = $1 AND secret = $2",
+      cluster_, secret, length_);
 }
 
 void Lease::Take(const ReplicaAddress& own, std::int64_t term) {

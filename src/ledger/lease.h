@@ -30,8 +30,9 @@ class Lease {
   };
 
   // The store is PostgreSQL, has the cluster, and must outlive it. From now on the store writes
-  // only while this holds the lease, and the ledger's version is known.
-  static Result<std::unique_ptr<Lease>> Open(Store& store, const std::string& cluster, Time length);
+  // only while this holds the lease, and the ledger's version is known. No other has the `secret`.
+  static Result<std::unique_ptr<Lease>> Open(Store& store, const std::string& cluster, Time length,
+                                             std::string secret);
   // Gives the lease up.
   ~Lease();
 
@@ -41,20 +42,23 @@ class Lease {
   // has the changes of the gap. `seen_for` is absent while it does not see the cluster.
   //
   // A new term also begins when the database has started anew, as it may have lost the last writes.
-  Result<Standing> Tend(const ReplicaAddress& own, std::optional<Milliseconds> seen_for);
+  Result<Standing> Tend(const std::string& url, const std::string& certificate_digest,
+                        std::optional<Milliseconds> seen_for);
 
  private:
-  Lease(Store& store, Time length);
+  Lease(Store& store, Time length, std::string secret);
   struct Row;
   Row Read();
   bool HasOtherHeir(const Row& row) const;
   bool MayTake(const Row& row, std::optional<Milliseconds> seen_for) const;
-  void Release(std::int64_t term);
+  void Release(const std::string& secret);
   void Guard(sql::Connection& db) const;
   void Take(const ReplicaAddress& own, std::int64_t term);
 
   Store& store_;
   const Milliseconds length_;
+  // A term alone does not tell leaders apart: a standby that has missed one gives it out again.
+  const std::string secret_;
   const std::unique_ptr<sql::Connection> db_;  // Its own, so that a long write delays no renewal.
   std::int64_t cluster_ = 0;
   std::atomic<std::int64_t> term_ = 0;  // The last that was ours.

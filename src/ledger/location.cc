@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "base/text.h"
+#include "ledger/files.h"
 
 namespace xpuview::ledger {
 namespace {
@@ -45,10 +46,19 @@ Result<std::map<std::string, std::string>> PartsOf(const std::string& url) {
   return parts;
 }
 
+// Such as `user:password@host/database`, whose password must not be printed as a file's name.
+bool HasLogin(std::string_view location) {
+  const std::size_t colon = location.find(':');
+  if (colon == std::string_view::npos || !Contains(location.substr(colon), "@")) return false;
+  return (colon < location.find('/') || location.starts_with("postgres") ||
+          location.starts_with("//")) &&
+         !FileExists(std::string(location));
+}
+
 }  // namespace
 
 bool IsUrl(std::string_view location) {
-  return Contains(location, "://") || Contains(location, "password=") ||
+  return HasLogin(location) || Contains(location, "://") || Contains(location, "password=") ||
          location.starts_with("host=") || location.starts_with("postgres:") ||
          location.starts_with("postgresql:");
 }

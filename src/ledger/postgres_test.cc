@@ -6,6 +6,7 @@
 
 #include "ledger/digest.h"
 #include "ledger/lease.h"
+#include "ledger/long_keys.h"
 #include "ledger/migrate.h"
 #include "ledger/postgres_link.h"
 #include "ledger/postgres_text.h"
@@ -27,11 +28,24 @@ TEST(StoredText, IsTheSameForUsualText) {
   EXPECT_EQ(sql::ToStoredText("é/训练 🙂"), "é/训练 🙂");
 }
 
+TEST(StoredText, HasTheFormsThatWereReleased) {
+  EXPECT_EQ(sql::ToStoredText(std::string("\0\xff", 2)), "\U0010FE00\U0010FEFF");
+  Batch batch{.gone_nodes = {std::string(640, 'x'), std::string(641, 'x')}};
+  ShortenKeys(batch);
+  EXPECT_EQ(batch.gone_nodes[0], std::string(640, 'x'));
+  EXPECT_EQ(batch.gone_nodes[1], std::string(600, 'x') + "~176788fabc4f5f5a423c1eb39e9d4632");
+}
+
 TEST(LedgersName, NeverHasThePassword) {
   EXPECT_EQ(NameOf("postgresql://ada:hunter2@db:5433/gpus?schema=east&sslmode=require\n"),
             "postgres://db:5433/gpus?schema=east");
   EXPECT_EQ(NameOf("postgres://db/gpus?password=hunter2"), "postgres://db/gpus");
   EXPECT_EQ(NameOf("some/file.db"), "some/file.db");
+  for (const char* mistyped : {"postgres//ada:hunter2@db/gpus", "ada:hunter2@db:5432/gpus",
+                               "postgresql/ada:hunter2@db", "//ada:hunter2@db/gpus"}) {
+    EXPECT_EQ(NameOf(mistyped), "at that URL");
+  }
+  EXPECT_EQ(NameOf("copies/10:00@east.db"), "copies/10:00@east.db");
   for (const std::string password :
        {"a@hunter2", "a/hunter2", "hunter2/a", "hunter2%zz", "a?hunter2=b", "a/b?hunter2=c",
         "a/?schema=hunter2", "hunter2 a"}) {
@@ -51,19 +65,18 @@ class OnPostgres : public LedgerTest {
   }
 
   struct Replica : TestLedger {
-    Replica(const std::string& location, const std::string& name)
-        : address{name, name + "-secret"} {
+    Replica(const std::string& location, const std::string& name) : url(name) {
       options.path = location;
-      lease = Must(Lease::Open(ledger().store(), options.cluster, /*length=*/60));
+      lease = Must(Lease::Open(ledger().store(), options.cluster, /*length=*/60, name + "-secret"));
     }
     bool Leads(std::optional<Milliseconds> seen_for = 0) const {
-      return Must(lease->Tend(address, seen_for)).is_mine;
+      return Must(lease->Tend(url, "", seen_for)).is_mine;
     }
     bool Writes(const std::string& pod) {
       return ledger().Record({.pods = {Running(pod, 0)}}).has_value();
     }
 
-    ReplicaAddress address;
+    std::string url;
     std::unique_ptr<Lease> lease;
   };
 
@@ -95,6 +108,19 @@ TEST_F(OnPostgres, OnlyTheLeaderWritesAndADeposedOneNoLonger) {
             "uid-auid-d");
   second.lease.reset();
   EXPECT_TRUE(first.Leads());
+}
+
+TEST_F(OnPostgres, ATermThatIsGivenOutTwiceLetsOnlyItsLastHolderWrite) {
+  Replica first(options.path, "first");
+  Replica second(options.path, "second");
+  ASSERT_TRUE(first.Leads());
+  // As a standby that has missed it.
+  Run("UPDATE leaders SET term = 0, secret = ''");
+  LetLeaseRunOutFor(1);
+  ASSERT_TRUE(second.Leads());
+  EXPECT_FALSE(first.Writes("a"));
+  first.lease.reset();
+  EXPECT_TRUE(second.Writes("b"));
 }
 
 TEST_F(OnPostgres, AWriteThatIsUnderWayWhenItsLeaderIsDeposedIsUndone) {

@@ -36,8 +36,9 @@ Result<std::unique_ptr<Leadership>> Leadership::Start(ledger::Store& store,
   ASSIGN_OR_RETURN(leadership->own_.url, OwnUrl(http, settings));
   leadership->own_.secret = RandomHex(32);
   leadership->NoteSight(sees_cluster);
-  ASSIGN_OR_RETURN(leadership->lease_,
-                   ledger::Lease::Open(store, settings.cluster, settings.lease_for));
+  ASSIGN_OR_RETURN(
+      leadership->lease_,
+      ledger::Lease::Open(store, settings.cluster, settings.lease_for, leadership->own_.secret));
   RETURN_IF_ERROR(leadership->Tend());
   leadership->thread_ = std::thread([&own = *leadership] {
     constexpr Milliseconds kLongestRest = 1000;
@@ -59,7 +60,7 @@ Status Leadership::Tend() {
   const auto seen_for = seen_since_ ? std::optional(Uptime() - *seen_since_) : std::nullopt;
   lock.unlock();
   const Result<ledger::Lease::Standing> standing =
-      lease_->Tend({own_.url, own_.secret, http_.certificate_digest()}, seen_for);
+      lease_->Tend(own_.url, http_.certificate_digest(), seen_for);
   lock.lock();
   if (!standing) {
     if (!failure_) {
