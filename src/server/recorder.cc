@@ -30,6 +30,11 @@ std::function<bool(const ledger::JobFact&)> WebhookTest(const settings::WebhookS
   };
 }
 
+void LogLoss() {
+  Log(Level::kError,
+      "too many changes waited for the ledger, so pods that came and went meanwhile are lost");
+}
+
 Warning Unwritten(Time since, std::string_view cause) {
   return {"unavailable", std::string(command::kLedgerSource), "",
           fmt::format("the ledger has not been written since {}: {}", FormatTime(since), cause)};
@@ -60,28 +65,39 @@ Recorder::~Recorder() {
 
 void Recorder::Run() {
   constexpr Milliseconds kTick = 200;
+  // For a database that has just come back: a new term, and TakeOver's wait.
+  constexpr Milliseconds kLastChance = 5000;
   ShowMissing();
-  for (bool is_last = false; !is_last;) {
-    is_last = stop_.requested();
-    std::optional<view::Chronicler::News> news = subscription_->Await(is_last ? 0 : kTick);
-    if (!news) continue;
-    if (mirror_ != nullptr) backlog_.Note(*news);
-    if (const std::int64_t term = leadership_.term(); std::exchange(term_, term) != term) {
-      chronicler_.reset();
-    }
-    if (term_ != 0 && !chronicler_) TakeOver(*news);
-    if (!chronicler_) {
-      Follow(*news);
-    } else if (!Tell(std::move(*news))) {
-      chronicler_.reset();
-      if (stop_.requested()) return;
-    } else if (!is_last) {
-      PruneIfDue();
-    }
+  while (!stop_.requested()) {
+    if (Step(kTick)) PruneIfDue();
+  }
+  const Milliseconds deadline = Uptime() + kLastChance;
+  for (Milliseconds wait = 0; !Step(wait); wait = kTick) {
+    if (term_ == 0 || !backlog_.HasAnySince(ToldUntil())) break;
+    if (Uptime() < deadline) continue;
+    Log(Level::kError,
+        "stopping with ends of pods that the ledger lacks, unless a replica has them");
+    break;
   }
   if (!chronicler_) return;
   static_cast<void>(
       chronicler_->Flush([this](const ledger::Batch& batch) { return Write(batch); }));
+}
+
+bool Recorder::Step(Milliseconds wait) {
+  std::optional<view::Chronicler::News> news = subscription_->Await(wait);
+  if (!news) return false;
+  if (mirror_ != nullptr) backlog_.Note(*news);
+  if (const std::int64_t term = leadership_.term(); std::exchange(term_, term) != term) {
+    chronicler_.reset();
+  }
+  if (term_ != 0 && !chronicler_) TakeOver(*news);
+  if (!chronicler_) {
+    Follow(*news);
+  } else if (!Tell(std::move(*news))) {
+    chronicler_.reset();
+  }
+  return chronicler_ != nullptr;
 }
 
 void Recorder::Begin(const ledger::OpenItems& open) {
@@ -103,7 +119,8 @@ void Recorder::TakeOver(view::Chronicler::News& news) {
   }
   Begin(*open);
   if (!live_.is_watched()) return;
-  backlog_.ReplayIn(news);
+  if (backlog_.lost_until() > open->observed_until) LogLoss();
+  backlog_.ReplayIn(news, open->observed_until);
   news.overflowed = false;
   chronicler_->AssumeWatched(*since, news);
 }
@@ -150,10 +167,7 @@ Status Recorder::Tell(view::Chronicler::News news) {
   news.cluster.SetFaults(nullptr);
   // Saved objects are of one moment, however long they are served.
   if (!live_.is_watched() && !live_.is_demo()) news.at = std::min(provenance.as_of, news.at);
-  if (news.overflowed) {
-    Log(Level::kError,
-        "too many changes waited for the ledger, so pods that came and went meanwhile are lost");
-  }
+  if (news.overflowed) LogLoss();
   const Time usage_interval = settings_.server.usage_interval;
   Time measured = 0;
   {
@@ -189,9 +203,13 @@ Status Recorder::Tell(view::Chronicler::News news) {
   return {};
 }
 
-// Fails only when we are stopping, or have been deposed.
+// Fails when we are stopping, or have been deposed. A replica also gives up after a while, and
+// then keeps a backlog as its followers do: that has only the changes that matter, so it lasts
+// longer.
 Status Recorder::Write(const ledger::Batch& batch) {
   constexpr Milliseconds kRetryInterval = 1000;
+  constexpr Milliseconds kPatienceOfReplica = 10'000;
+  const Milliseconds start = Uptime();
   while (true) {
     Status status = ledger_.Record(batch);
     {
@@ -207,6 +225,7 @@ Status Recorder::Write(const ledger::Batch& batch) {
     }
     if (status) break;
     has_caught_up_ = true;
+    if (mirror_ != nullptr && Uptime() - start > kPatienceOfReplica) return status;
     if (!stop_.Sleep(kRetryInterval) || leadership_.term() != term_) return status;
   }
   if (!batch.nodes.empty() || !batch.gone_nodes.empty() || !batch.vanished_nodes.empty()) {

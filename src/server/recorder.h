@@ -43,6 +43,8 @@ class Recorder {
 
  private:
   void Run();
+  // Takes the next news, and returns whether it is on record.
+  bool Step(Milliseconds wait);
   void Begin(const ledger::OpenItems& open);
   void TakeOver(view::Chronicler::News& news);
   void Follow(const view::Chronicler::News& news);

@@ -7,8 +7,8 @@
 
 namespace xpuview::view {
 
-// The ends and deletions that it has seen, and that may not be on record. All else can be read off
-// the cluster when the time comes. Not thread-safe.
+// The ends, deletions and releases of claims that it has seen, and that may not be on record. All
+// else can be read off the cluster when the time comes. Not thread-safe.
 class Backlog {
  public:
   using News = state::Live::Subscription::News;
@@ -20,7 +20,10 @@ class Backlog {
   void Confirm(Time observed_until);
 
   // Puts them in place of the changes of the news that was noted last.
-  void ReplayIn(News& news) const;
+  void ReplayIn(News& news, std::optional<Time> observed_until) const;
+  bool HasAnySince(std::optional<Time> time) const;
+  // The last time at which there were too many to keep.
+  std::optional<Time> lost_until() const { return lost_until_; }
   // Since when they are all there, the watch being unbroken. Absent while it is down.
   std::optional<Time> whole_since() const { return whole_since_; }
 
@@ -28,6 +31,7 @@ class Backlog {
   const std::size_t most_changes_;
   std::deque<state::Change> changes_;
   std::optional<Time> whole_since_;
+  std::optional<Time> lost_until_;
   std::int64_t breaks_ = 0;
 };
 

@@ -1,14 +1,13 @@
 #include "view/chronicler.h"
 
 #include <algorithm>
+#include <set>
 
-#include "base/text.h"
 #include "model/host.h"
 #include "scheme/scheme.h"
 #include "view/departed.h"
 #include "view/facts.h"
 #include "view/pods.h"
-#include "view/waiting.h"
 
 namespace xpuview::view {
 namespace {
@@ -21,8 +20,6 @@ constexpr std::size_t kMostFacts = 2500;
 constexpr Time kReplayTime = 3;
 // Owners come by a watch of their own, which may lag.
 constexpr Time kOwnersLag = 120;
-// Every pod's claim is briefly without it.
-constexpr Time kShortestLoneClaim = 60;
 constexpr Time kFlushInterval = 2;
 // After a restart, agents have so long to come back.
 constexpr Time kAgentsReturn = 120;
@@ -54,6 +51,7 @@ class Chronicler::Round {
     // First, so that the webhooks of this round have them.
     const state::Change moved{.at = news_.at};
     size_ = memory_.groups_.Tell(cluster_, !IsLate(&moved), batch_);
+    TellDepartedQueued();
     for (const state::Change& change : news_.changes) TellChange(change);
     if (is_whole) TellVanished();
     if (!memory_.last_ && !memory_.nodes_.empty()) memory_.agents_due_ = news_.at + kAgentsReturn;
@@ -108,6 +106,9 @@ class Chronicler::Round {
     return RowOfNode(index, cluster_, told_by_views, /*with_usage=*/true);
   }
 
+  // By us, or by the last leader.
+  std::optional<Time> ToldUntil() const { return std::max(memory_.told_until_, memory_.sighted_); }
+
   // Whether it may have happened well before we heard of it.
   bool IsLate(const state::Change* change) const {
     const auto& watched = memory_.watched_;
@@ -121,11 +122,13 @@ class Chronicler::Round {
 
   // A claim that is not there to read may be for any device, unless the node has such cards.
   bool IsOfInterest(const Pod& pod) const {
-    const scheme::ClusterFacts& facts = cluster_.facts();
     if (!scheme::MayBeAcceleratorPod(pod)) return false;
     if (memory_.pods_.contains(UidOf(pod.meta))) return true;
+    const auto former = pod.claims.empty() ? std::nullopt : departed_.ClusterAround(pod);
+    const state::Cluster& cluster = former ? *former : cluster_;
+    const scheme::ClusterFacts& facts = cluster.facts();
     if (!scheme::IsAcceleratorPod(pod, facts) || scheme::IsPlaceholderPod(pod)) return false;
-    const state::NodeIndex* node = cluster_.FindNode(pod.node_name);
+    const state::NodeIndex* node = cluster.FindNode(pod.node_name);
     return pod.claims.empty() || !AcceleratorRequests(pod, facts).empty() ||
            (node != nullptr && !node->device_pools.empty()) ||
            std::all_of(pod.claims.begin(), pod.claims.end(), [&](const PodClaim& claim) {
@@ -133,12 +136,13 @@ class Chronicler::Round {
            });
   }
 
-  std::vector<ledger::HeldCard> CardsOn(const NodeRow& node, const Pod& pod) const {
+  std::vector<ledger::HeldCard> CardsOn(const NodeRow& node, const NodeRow& unattached,
+                                        const Pod& pod) const {
     const Holder* holder = FindHolder(node, pod);
     std::vector<ledger::HeldCard> cards;
     if (holder != nullptr) cards = CardsHeldBy(*holder, node);
-    if (const Holder* beyond = FindHolder(unattached_, pod)) {
-      for (ledger::HeldCard& card : CardsHeldBy(*beyond, unattached_)) {
+    if (const Holder* beyond = FindHolder(unattached, pod)) {
+      for (ledger::HeldCard& card : CardsHeldBy(*beyond, unattached)) {
         cards.push_back(std::move(card));
       }
     }
@@ -151,9 +155,13 @@ class Chronicler::Round {
   // readings.
   std::vector<ledger::HeldCard> CardsOfOther(const Pod& pod) const {
     if (pod.node_name.empty()) return {};
-    Pod running = pod;
-    if (pod.Finished()) running.phase = "Running";
-    const std::optional<state::Cluster> former = departed_.ClusterOf(pod.node_name);
+    const std::optional<state::Cluster> former = departed_.ClusterAround(pod);
+    std::vector<Warning> told_by_views;
+    if (former && !pod.claims.empty()) {
+      return CardsOn(RowOfNode(*former->FindNode(pod.node_name), *former, told_by_views),
+                     RowOfNode(former->unattached(), *former, told_by_views), *former->pods()[0]);
+    }
+    const Pod running = BeforeItsEnd(pod);
     state::NodeIndex index = IndexWith(running, pod.node_name, former ? *former : cluster_);
     if (pod.Finished()) index.pods = {&running};
     // The name has passed to another machine since.
@@ -163,8 +171,7 @@ class Chronicler::Round {
       index.name = pod.node_name;
       index.pods = {&running};
     }
-    std::vector<Warning> told_by_views;
-    return CardsOn(RowOfNode(index, cluster_, told_by_views), running);
+    return CardsOn(RowOfNode(index, cluster_, told_by_views), unattached_, running);
   }
 
   void AdmitWebhook(ledger::JobFact& job) const {
@@ -204,7 +211,7 @@ class Chronicler::Round {
       if (!fact.job.queue.empty()) job->queue = fact.job.queue;
       fact.job = std::move(*job);
     }
-    fact.cards = node != nullptr ? CardsOn(*node, pod) : CardsOfOther(pod);
+    fact.cards = node != nullptr ? CardsOn(*node, unattached_, pod) : CardsOfOther(pod);
     fact.cards_since = change != nullptr ? change->at : news_.at;
     const bool is_gone = change != nullptr && change->deleted;
     if (pod.Finished() || is_gone) {
@@ -255,10 +262,10 @@ class Chronicler::Round {
     if (IsLate(&change) || change.at >= news_.at - kFlushInterval) return;
     ledger::Batch earlier{.at = change.at, .gone_nodes = {name}};
     if (!memory_.nodes_.contains(name)) {
-      const std::optional<state::Cluster> former = departed_.ClusterOf(name);
-      if (!former || change.at <= std::max(memory_.told_until_, memory_.sighted_)) return;
+      if (change.at <= ToldUntil()) return;
+      const state::Cluster former = departed_.ClusterOf(change);
       std::vector<Warning> told_by_views;
-      auto fact = FactOfNode(RowOfNode(*former->FindNode(name), *former, told_by_views));
+      auto fact = FactOfNode(RowOfNode(*former.FindNode(name), former, told_by_views));
       if (!fact || fact->stocks.empty()) return;
       earlier.nodes = {std::move(*fact)};
     }
@@ -337,7 +344,10 @@ class Chronicler::Round {
     const NodeRow row = index != nullptr ? RowOf(*index)
                         : name.empty()   ? unattached_
                                          : NodeRow{std::string(name)};
-    NoteLoneClaims(row);
+    const bool is_late = !memory_.watched_ || memory_.watched_->first + kReplayTime >= news_.at;
+    memory_.claims_.Note(
+        row, news_.at, is_late ? std::optional(memory_.sighted_.value_or(news_.at)) : std::nullopt,
+        departed_);
     if (name.empty()) return TellUsersOfUnattached();
     if (index == nullptr) return;
     if (std::optional<ledger::NodeFact> fact = FactOfNode(row);
@@ -370,86 +380,37 @@ class Chronicler::Round {
     for (const std::string_view node : nodes) TellNode(node, 0);
   }
 
-  void NoteLoneClaims(const NodeRow& row) {
-    std::map<std::string, LoneClaim> before;
-    if (auto known = memory_.claims_.extract(row.name)) before = std::move(known.mapped());
-    for (const Holder& holder : row.holders) {
-      if (!holder.pod_name.empty() || holder.holdings.empty()) continue;
-      const Meta& meta = holder.holdings.front().claim->meta;
-      const std::string uid = UidOf(meta);
-      auto known = before.extract(uid);
-      if (known) {
-        memory_.claims_[row.name][uid] = std::move(known.mapped());
-        continue;
-      }
-      // It does not say since when, and may be alone again after a pod has used it.
-      const std::string stem = fmt::format("{}@{}@", uid, row.name);
-      const std::optional<Time> recorded = Inherit(stem);
-      const Time since = recorded.value_or(news_.at);
-      memory_.claims_[row.name][uid] = {
-          {.uid = stem + std::to_string(since),
-           .name = "resourceclaim/" + meta.name,
-           .labels = meta.labels,
-           .job = {.namespace_name = meta.namespace_name,
-                   .owner = {"resource.k8s.io/v1", "ResourceClaim", meta.name, uid},
-                   .confirmed = true,
-                   .labels = meta.labels,
-                   .created = meta.created},
-           .node = row.name,
-           .state = State::kInProgress,
-           .created = since,
-           .scheduled = since,
-           .started = since,
-           .cards = CardsHeldBy(holder, row)},
-          /*is_told=*/recorded.has_value()};
-    }
-    for (auto& [uid, claim] : before) {
-      if (!claim.is_told) continue;
-      const bool is_late = !memory_.watched_ || memory_.watched_->first + kReplayTime >= news_.at;
-      claim.fact.state = State::kCompleted;
-      claim.fact.ended = is_late ? memory_.sighted_.value_or(news_.at) : news_.at;
-      claim.fact.is_estimate = is_late;
-      Add(&ledger::Batch::pods, std::move(claim.fact));
-    }
-  }
-
-  // Since when the last leader has had a lone claim whose UID starts so.
-  std::optional<Time> Inherit(const std::string& stem) {
-    const auto found = memory_.inherited_claims_.lower_bound(stem);
-    if (found == memory_.inherited_claims_.end() || !found->starts_with(stem)) return std::nullopt;
-    return ParseInt(memory_.inherited_claims_.extract(found).value().substr(stem.size()));
-  }
-
   void TellLoneClaims() {
-    for (const std::string& uid : std::exchange(memory_.inherited_claims_, {})) {
+    for (const std::string& uid : memory_.claims_.TakeVanished()) {
       Add(&ledger::Batch::vanished_pods, uid);
     }
-    for (auto& [node, claims] : memory_.claims_) {
-      for (auto& [uid, claim] : claims) {
-        if (claim.is_told || claim.fact.scheduled > news_.at - kShortestLoneClaim) continue;
-        claim.is_told = true;
-        Add(&ledger::Batch::pods, claim.fact);
-      }
+    for (ledger::PodFact& fact : memory_.claims_.TakeFacts(news_.at)) {
+      Add(&ledger::Batch::pods, std::move(fact));
     }
   }
 
   void TellQueued() {
-    std::vector<Warning> told_by_views;
-    for (const Waiter& waiter : Waiters(cluster_, told_by_views)) {
-      if (!waiter.queued) continue;
-      const std::string& home = waiter.workload->meta.namespace_name;
-      const Owner owner = JobOf(cluster_, waiter);
-      if (!CanBeRecorded(waiter, owner)) continue;
-      const auto open = memory_.jobs_.find(owner.uid);
+    for (ledger::JobFact& job : FactsOfQueued(cluster_)) {
+      const auto open = memory_.jobs_.find(job.owner.uid);
       if (open != memory_.jobs_.end() && open->second.is_queued) continue;
-      ledger::JobFact job = FactOfJob(home, owner, cluster_.FindOwner(home, owner));
-      if (job.state && ledger::IsFinal(*job.state)) continue;
-      job.state = State::kInQueue;
-      job.queue = QueueOf(cluster_, *waiter.workload);
-      if (!job.created) job.created = waiter.workload->meta.created;
       AdmitWebhook(job);
       Track(job);
       Add(&ledger::Batch::jobs, std::move(job));
+    }
+  }
+
+  // Those that came and went since the last round. A job without pods is on record only once it
+  // has been in a queue.
+  void TellDepartedQueued() {
+    for (ledger::JobFact& job : departed_.QueuedJobs()) {
+      if (memory_.jobs_.contains(job.owner.uid) || job.ended < ToldUntil()) continue;
+      AdmitWebhook(job);
+      ledger::JobFact waiting = job;
+      waiting.state = State::kInQueue;
+      waiting.ended.reset();
+      // In one batch, so that nobody sees it wait.
+      Add(&ledger::Batch::jobs, std::move(waiting));
+      batch_.jobs.push_back(std::move(job));
     }
   }
 
@@ -492,10 +453,7 @@ void Chronicler::AssumeWatched(Time since, const News& first) {
   follows_on_ = since <= sighted_;
   // After a gap, a pod may have used the claim meanwhile.
   if (!follows_on_) return;
-  std::erase_if(pods_, [&](const auto& entry) {
-    const std::string& uid = entry.first;
-    return std::count(uid.begin(), uid.end(), '@') == 2 && inherited_claims_.insert(uid).second;
-  });
+  std::erase_if(pods_, [&](const auto& entry) { return claims_.Inherit(entry.first); });
 }
 
 Status Chronicler::Flush(Record record) {

@@ -4,13 +4,13 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <unordered_map>
 
 #include "ledger/ledger.h"
 #include "state/live.h"
 #include "view/group_facts.h"
+#include "view/lone_claims.h"
 
 namespace xpuview::view {
 
@@ -38,11 +38,6 @@ class Chronicler {
  private:
   class Round;
 
-  // A DRA claim that holds cards without a pod.
-  struct LoneClaim {
-    ledger::PodFact fact;
-    bool is_told = false;
-  };
   struct OpenJob {
     std::string namespace_name;
     Owner owner;
@@ -58,8 +53,7 @@ class Chronicler {
   std::map<std::string, OpenJob> jobs_;       // That may make more pods, by UID.
   std::map<std::pair<std::string, std::string>, Time>
       unconfirmed_;  // Pods whose owners may yet arrive.
-  std::map<std::string, std::map<std::string, LoneClaim>> claims_;  // By node and UID.
-  std::set<std::string> inherited_claims_;  // The open attempts of those, until the first round.
+  LoneClaims claims_;
 
   std::optional<std::pair<Time, Time>> watched_;  // Absent while the watch is down.
   std::int64_t breaks_ = 0;

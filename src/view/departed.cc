@@ -1,41 +1,105 @@
 #include "view/departed.h"
 
+#include <set>
+
 #include "view/facts.h"
 
 namespace xpuview::view {
+namespace {
+
+void Keep(state::SharedRecord record, std::map<std::string, state::SharedRecord>& records) {
+  records.try_emplace(state::RecordKey(*record), record);
+}
+
+template <typename Object>
+state::SharedRecord CopyOf(const Object& object) {
+  return std::make_shared<const Record>(object);
+}
+
+template <typename Map>
+std::vector<const state::Change*> ChangesOf(const Map& changes, std::string_view key) {
+  std::vector<const state::Change*> found;
+  for (auto [at, end] = changes.equal_range(key); at != end; ++at) found.push_back(at->second);
+  return found;
+}
+
+std::string KeyOfClaim(const Pod& pod, const PodClaim& claim) {
+  return pod.meta.namespace_name + '/' + claim.name;
+}
+
+bool IsReservedFor(const ResourceClaim& claim, const Pod& pod) {
+  return std::any_of(claim.reserved_for.begin(), claim.reserved_for.end(),
+                     [&](const PodReference& user) { return user.uid == pod.meta.uid; });
+}
+
+}  // namespace
+
+const ResourceClaim* ReleasedClaim(const state::Change& change) {
+  const auto* claim = std::get_if<ResourceClaim>(change.record.get());
+  if (claim == nullptr) return nullptr;
+  if (change.deleted && !claim->reserved_for.empty()) return claim;
+  const auto* before = std::get_if<ResourceClaim>(change.before.get());
+  if (before == nullptr) return nullptr;
+  const auto has_left = [&](const PodReference& user) {
+    return std::count(claim->reserved_for.begin(), claim->reserved_for.end(), user) == 0;
+  };
+  return std::any_of(before->reserved_for.begin(), before->reserved_for.end(), has_left) ? before
+                                                                                         : nullptr;
+}
+
+Pod BeforeItsEnd(Pod pod) {
+  if (pod.Finished()) pod.phase = "Running";
+  return pod;
+}
 
 Departed::Departed(const std::vector<state::Change>& changes, const state::Cluster& cluster)
     : cluster_(cluster) {
   for (const state::Change& change : changes) {
-    if (!change.deleted || change.missed || !change.record) continue;
-    if (const auto* owner = std::get_if<Workload>(change.record.get())) {
+    if (change.missed || !change.record) continue;
+    const Record* record = change.record.get();
+    if (const ResourceClaim* claim = ReleasedClaim(change)) {
+      releases_.emplace(claim->meta.Key(), &change);
+    } else if (const auto* pod = std::get_if<Pod>(record)) {
+      if (!change.deleted && !pod->Finished()) continue;
+      for (const PodClaim& used : pod->claims) users_.emplace(KeyOfClaim(*pod, used), &change);
+    } else if (!change.deleted) {
+      continue;
+    } else if (const auto* owner = std::get_if<Workload>(record)) {
       if (!owner->meta.uid.empty()) owners_[owner->meta.uid] = &change;
-    } else if (const auto* node = std::get_if<Node>(change.record.get())) {
-      nodes_[node->meta.name] = &change;
+    } else if (const auto* node = std::get_if<Node>(record)) {
+      nodes_.emplace(node->meta.name, &change);
+    } else if (const auto* slice = std::get_if<ResourceSlice>(record)) {
+      slices_.emplace(slice->node_name, &change);
     }
   }
 }
 
-std::optional<ledger::JobFact> Departed::JobOf(const Pod& pod) const {
-  if (owners_.empty()) return std::nullopt;
-  std::map<std::string, state::SharedRecord> chain;  // By key.
+state::Cluster Departed::ClusterWith(const Records& records) const {
+  std::vector<state::SharedRecord> ordered;
+  ordered.reserve(records.size());
+  for (const auto& entry : records) ordered.push_back(entry.second);
+  return {std::move(ordered), cluster_.provenance(), cluster_.facts().catalog};
+}
+
+bool Departed::AddOwners(const Meta& meta, const Owner& first, Records& records) const {
   bool has_departed = false;
-  for (const Owner* next = &*pod.owner; !next->name.empty();) {
+  for (const Owner* next = &first; !next->name.empty();) {
     const auto gone = owners_.find(next->uid);
-    const Workload* owner = gone != owners_.end()
-                                ? &std::get<Workload>(*gone->second->record)
-                                : cluster_.FindOwner(pod.meta.namespace_name, *next);
+    const Workload* owner = gone != owners_.end() ? &std::get<Workload>(*gone->second->record)
+                                                  : cluster_.FindOwner(meta.namespace_name, *next);
     if (owner == nullptr) break;
-    const auto record = std::make_shared<const Record>(*owner);
-    if (!chain.emplace(state::RecordKey(*record), record).second) break;
+    const state::SharedRecord record = CopyOf(*owner);
+    if (!records.emplace(state::RecordKey(*record), record).second) break;
     has_departed |= gone != owners_.end();
     next = &owner->owner;
   }
-  if (!has_departed) return std::nullopt;
-  std::vector<state::SharedRecord> records;
-  records.reserve(chain.size());
-  for (const auto& entry : chain) records.push_back(entry.second);
-  ledger::JobFact job = FactOfPod(pod, state::Cluster(records, cluster_.provenance())).job;
+  return has_departed;
+}
+
+std::optional<ledger::JobFact> Departed::JobOf(const Pod& pod) const {
+  Records chain;
+  if (owners_.empty() || !AddOwners(pod.meta, *pod.owner, chain)) return std::nullopt;
+  ledger::JobFact job = FactOfPod(pod, ClusterWith(chain)).job;
   const auto gone = owners_.find(job.owner.uid);
   if (gone != owners_.end() && job.state && !ledger::IsFinal(*job.state)) {
     job.state = ledger::State::kCancelled;
@@ -44,11 +108,115 @@ std::optional<ledger::JobFact> Departed::JobOf(const Pod& pod) const {
   return job;
 }
 
-std::optional<state::Cluster> Departed::ClusterOf(const std::string& node) const {
-  const auto gone = nodes_.find(node);
-  const state::NodeIndex* present = cluster_.FindNode(node);
-  if (gone == nodes_.end() || (present != nullptr && present->node != nullptr)) return std::nullopt;
-  return state::Cluster({gone->second->record}, cluster_.provenance(), cluster_.facts().catalog);
+std::vector<ledger::JobFact> Departed::QueuedJobs() const {
+  std::map<std::string, ledger::JobFact> jobs;  // By UID.
+  for (const auto& [uid, change] : owners_) {
+    if (std::get<Workload>(*change->record).queued.empty()) continue;
+    Workload queued = std::get<Workload>(*change->record);
+    queued.meta.deleting = false;
+    Records chain;
+    Keep(CopyOf(queued), chain);
+    AddOwners(queued.meta, queued.owner, chain);
+    for (const auto& entry : cluster_.facts().classes) Keep(CopyOf(*entry.second), chain);
+    for (ledger::JobFact& job : FactsOfQueued(ClusterWith(chain))) {
+      const auto gone = owners_.find(job.owner.uid);
+      if (gone == owners_.end()) continue;
+      job.state = ledger::State::kCancelled;
+      job.ended = gone->second->at;
+      jobs.try_emplace(std::string(gone->first), std::move(job));
+    }
+  }
+  std::vector<ledger::JobFact> all;
+  all.reserve(jobs.size());
+  for (auto& entry : jobs) all.push_back(std::move(entry.second));
+  return all;
+}
+
+state::Cluster Departed::ClusterOf(const state::Change& node) const {
+  Records records;
+  Keep(node.record, records);
+  for (const state::Change* slice : ChangesOf(slices_, MetaOf(*node.record).name)) {
+    Keep(slice->record, records);
+  }
+  return ClusterWith(records);
+}
+
+state::SharedRecord Departed::FormerNode(const Pod& pod) const {
+  const state::NodeIndex* index = cluster_.FindNode(pod.node_name);
+  const Node* present = index != nullptr ? index->node : nullptr;
+  const std::optional<Time> placed = pod.scheduled ? pod.scheduled : pod.meta.created;
+  if (present != nullptr && placed >= present->meta.created) return nullptr;
+  state::SharedRecord last;
+  for (const state::Change* change : ChangesOf(nodes_, pod.node_name)) {
+    if (change->at >= placed) return change->record;
+    last = change->record;
+  }
+  return present == nullptr ? last : nullptr;
+}
+
+bool Departed::AddClaims(const Pod& pod, Records& records) const {
+  std::vector<state::SharedRecord> claims;
+  for (const PodClaim& reference : pod.claims) {
+    std::vector<const ResourceClaim*> states;
+    for (const state::Change* change : ChangesOf(releases_, KeyOfClaim(pod, reference))) {
+      states.push_back(ReleasedClaim(*change));
+    }
+    if (const auto* present = cluster_.facts().FindClaim(pod, reference)) states.push_back(present);
+    std::erase_if(states, [&](const ResourceClaim* claim) { return !IsReservedFor(*claim, pod); });
+    // Nothing says for how long others shared it.
+    const auto is_shared = [](const ResourceClaim* claim) {
+      return claim->reserved_for.size() > 1;
+    };
+    if (states.empty() || std::any_of(states.begin(), states.end(), is_shared)) return false;
+    claims.push_back(CopyOf(*states.back()));
+  }
+  for (state::SharedRecord& claim : claims) Keep(std::move(claim), records);
+  return !claims.empty();
+}
+
+void Departed::AddSlices(const Pod& pod, Records& records) const {
+  for (const state::NodeIndex* index : {cluster_.FindNode(pod.node_name), &cluster_.unattached()}) {
+    if (index == nullptr) continue;
+    for (const scheme::DevicePool* pool : index->device_pools) {
+      for (const ResourceSlice* slice : pool->slices) Keep(CopyOf(*slice), records);
+    }
+  }
+}
+
+std::optional<state::Cluster> Departed::ClusterAround(const Pod& pod) const {
+  if (pod.node_name.empty()) return std::nullopt;
+  Records records;
+  const state::SharedRecord former = FormerNode(pod);
+  const Pod* present = cluster_.FindPod(pod.meta.namespace_name, pod.meta.name);
+  const bool is_over =
+      present == nullptr || present->Finished() || present->meta.uid != pod.meta.uid;
+  if (!(is_over && AddClaims(pod, records)) && !former) return std::nullopt;
+  if (former) {
+    Keep(former, records);
+    for (const state::Change* slice : ChangesOf(slices_, pod.node_name)) {
+      Keep(slice->record, records);
+    }
+  } else {
+    const state::NodeIndex* index = cluster_.FindNode(pod.node_name);
+    if (index != nullptr && index->node != nullptr) Keep(CopyOf(*index->node), records);
+    AddSlices(pod, records);
+  }
+  for (const auto& entry : cluster_.facts().classes) Keep(CopyOf(*entry.second), records);
+  Keep(CopyOf(BeforeItsEnd(pod)), records);
+  return ClusterWith(records);
+}
+
+std::optional<Departed::Use> Departed::UseOf(const Meta& claim, Time since) const {
+  std::optional<Use> use;
+  std::set<std::string_view> pods;
+  for (const state::Change* change : ChangesOf(users_, claim.Key())) {
+    const Pod& pod = change->pod();
+    const std::optional<Time> placed = pod.scheduled ? pod.scheduled : pod.meta.created;
+    if (pod.node_name.empty() || placed < since || !pods.insert(pod.meta.uid).second) continue;
+    const Use own{placed.value_or(since), pod.ended.value_or(change->at)};
+    use = use ? Use{std::min(use->since, own.since), std::max(use->until, own.until), false} : own;
+  }
+  return use;
 }
 
 }  // namespace xpuview::view

@@ -1,4 +1,4 @@
-// Owners and nodes that have gone by the time that their pods are recorded, as after an outage.
+// What has gone by the time that it, or its pods, are recorded, as after an outage.
 #pragma once
 
 #include <map>
@@ -9,6 +9,11 @@
 
 namespace xpuview::view {
 
+// The state of a DRA claim that a pod has left by this change, if any.
+const ResourceClaim* ReleasedClaim(const state::Change& change);
+
+Pod BeforeItsEnd(Pod pod);
+
 class Departed {
  public:
   // Both must outlive it. The cluster is what the changes have led to.
@@ -16,13 +21,41 @@ class Departed {
 
   // The pod's job, if one of its owners is among them. One that had not ended is cancelled.
   std::optional<ledger::JobFact> JobOf(const Pod& pod) const;
-  // A cluster of that node alone, if it is among them and no other has its name.
-  std::optional<state::Cluster> ClusterOf(const std::string& node) const;
+  // The jobs among them that went while a queue held them back, each as cancelled.
+  std::vector<ledger::JobFact> QueuedJobs() const;
+
+  // A cluster of the node that has gone by that change, alone.
+  state::Cluster ClusterOf(const state::Change& node) const;
+  // A cluster of that pod, its node and its claims as they were before its end, if the present one
+  // has them so no longer.
+  std::optional<state::Cluster> ClusterAround(const Pod& pod) const;
+
+  struct Use {
+    Time since = 0;
+    Time until = 0;
+    bool is_unbroken = true;
+  };
+  // By the pods that have ended, and began no earlier than `since`.
+  std::optional<Use> UseOf(const Meta& claim, Time since) const;
 
  private:
+  using Records = std::map<std::string, state::SharedRecord>;  // By key.
+  using ByText = std::multimap<std::string, const state::Change*, std::less<>>;
+
+  // Returns whether any of those owners is among them.
+  bool AddOwners(const Meta& meta, const Owner& first, Records& records) const;
+  state::SharedRecord FormerNode(const Pod& pod) const;
+  // All of them as they were while the pod had them, or none. Returns whether there are any.
+  bool AddClaims(const Pod& pod, Records& records) const;
+  void AddSlices(const Pod& pod, Records& records) const;
+  state::Cluster ClusterWith(const Records& records) const;
+
   const state::Cluster& cluster_;
   std::map<std::string_view, const state::Change*> owners_;  // By UID.
-  std::map<std::string_view, const state::Change*> nodes_;   // By name.
+  ByText nodes_;                                             // By name.
+  ByText slices_;                                            // By node.
+  ByText releases_;                                          // By the claim's key.
+  ByText users_;                                             // Pods that have ended, likewise.
 };
 
 }  // namespace xpuview::view

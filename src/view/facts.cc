@@ -11,6 +11,7 @@
 #include "view/job.h"
 #include "view/pods.h"
 #include "view/use.h"
+#include "view/waiting.h"
 
 namespace xpuview::view {
 namespace {
@@ -74,6 +75,24 @@ ledger::JobFact FactOfJob(const std::string& namespace_name, const Owner& owner,
   job.state = StateOfProgress(workload->progress);
   if (job.state == State::kTimedOut) job.reason = "DeadlineExceeded";
   return job;
+}
+
+std::vector<ledger::JobFact> FactsOfQueued(const state::Cluster& cluster) {
+  std::vector<ledger::JobFact> jobs;
+  std::vector<Warning> told_by_views;
+  for (const Waiter& waiter : Waiters(cluster, told_by_views)) {
+    if (!waiter.queued) continue;
+    const std::string& home = waiter.workload->meta.namespace_name;
+    const Owner owner = JobOf(cluster, waiter);
+    if (!CanBeRecorded(waiter, owner)) continue;
+    ledger::JobFact job = FactOfJob(home, owner, cluster.FindOwner(home, owner));
+    if (job.state && ledger::IsFinal(*job.state)) continue;
+    job.state = State::kInQueue;
+    job.queue = QueueOf(cluster, *waiter.workload);
+    if (!job.created) job.created = waiter.workload->meta.created;
+    jobs.push_back(std::move(job));
+  }
+  return jobs;
 }
 
 // A pod that is told to go often exits with an error, or with none, and neither is its own outcome.

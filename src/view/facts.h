@@ -16,6 +16,9 @@ std::string UidOf(const Meta& meta);
 ledger::JobFact FactOfJob(const std::string& namespace_name, const Owner& owner,
                           const Workload* workload);
 
+// The jobs that a queue holds back, and that have no outcome.
+std::vector<ledger::JobFact> FactsOfQueued(const state::Cluster& cluster);
+
 // Without its cards. Its end is absent if the pod does not tell it.
 ledger::PodFact FactOfPod(const Pod& pod, const state::Cluster& cluster);
 // The state that it ends in if it goes now.
