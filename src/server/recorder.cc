@@ -121,6 +121,10 @@ void Recorder::TakeOver(view::Chronicler::News& news) {
   if (!live_.is_watched()) return;
   if (backlog_.lost_until() > open->observed_until) LogLoss();
   backlog_.ReplayIn(news, open->observed_until);
+  if (!news.changes.empty()) {
+    Log(Level::kInfo, "replaying changes that the ledger may lack",
+        {{"changes", std::to_string(news.changes.size())}});
+  }
   news.overflowed = false;
   chronicler_->AssumeWatched(*since, news);
 }

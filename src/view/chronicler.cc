@@ -51,8 +51,10 @@ class Chronicler::Round {
     // First, so that the webhooks of this round have them.
     const state::Change moved{.at = news_.at};
     size_ = memory_.groups_.Tell(cluster_, !IsLate(&moved), batch_);
-    TellDepartedQueued();
+    std::vector<ledger::JobFact> unseen = UnseenQueuedJobs();
     for (const state::Change& change : news_.changes) TellChange(change);
+    // After any pods that they had, which their webhooks tell of.
+    for (ledger::JobFact& job : unseen) TellWholeWait(std::move(job));
     if (is_whole) TellVanished();
     if (!memory_.last_ && !memory_.nodes_.empty()) memory_.agents_due_ = news_.at + kAgentsReturn;
     const bool ends_wait = memory_.agents_due_ && memory_.agents_due_ <= news_.at;
@@ -237,13 +239,8 @@ class Chronicler::Round {
     if (const auto* workload = ObjectIn<Workload>(change.record)) {
       return TellWorkload(*workload, change);
     }
-    const auto* node = ObjectIn<Node>(change.record);
-    if (node != nullptr && change.deleted) TellEarlierGoing(node->meta.name, change);
-    if (node != nullptr && change.deleted && memory_.nodes_.erase(node->meta.name) > 0) {
-      Add(IsLate(&change) ? &ledger::Batch::vanished_nodes : &ledger::Batch::gone_nodes,
-          node->meta.name);
-      // A batch has no order among its nodes, and this one is back already.
-      if (cluster_.FindNode(node->meta.name) != nullptr) Send();
+    if (const auto* node = ObjectIn<Node>(change.record); node != nullptr && change.deleted) {
+      return TellGoing(node->meta.name, change);
     }
     const auto* pod = ObjectIn<Pod>(change.record);
     if (pod == nullptr) return;
@@ -257,17 +254,29 @@ class Chronicler::Round {
     }
   }
 
+  void TellGoing(const std::string& name, const state::Change& change) {
+    TellEarlierGoing(name, change);
+    const state::NodeIndex* index = cluster_.FindNode(name);
+    // In a replay, the ledger may have its successor already.
+    if (!memory_.last_ && index != nullptr && index->node != nullptr) return;
+    if (memory_.nodes_.erase(name) == 0) return;
+    Add(IsLate(&change) ? &ledger::Batch::vanished_nodes : &ledger::Batch::gone_nodes, name);
+    // A batch has no order among its nodes, and this one is back already.
+    if (index != nullptr) Send();
+  }
+
   // Of a node that went while nothing could be recorded, and may have come meanwhile too.
   void TellEarlierGoing(const std::string& name, const state::Change& change) {
     if (IsLate(&change) || change.at >= news_.at - kFlushInterval) return;
     ledger::Batch earlier{.at = change.at, .gone_nodes = {name}};
-    if (!memory_.nodes_.contains(name)) {
+    const std::optional<Time> created = MetaOf(*change.record).created;
+    if (!memory_.nodes_.contains(name) || created > ToldUntil()) {
       if (change.at <= ToldUntil()) return;
       const state::Cluster former = departed_.ClusterOf(change);
       std::vector<Warning> told_by_views;
       auto fact = FactOfNode(RowOfNode(*former.FindNode(name), former, told_by_views));
-      if (!fact || fact->stocks.empty()) return;
-      earlier.nodes = {std::move(*fact)};
+      if (fact && !fact->stocks.empty()) earlier.nodes = {std::move(*fact)};
+      if (earlier.nodes.empty() && !memory_.nodes_.contains(name)) return;
     }
     if (status_) status_ = record_(std::move(earlier));
   }
@@ -399,19 +408,26 @@ class Chronicler::Round {
     }
   }
 
-  // Those that came and went since the last round. A job without pods is on record only once it
-  // has been in a queue.
-  void TellDepartedQueued() {
-    for (ledger::JobFact& job : departed_.QueuedJobs()) {
-      if (memory_.jobs_.contains(job.owner.uid) || job.ended < ToldUntil()) continue;
-      AdmitWebhook(job);
-      ledger::JobFact waiting = job;
-      waiting.state = State::kInQueue;
-      waiting.ended.reset();
-      // In one batch, so that nobody sees it wait.
-      Add(&ledger::Batch::jobs, std::move(waiting));
-      batch_.jobs.push_back(std::move(job));
-    }
+  // Those that came and went since the last round.
+  std::vector<ledger::JobFact> UnseenQueuedJobs() const {
+    std::vector<ledger::JobFact> jobs = departed_.QueuedJobs();
+    std::erase_if(jobs, [&](const ledger::JobFact& job) {
+      return memory_.jobs_.contains(job.owner.uid) ||
+             (memory_.last_ ? memory_.last_->FindOwner(job.namespace_name, job.owner) != nullptr
+                            : job.created < ToldUntil());
+    });
+    return jobs;
+  }
+
+  // A job without pods is on record only once it has been in a queue.
+  void TellWholeWait(ledger::JobFact ended) {
+    AdmitWebhook(ended);
+    ledger::JobFact waiting = ended;
+    waiting.state = State::kInQueue;
+    waiting.ended.reset();
+    // In one batch, so that nobody sees it wait.
+    Add(&ledger::Batch::jobs, std::move(waiting));
+    batch_.jobs.push_back(std::move(ended));
   }
 
   void TellUnconfirmed() {

@@ -58,9 +58,13 @@ Departed::Departed(const std::vector<state::Change>& changes, const state::Clust
     if (change.missed || !change.record) continue;
     const Record* record = change.record.get();
     if (const ResourceClaim* claim = ReleasedClaim(change)) {
-      releases_.emplace(claim->meta.Key(), &change);
+      for (const PodReference& user : claim->reserved_for) {
+        Reservation& known = reservations_[{claim->meta.Key(), user.uid}];
+        known = {claim, known.was_shared || claim->reserved_for.size() > 1};
+      }
     } else if (const auto* pod = std::get_if<Pod>(record)) {
-      if (!change.deleted && !pod->Finished()) continue;
+      // One that has finished without an end never ran.
+      if (pod->Finished() ? !pod->ended : !change.deleted) continue;
       for (const PodClaim& used : pod->claims) users_.emplace(KeyOfClaim(*pod, used), &change);
     } else if (!change.deleted) {
       continue;
@@ -113,6 +117,8 @@ std::vector<ledger::JobFact> Departed::QueuedJobs() const {
   for (const auto& [uid, change] : owners_) {
     if (std::get<Workload>(*change->record).queued.empty()) continue;
     Workload queued = std::get<Workload>(*change->record);
+    // Only its members would tell whether a PodGroup without an owner has waited for any.
+    if (queued.queued[0].summed && queued.owner.name.empty()) continue;
     queued.meta.deleting = false;
     Records chain;
     Keep(CopyOf(queued), chain);
@@ -132,24 +138,32 @@ std::vector<ledger::JobFact> Departed::QueuedJobs() const {
   return all;
 }
 
+void Departed::AddFormerNode(const state::Change& node, Records& records) const {
+  Keep(node.record, records);
+  const Meta& meta = MetaOf(*node.record);
+  for (const state::Change* slice : ChangesOf(slices_, meta.name)) {
+    // Other machines may have had its name.
+    if (MetaOf(*slice->record).created <= node.at && slice->at >= meta.created) {
+      Keep(slice->record, records);
+    }
+  }
+}
+
 state::Cluster Departed::ClusterOf(const state::Change& node) const {
   Records records;
-  Keep(node.record, records);
-  for (const state::Change* slice : ChangesOf(slices_, MetaOf(*node.record).name)) {
-    Keep(slice->record, records);
-  }
+  AddFormerNode(node, records);
   return ClusterWith(records);
 }
 
-state::SharedRecord Departed::FormerNode(const Pod& pod) const {
+const state::Change* Departed::FormerNode(const Pod& pod) const {
   const state::NodeIndex* index = cluster_.FindNode(pod.node_name);
   const Node* present = index != nullptr ? index->node : nullptr;
   const std::optional<Time> placed = pod.scheduled ? pod.scheduled : pod.meta.created;
   if (present != nullptr && placed >= present->meta.created) return nullptr;
-  state::SharedRecord last;
+  const state::Change* last = nullptr;
   for (const state::Change* change : ChangesOf(nodes_, pod.node_name)) {
-    if (change->at >= placed) return change->record;
-    last = change->record;
+    if (change->at >= placed) return change;
+    last = change;
   }
   return present == nullptr ? last : nullptr;
 }
@@ -157,18 +171,15 @@ state::SharedRecord Departed::FormerNode(const Pod& pod) const {
 bool Departed::AddClaims(const Pod& pod, Records& records) const {
   std::vector<state::SharedRecord> claims;
   for (const PodClaim& reference : pod.claims) {
-    std::vector<const ResourceClaim*> states;
-    for (const state::Change* change : ChangesOf(releases_, KeyOfClaim(pod, reference))) {
-      states.push_back(ReleasedClaim(*change));
+    const auto former = reservations_.find({KeyOfClaim(pod, reference), pod.meta.uid});
+    Reservation last = former != reservations_.end() ? former->second : Reservation{};
+    const ResourceClaim* present = cluster_.facts().FindClaim(pod, reference);
+    if (present != nullptr && IsReservedFor(*present, pod)) {
+      last = {present, last.was_shared || present->reserved_for.size() > 1};
     }
-    if (const auto* present = cluster_.facts().FindClaim(pod, reference)) states.push_back(present);
-    std::erase_if(states, [&](const ResourceClaim* claim) { return !IsReservedFor(*claim, pod); });
     // Nothing says for how long others shared it.
-    const auto is_shared = [](const ResourceClaim* claim) {
-      return claim->reserved_for.size() > 1;
-    };
-    if (states.empty() || std::any_of(states.begin(), states.end(), is_shared)) return false;
-    claims.push_back(CopyOf(*states.back()));
+    if (last.claim == nullptr || last.was_shared) return false;
+    claims.push_back(CopyOf(*last.claim));
   }
   for (state::SharedRecord& claim : claims) Keep(std::move(claim), records);
   return !claims.empty();
@@ -186,16 +197,13 @@ void Departed::AddSlices(const Pod& pod, Records& records) const {
 std::optional<state::Cluster> Departed::ClusterAround(const Pod& pod) const {
   if (pod.node_name.empty()) return std::nullopt;
   Records records;
-  const state::SharedRecord former = FormerNode(pod);
+  const state::Change* former = FormerNode(pod);
   const Pod* present = cluster_.FindPod(pod.meta.namespace_name, pod.meta.name);
   const bool is_over =
       present == nullptr || present->Finished() || present->meta.uid != pod.meta.uid;
-  if (!(is_over && AddClaims(pod, records)) && !former) return std::nullopt;
-  if (former) {
-    Keep(former, records);
-    for (const state::Change* slice : ChangesOf(slices_, pod.node_name)) {
-      Keep(slice->record, records);
-    }
+  if (!(is_over && AddClaims(pod, records)) && former == nullptr) return std::nullopt;
+  if (former != nullptr) {
+    AddFormerNode(*former, records);
   } else {
     const state::NodeIndex* index = cluster_.FindNode(pod.node_name);
     if (index != nullptr && index->node != nullptr) Keep(CopyOf(*index->node), records);

@@ -39,12 +39,18 @@ class Departed {
   std::optional<Use> UseOf(const Meta& claim, Time since) const;
 
  private:
+  struct Reservation {
+    const ResourceClaim* claim = nullptr;
+    bool was_shared = false;
+  };
   using Records = std::map<std::string, state::SharedRecord>;  // By key.
   using ByText = std::multimap<std::string, const state::Change*, std::less<>>;
 
   // Returns whether any of those owners is among them.
   bool AddOwners(const Meta& meta, const Owner& first, Records& records) const;
-  state::SharedRecord FormerNode(const Pod& pod) const;
+  // Null if the pod was on the present one.
+  const state::Change* FormerNode(const Pod& pod) const;
+  void AddFormerNode(const state::Change& node, Records& records) const;
   // All of them as they were while the pod had them, or none. Returns whether there are any.
   bool AddClaims(const Pod& pod, Records& records) const;
   void AddSlices(const Pod& pod, Records& records) const;
@@ -54,8 +60,9 @@ class Departed {
   std::map<std::string_view, const state::Change*> owners_;  // By UID.
   ByText nodes_;                                             // By name.
   ByText slices_;                                            // By node.
-  ByText releases_;                                          // By the claim's key.
-  ByText users_;                                             // Pods that have ended, likewise.
+  ByText users_;  // Pods that have ended, by the keys of their claims.
+  // By the claim's key and the pod's UID.
+  std::map<std::pair<std::string, std::string>, Reservation> reservations_;
 };
 
 }  // namespace xpuview::view

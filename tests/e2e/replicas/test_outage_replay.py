@@ -7,15 +7,16 @@ from lives import await_second, born, delete, run, seconds, set_status, stamp, s
 from objects import node, pod
 from outages import a10_node
 from postgres import Postgres
-from records import claim, claiming_pod, gpu, job, resource_slice
+from records import claim, claiming_pod, gpu, job, resource_slice, workload
 from replicas import Replica, replicas
 from scrapes import pick
 
 
-def user_of(lab, claim_name, name, on="dra"):
+def user_of(lab, claim_name, name, on="dra", *, starts=True):
     wanted = claiming_pod(name, on, claim_name)
     del wanted["metadata"]["uid"]
-    return run(lab.api, submit(lab.api, wanted))
+    made = submit(lab.api, wanted)
+    return run(lab.api, made) if starts else made
 
 
 def reserve(lab, held, *users):
@@ -67,6 +68,7 @@ def test_dra_pods_queued_jobs_and_a_node_that_is_replaced(admin, lab):
         await_second(absent + 3)
         lab.load([a10_node("again")])
         database.start()
+        server.await_record()
 
         def held_by(item):
             status = server.status_of(uid(item), "COMPLETED")
@@ -89,7 +91,20 @@ def test_dra_pods_queued_jobs_and_a_node_that_is_replaced(admin, lab):
 
         assert capacity(born(queued)) == {"dra", "again", "brief"}
         assert capacity(absent) == {"dra"}
-        assert "again" in {it["node"] for it in server.get("/v1/inventory")["items"]}
+
+        # As after a replay that was cut off before its last batch, which has the time observed.
+        short = f"CONSTRAINT short CHECK (until = {born(queued)})"
+        observed = "xpuview.observed"
+        database.sql(
+            f"LOCK {observed}; UPDATE {observed} SET until = {born(queued)}; "
+            f"ALTER TABLE {observed} ADD {short}; CHECKPOINT"
+        )
+        database.crash()
+        database.start()
+        database.sql(f"ALTER TABLE {observed} DROP CONSTRAINT short")
+        server.await_record()
+        assert capacity(absent) == {"dra"}
+        assert {it["node"] for it in server.get("/v1/inventory")["items"]} == {"dra", "again"}
 
 
 def test_a_pod_s_time_on_a_lone_claim_is_not_also_the_claim_s(admin, lab, ledger_url, postgres):
@@ -101,9 +116,12 @@ def test_a_pod_s_time_on_a_lone_claim_is_not_also_the_claim_s(admin, lab, ledger
         first.status_of(uid(made), "IN_PROGRESS")
         attempt = f"{uid(lone)}@dra@{born(made)}"
         postgres.sql(f"UPDATE {ledger_url.split('=')[1]}.pods SET uid = '{attempt}'")
+        rejected = user_of(lab, "lone", "rejected", starts=False)
+        set_status(lab.api, rejected, {"phase": "Failed", "reason": "OutOfcpu"})
         second.await_record()
-        await_second(born(made) + 1)
+        await_second(born(rejected) + 1)
         first.kill()
+        delete(lab.api, rejected)
         user = user_of(lab, "lone", "user")
         reserve(lab, lone, user)
         await_second(born(user) + 2)
@@ -141,8 +159,7 @@ def test_a_leader_that_long_cannot_write_makes_it_good_in_the_same_term(
         early = run(lab.api, submit(lab.api, pod("early", "n", 1)), 2)
         delete(lab.api, early)
         server.logged("cannot write the ledger, and will keep trying")
-        # Past the time for which it retries one batch.
-        await_second(int(time.time()) + 13)
+        server.logged("replaying changes")
         late = run(lab.api, submit(lab.api, pod("late", "n", 1)), 2)
         delete(lab.api, late)
         assert "has not been written" in server.client.run("nodes").stderr
@@ -152,3 +169,18 @@ def test_a_leader_that_long_cannot_write_makes_it_good_in_the_same_term(
             assert pick(status, "executionTime", "estimated") == (2000, False)
         assert server.status_of(uid(stays))["status"] == "IN_PROGRESS"
         assert postgres.sql(f"SELECT term FROM {schema}.leaders") == "1"
+
+
+def test_a_job_that_was_never_waiting_is_not_cancelled_by_its_deletion(admin, lab, ledger_url):
+    kueue = ("kueue.x-k8s.io/v1beta1", "Workload")
+    lab.define(*kueue)
+    paused, waiting = (submit(lab.api, job(name, suspend=True)) for name in ("paused", "waiting"))
+    inactive = workload(*kueue, "w", owner=("batch/v1", "Job", "paused"), spec={"active": False})
+    inactive["metadata"]["ownerReferences"][0]["uid"] = uid(paused)
+    lab.load([a10_node("n"), inactive])
+    with Replica(admin, ledger_url) as server:
+        server.status_of(uid(waiting), "IN_QUEUE")
+        delete(lab.api, paused)
+        delete(lab.api, waiting)
+        server.status_of(uid(waiting), "CANCELLED")
+        assert [it["name"] for it in server.client.json("jobs")["items"]] == ["waiting"]
