@@ -127,7 +127,7 @@ class SimulatedAgent:
         return ("{" + text + json.dumps(rest | {"events": self.events})[1:]).encode()
 
     async def run(self, port: int, trust: ssl.SSLContext, tally: Counter[str]) -> None:
-        """Like a real one, it connects again if it is cut off."""
+        """Like a real one, it connects again if it is cut off, and tries again after a 503."""
         while True:
             await asyncio.sleep(random.uniform(0, INTERVAL))
             with suppress(asyncio.IncompleteReadError, ConnectionError):
@@ -146,6 +146,10 @@ class SimulatedAgent:
             )
             head = (await reader.readuntil(b"\r\n\r\n")).lower()
             reply = await reader.readexactly(int(head.split(b"content-length:")[1].split()[0]))
+            if head.split()[1] == b"503":
+                tally.update(refusals=1)
+                await asyncio.sleep(random.uniform(1, INTERVAL))
+                continue
             if head.split()[1] != b"200":
                 raise SystemExit(f"{self.node} was refused: {reply.decode()}")
             acknowledged = json.loads(reply)["acknowledged"]
@@ -221,7 +225,7 @@ async def measure(servers: dict[str, Server], tokens: list[str], seconds: int) -
         print(
             f"{phase}: {tally['reports'] / took:.0f} reports and {tally['bytes'] / took / 1e6:.1f} MB a second"
         )
-        print(f"connections that broke: {tally['breaks']}")
+        print(f"connections that broke: {tally['breaks']}; told to try again: {tally['refusals']}")
         for name, each in servers.items():
             report(
                 f"the {name}'s cores {phase}", (each.cpu_seconds() - before[name]) / took, at_most=1

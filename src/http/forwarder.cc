@@ -30,10 +30,17 @@ constexpr int kLongestSilenceSeconds = 300;
 constexpr Milliseconds kLongestIdle = 30'000;
 constexpr timeval kSweepPeriod = {0, 200'000};
 
+// Spares both ends most of a handshake, of which a change of leader brings one for each agent.
+struct Ticket {
+  std::string certificate_digest;  // Of the server that gave it, which need not show that again.
+  Owned<SSL_SESSION> session{nullptr, SSL_SESSION_free};
+};
+
 // A connection, and the errand that it is on, if any.
 struct Channel {
   std::string url;
   std::string certificate_digest;
+  std::vector<Channel*>& idle;  // It is there while it has no errand, the latest last.
   std::optional<Forwarder::Errand> errand;
   Milliseconds idle_since = 0;
   // It is freed by the next sweep, as libevent goes on using it after a callback.
@@ -43,7 +50,9 @@ struct Channel {
   void Finish(Result<Response> outcome) {
     is_spent |= !outcome;
     idle_since = Uptime();
-    if (errand) std::exchange(errand, std::nullopt)->done(std::move(outcome));
+    if (!errand) return;
+    idle.push_back(this);
+    std::exchange(errand, std::nullopt)->done(std::move(outcome));
   }
 };
 
@@ -54,6 +63,14 @@ int ShowsItsCertificate(X509_STORE_CTX* store, void* /*context*/) {
   const std::string digest = DigestOf(X509_STORE_CTX_get0_cert(store));
   if (!digest.empty() && digest == channel->certificate_digest) return 1;
   X509_STORE_CTX_set_error(store, X509_V_ERR_CERT_REJECTED);
+  return 0;
+}
+
+// It keeps a copy, and gives out copies, as OpenSSL spoils the session of a connection that breaks.
+int KeepTicket(SSL* connection, SSL_SESSION* session) {
+  auto* ticket = static_cast<Ticket*>(SSL_CTX_get_app_data(SSL_get_SSL_CTX(connection)));
+  const auto* channel = static_cast<const Channel*>(SSL_get_app_data(connection));
+  *ticket = {channel->certificate_digest, {SSL_SESSION_dup(session), SSL_SESSION_free}};
   return 0;
 }
 
@@ -87,6 +104,8 @@ struct Forwarder::Parts {
   Owned<SSL_CTX> tls{SSL_CTX_new(TLS_client_method()), SSL_CTX_free};
   Owned<event_base> base{event_base_new(), event_base_free};
   std::shared_ptr<Mailbox> mailbox;  // For its bell.
+  Ticket ticket;
+  std::vector<Channel*> idle;
   std::list<Channel> channels;
 
   std::atomic<bool> is_ending = false;
@@ -127,22 +146,25 @@ void Forwarder::Parts::OnBell() {
 
 void Forwarder::Parts::Sweep() {
   const Milliseconds now = Uptime();
-  channels.remove_if([&](Channel& channel) {
+  for (Channel& channel : channels) {
     if (channel.errand && !channel.errand->is_wanted()) {
       channel.Finish(FailAs(ErrorKind::kNotReady, "{} has not answered", channel.url));
     }
-    return !channel.errand && (channel.is_spent || now - channel.idle_since > kLongestIdle);
-  });
+    channel.is_spent |= !channel.errand && now - channel.idle_since > kLongestIdle;
+  }
+  std::erase_if(idle, [](const Channel* channel) { return channel->is_spent; });
+  channels.remove_if([](const Channel& channel) { return !channel.errand && channel.is_spent; });
 }
 
 Channel& Forwarder::Parts::ChannelFor(const Errand& errand) {
-  for (Channel& channel : channels) {
-    if (!channel.errand && !channel.is_spent && channel.url == errand.url &&
-        channel.certificate_digest == errand.certificate_digest) {
-      return channel;
-    }
+  while (!idle.empty()) {
+    Channel& channel = *idle.back();
+    idle.pop_back();
+    channel.is_spent |=
+        channel.url != errand.url || channel.certificate_digest != errand.certificate_digest;
+    if (!channel.is_spent) return channel;
   }
-  Channel& channel = channels.emplace_back(Channel{errand.url, errand.certificate_digest});
+  Channel& channel = channels.emplace_back(Channel{errand.url, errand.certificate_digest, idle});
   const Owned<evhttp_uri> uri(evhttp_uri_parse(errand.url.c_str()), evhttp_uri_free);
   if (!uri || evhttp_uri_get_host(uri.get()) == nullptr) return channel;
   std::string host = evhttp_uri_get_host(uri.get());
@@ -153,6 +175,10 @@ Channel& Forwarder::Parts::ChannelFor(const Errand& errand) {
     SSL* session = SSL_new(tls.get());
     if (session == nullptr) return channel;
     SSL_set_app_data(session, &channel);
+    if (ticket.session && ticket.certificate_digest == errand.certificate_digest) {
+      const Owned<SSL_SESSION> copy(SSL_SESSION_dup(ticket.session.get()), SSL_SESSION_free);
+      SSL_set_session(session, copy.get());
+    }
     socket = bufferevent_openssl_socket_new(base.get(), -1, session, BUFFEREVENT_SSL_CONNECTING,
                                             BEV_OPT_CLOSE_ON_FREE | BEV_OPT_DEFER_CALLBACKS);
     // Given no socket, libevent would make one without TLS.
@@ -206,6 +232,10 @@ Result<std::unique_ptr<Forwarder>> Forwarder::Start() {
   SSL_CTX_set_mode(parts->tls.get(), SSL_MODE_RELEASE_BUFFERS);
   SSL_CTX_set_verify(parts->tls.get(), SSL_VERIFY_PEER, nullptr);
   SSL_CTX_set_cert_verify_callback(parts->tls.get(), ShowsItsCertificate, nullptr);
+  SSL_CTX_set_session_cache_mode(parts->tls.get(),
+                                 SSL_SESS_CACHE_CLIENT | SSL_SESS_CACHE_NO_INTERNAL_STORE);
+  SSL_CTX_set_app_data(parts->tls.get(), &parts->ticket);
+  SSL_CTX_sess_set_new_cb(parts->tls.get(), KeepTicket);
   parts->thread = std::thread([own = parts.get()] { own->Run(); });
   return std::unique_ptr<Forwarder>(new Forwarder(std::move(parts)));
 }

@@ -10,7 +10,8 @@
 
 namespace xpuview::http {
 
-// One thread keeps any number of them waiting, for a few kB each. Thread-safe.
+// One thread keeps any number of them waiting, for a few kB each. It keeps connections to only the
+// last server. Thread-safe.
 class Forwarder {
  public:
   struct Errand {

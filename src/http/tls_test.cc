@@ -1,7 +1,9 @@
 #include <openssl/pem.h>
 
 #include <cstdio>
+#include <future>
 
+#include "http/forwarder.h"
 #include "http/test_client.h"
 
 namespace xpuview::http {
@@ -122,6 +124,32 @@ TEST_F(Tls, NamesWhatIsWrongWithTheFiles) {
   EXPECT_THAT(Complaint(), HasSubstr("not a usable certificate"));
   options.key_file.clear();
   EXPECT_THAT(Complaint(), HasSubstr("the key is missing"));
+}
+
+TEST_F(Tls, AForwarderTakesOnlyTheCertificateThatItIsToldOfThoughItHasATicket) {
+  TestServer server(options);
+  const std::unique_ptr<Forwarder> forwarder = Forwarder::Start().value();
+  const auto send = [&](const std::string& path, const std::string& digest) {
+    const auto answer = std::make_shared<std::promise<std::string>>();
+    forwarder->Send(
+        {server->url(),
+         digest,
+         {.method = "GET", .path = path, .headers = {{"host", "x"}}},
+         [] { return true; },
+         [answer](Result<Response> reply) { answer->set_value(reply ? reply->body : "failed"); }});
+    return answer->get_future();
+  };
+  const std::string first = server->certificate_digest();
+  EXPECT_EQ(send("/ping", first).get(), "pong");
+  // The next needs a second connection.
+  std::future<std::string> held = send("/held", first);
+  EXPECT_EQ(send("/ping", first).get(), "pong");
+  EXPECT_EQ(send("/ping", std::string(first.size(), '0')).get(), "failed");
+  WritePair("second");
+  EXPECT_EQ(send("/ping", first).get(), "failed");
+  EXPECT_EQ(send("/ping", server->certificate_digest()).get(), "pong");
+  server.Next()->Reply({.body = "at last"});
+  EXPECT_EQ(held.get(), "at last");
 }
 
 }  // namespace

@@ -56,6 +56,13 @@ void HandBack(Result<http::Response> response, Call& call) {
 
 }  // namespace
 
+Result<std::unique_ptr<Relay>> Relay::Start(const Leadership& leadership, bool is_open) {
+  std::unique_ptr<Relay> relay(new Relay(leadership, is_open));
+  ASSIGN_OR_RETURN(relay->for_others_, http::Forwarder::Start());
+  ASSIGN_OR_RETURN(relay->for_itself_, http::Forwarder::Start());
+  return relay;
+}
+
 Status Relay::Pass(const std::shared_ptr<Call>& call) {
   const std::optional<ledger::ReplicaAddress> leader = leadership_.OtherLeader();
   // One that was relayed already is not passed on, so that none goes round.
@@ -66,22 +73,27 @@ Status Relay::Pass(const std::shared_ptr<Call>& call) {
   request.path = call->path;
   std::erase_if(request.headers, [](const auto& header) { return IsOfHop(header.first); });
   request.headers.emplace_back(kPeerHeader, request.peer);
-  Ask(
+  for_others_->Send(ErrandTo(
       *leader, std::move(request), [call] { return call->exchange().IsOpen(); },
-      [call](Result<http::Response> response) { HandBack(std::move(response), *call); });
+      [call](Result<http::Response> response) { HandBack(std::move(response), *call); }));
   return {};
 }
 
 void Relay::Ask(const ledger::ReplicaAddress& leader, http::Request request,
                 std::function<bool()> is_wanted, std::function<void(Result<http::Response>)> done) {
+  for_itself_->Send(ErrandTo(leader, std::move(request), std::move(is_wanted), std::move(done)));
+}
+
+http::Forwarder::Errand Relay::ErrandTo(const ledger::ReplicaAddress& leader, http::Request request,
+                                        std::function<bool()> is_wanted,
+                                        std::function<void(Result<http::Response>)> done) const {
   request.headers.emplace_back(kSecretHeader, leader.secret);
   request.headers.emplace_back(kAccessHeader, is_open_ ? "open" : "guarded");
   const auto still_leads = [this, secret = leader.secret, is_wanted = std::move(is_wanted)] {
     const std::optional<ledger::ReplicaAddress> present = leadership_.OtherLeader();
     return present && present->secret == secret && is_wanted();
   };
-  forwarder_->Send(
-      {leader.url, leader.certificate_digest, std::move(request), still_leads, std::move(done)});
+  return {leader.url, leader.certificate_digest, std::move(request), still_leads, std::move(done)};
 }
 
 bool Relay::IsOfReplica(const http::Request& request) {

@@ -16,12 +16,11 @@ namespace xpuview::server {
 class Relay {
  public:
   // It must outlive the relay. `is_open` if every caller is an operator.
-  Relay(const Leadership& leadership, std::unique_ptr<http::Forwarder> forwarder, bool is_open)
-      : leadership_(leadership), is_open_(is_open), forwarder_(std::move(forwarder)) {}
+  static Result<std::unique_ptr<Relay>> Start(const Leadership& leadership, bool is_open);
 
   // A follower's side. It answers the call later, or fails because there is no leader.
   Status Pass(const std::shared_ptr<Call>& call);
-  // As Forwarder's Send. It is given up once another replica leads.
+  // For the follower itself, as Forwarder's Send. It is given up once another replica leads.
   void Ask(const ledger::ReplicaAddress& leader, http::Request request,
            std::function<bool()> is_wanted, std::function<void(Result<http::Response>)> done);
 
@@ -34,11 +33,19 @@ class Relay {
   bool IsFollower(const std::string& address) const;
 
  private:
+  Relay(const Leadership& leadership, bool is_open) : leadership_(leadership), is_open_(is_open) {}
+  http::Forwarder::Errand ErrandTo(const ledger::ReplicaAddress& leader, http::Request request,
+                                   std::function<bool()> is_wanted,
+                                   std::function<void(Result<http::Response>)> done) const;
+
   const Leadership& leadership_;
   const bool is_open_;
   mutable std::mutex mutex_;  // Guards the next.
   std::map<std::string, Milliseconds> followers_;
-  const std::unique_ptr<http::Forwarder> forwarder_;  // Last, as it calls back.
+  // Last, as they call back. A busy loop reads 16 kB of a reply in a turn, and the follower's own
+  // are long.
+  std::unique_ptr<http::Forwarder> for_others_;
+  std::unique_ptr<http::Forwarder> for_itself_;
 };
 
 }  // namespace xpuview::server

@@ -132,9 +132,7 @@ Result<std::unique_ptr<Server>> Server::Start(Setup setup) {
   services.api = setup.api;
   services.fleet = std::make_unique<state::Fleet>(settings.agents);
   if (leadership.HasReplicas()) {
-    ASSIGN_OR_RETURN(auto forwarder, http::Forwarder::Start());
-    services.relay =
-        std::make_unique<Relay>(leadership, std::move(forwarder), services.gate->IsOpen());
+    ASSIGN_OR_RETURN(services.relay, Relay::Start(leadership, services.gate->IsOpen()));
     services.mirror = std::make_unique<Mirror>(leadership, *services.relay, *services.fleet);
   }
   services.live = std::make_unique<state::Live>(std::move(setup.objects), setup.is_demo,
