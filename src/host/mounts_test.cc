@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <sys/statvfs.h>
 
+#include <thread>
+
 #include "host/mount_table.h"
 #include "support/sandbox.h"
 
@@ -80,7 +82,10 @@ SANDBOX_TEST(MountsOfHost, OneThatDidNotReachUsIsUnknown) {
 
 SANDBOX_TEST(MountsOfHost, DeadOnesCostOnlyTheirOwnFigures) {
   const auto threads = [] { return ListFolder("/proc/self/task")->size(); };
-  const std::size_t at_first = threads();  // An emulator has one of its own.
+  // An emulator has one of its own, and ThreadSanitizer starts one with our first.
+  std::size_t at_first = 0;
+  std::thread([&] { at_first = threads() - 1; }).join();
+  while (threads() > at_first) usleep(1000);
   std::vector<Descriptor> servers;
   servers.reserve(70);
   for (int i = 0; i < 70; ++i) servers.emplace_back(sandbox::MountDead(fmt::format("/nfs/a{}", i)));
