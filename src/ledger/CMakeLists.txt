@@ -7,8 +7,9 @@ xpuview_layer(ledger
           sqlite.cc status.cc store.cc tags.cc tally.cc tenures.cc transfer.cc violations.cc
   USES model
   LIBRARIES SQLite::SQLite3 PkgConfig::pq PkgConfig::utf8proc OpenSSL::Crypto
-  TESTS clusters_test.cc faults_test.cc find_test.cc job_ranker_test.cc lookup_test.cc
-        memberships_test.cc postgres_test.cc record_test.cc report_test.cc store_test.cc tenures_test.cc)
+  TESTS clusters_test.cc faults_test.cc find_test.cc job_ranker_test.cc lacking_rows_test.cc
+        lookup_test.cc memberships_test.cc postgres_test.cc record_test.cc report_test.cc store_test.cc
+        tenures_test.cc)
 
 if(XPUVIEW_TESTS)
   # Each suite that has a ledger runs once more, on PostgreSQL.

@@ -30,7 +30,8 @@ bool NextFault(sql::Rows& rows, Fault& fault) {
                    pod.container, fault.hold, fault.cleared, fault.cleared_by);
 }
 
-Fault WithWitnesses(const Scope& scope, Fault fault) {
+// All that handles a fault counts on its having one.
+std::optional<Fault> WithWitnesses(const Scope& scope, Fault fault) {
   sql::Rows rows = scope.db.Query(
       "SELECT source, form, lasts, is_dated, since, until, repeats, boot, mark FROM witnesses "
       "WHERE fault = $1 ORDER BY source",
@@ -39,8 +40,9 @@ Fault WithWitnesses(const Scope& scope, Fault fault) {
                                seen.last, seen.count, seen.boot, seen.mark);) {
     fault.witnesses.push_back(seen);
   }
-  if (fault.witnesses.empty()) scope.db.AbortAsDamaged();
-  return fault;
+  if (!fault.witnesses.empty()) return fault;
+  scope.db.AbortAsDamaged();
+  return std::nullopt;
 }
 
 void SaveFault(Writing& writing, const Fault& fault) {
@@ -89,7 +91,9 @@ std::vector<Fault> FaultsLike(const Scope& scope, const Fault& sign) {
   take(scope.db.Query(still_shown, scope.cluster, sign.node, kOpen));
   std::vector<Fault> faults;
   faults.reserve(by_id.size());
-  for (auto& [id, fault] : by_id) faults.push_back(WithWitnesses(scope, std::move(fault)));
+  for (auto& [id, row] : by_id) {
+    if (auto fault = WithWitnesses(scope, std::move(row))) faults.push_back(std::move(*fault));
+  }
   return faults;
 }
 
@@ -147,9 +151,8 @@ std::vector<Fault> SearchFaults(const Scope& scope, const FaultSearch& search) {
   std::vector<Fault> faults;
   const auto take = [&](sql::Rows rows) {
     for (Fault fault; NextFault(rows, fault);) {
-      if (search.Admits(fault)) {
-        faults.push_back(WithWitnesses(scope, fault));
-      }
+      if (!search.Admits(fault)) continue;
+      if (auto whole = WithWitnesses(scope, fault)) faults.push_back(std::move(*whole));
     }
   };
   if (!search.ids.empty()) {
@@ -217,7 +220,9 @@ std::vector<JobFault> FaultsOfJob(const Scope& scope, const JobStatus& job) {
     sql::Rows rows =
         scope.db.Query(text, scope.cluster, attempt.node, ran.since, ran.until + kLatestSighting);
     for (Fault row; NextFault(rows, row);) {
-      const Fault fault = WithWitnesses(scope, row);
+      const std::optional<Fault> whole = WithWitnesses(scope, row);
+      if (!whole) continue;
+      const Fault& fault = *whole;
       const Bearing bearing =
           BearingOf(fault, attempt.pod_uid, ran, {attempt.cards.begin(), attempt.cards.end()});
       if (bearing == Bearing::kNone) continue;

@@ -135,6 +135,9 @@ class Load:
             self.ending.set()
             for thread in threads:
                 thread.join()
+        for server in self.servers if self.failures else []:
+            print(f"{server.url} has the exit status {server.process.poll()}, and its log ends:")
+            print(*server.log_path.read_text().splitlines()[-60:], sep="\n")
         assert not self.failures
         return zip(*memory, strict=True)
 

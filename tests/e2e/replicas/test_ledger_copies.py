@@ -75,6 +75,12 @@ def test_a_ledger_comes_back_from_postgresql_row_for_row(xpuview, ledger_url):
     rows = dump(xpuview.home / "demo.db")
     assert len(rows) > 1000 and dump(xpuview.home / "back.db") == rows
 
+    for flags in ("", "--sort-all --sort-by=-cards", "--model H100 --since 2000-01-01"):
+        question = f"jobs --state completed,failed --limit 2000 {flags}"
+        here = xpuview.json(question, "--db", "demo.db")["items"]
+        assert here and xpuview.json(question, "--db", ledger_url)["items"] == here
+        assert flags or any(job["faults"] for job in here)
+
     # A second cluster's rows get IDs of their own, and its server goes on from those.
     xpuview.run("migrate", ledger_url, "--db", "demo.db", "--cluster-name", "west")
     west = ("--db", ledger_url, "--cluster-name", "west")
