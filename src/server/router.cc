@@ -56,6 +56,7 @@ struct Router::Route {
 };
 
 Router::~Router() {
+  echoes_.reset();
   agents_.reset();
   quick_.reset();
   slow_.reset();
@@ -114,8 +115,7 @@ void Router::Handle(std::shared_ptr<http::Exchange> exchange) {
 
 void Router::Echo(std::shared_ptr<http::Exchange> exchange) {
   const auto call = std::make_shared<Call>(std::move(exchange), services_.replies);
-  // Not behind the agents, of which thousands may be waiting for their tokens to be reviewed.
-  quick_->Post(call->request().peer, [this, call] {
+  echoes_->Post(call->request().peer, [this, call] {
     Guarded(*call, [&] { return ServeEchoes(*call, *services_.fleet); });
   });
 }

@@ -46,6 +46,8 @@ class Router {
   std::optional<Workers> writers_{std::in_place, Workers::Limits{4, 2, 1024}};
   std::optional<Workers> quick_{std::in_place, Workers::Limits{8, 4, 1024}};
   std::optional<Workers> agents_{std::in_place, Workers::Limits{8, 2, 8192}};
+  // Followers' mirrors, which must not wait for anybody's token to be reviewed.
+  std::optional<Workers> echoes_{std::in_place, Workers::Limits{2, 2, 64}};
 };
 
 }  // namespace xpuview::server
