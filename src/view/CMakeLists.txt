@@ -6,4 +6,4 @@ xpuview_layer(view
           node_facts.cc nodes.cc pods.cc prices.cc processes.cc rollup.cc sources.cc summary.cc top_job.cc
           top_metrics.cc top_node.cc totals.cc use.cc violations.cc waiting.cc workload_totals.cc
   USES ledger state
-  TESTS holds_test.cc)
+  TESTS holds_test.cc replay_test.cc)

@@ -8,9 +8,6 @@
 namespace xpuview::view {
 namespace {
 
-// A leader takes a connection that has died silently for a quiet one, for up to 45 s.
-constexpr Time kLeadersLag = 60;
-
 bool IsAnEnd(const state::Change& change) {
   if (!change.record) return false;
   if (const auto* pod = std::get_if<Pod>(change.record.get())) {

@@ -7,6 +7,9 @@
 
 namespace xpuview::view {
 
+// A leader takes a connection that has died silently for a quiet one, for up to 45 s.
+inline constexpr Time kLeadersLag = 60;
+
 // The ends, deletions and releases of claims that it has seen, and that may not be on record. All
 // else can be read off the cluster when the time comes. Not thread-safe.
 class Backlog {

@@ -5,6 +5,7 @@
 
 #include "model/host.h"
 #include "scheme/scheme.h"
+#include "view/backlog.h"
 #include "view/departed.h"
 #include "view/facts.h"
 #include "view/pods.h"
@@ -267,16 +268,19 @@ class Chronicler::Round {
 
   // Of a node that went while nothing could be recorded, and may have come meanwhile too.
   void TellEarlierGoing(const std::string& name, const state::Change& change) {
-    if (IsLate(&change) || change.at >= news_.at - kFlushInterval) return;
-    ledger::Batch earlier{.at = change.at, .gone_nodes = {name}};
-    const std::optional<Time> created = MetaOf(*change.record).created;
-    if (!memory_.nodes_.contains(name) || created > ToldUntil()) {
+    const bool is_known = memory_.nodes_.contains(name);
+    if (memory_.last_ && is_known && change.at >= news_.at - kFlushInterval) return;
+    ledger::Batch earlier{.at = change.at};
+    (IsLate(&change) ? earlier.vanished_nodes : earlier.gone_nodes) = {name};
+    if (IsLate(&change)) {
+      if (!is_known) return;
+    } else if (!is_known || MetaOf(*change.record).created > ToldUntil()) {
       if (change.at <= ToldUntil()) return;
       const state::Cluster former = departed_.ClusterOf(change);
       std::vector<Warning> told_by_views;
       auto fact = FactOfNode(RowOfNode(*former.FindNode(name), former, told_by_views));
       if (fact && !fact->stocks.empty()) earlier.nodes = {std::move(*fact)};
-      if (earlier.nodes.empty() && !memory_.nodes_.contains(name)) return;
+      if (earlier.nodes.empty() && !is_known) return;
     }
     if (status_) status_ = record_(std::move(earlier));
   }
@@ -413,8 +417,9 @@ class Chronicler::Round {
     std::vector<ledger::JobFact> jobs = departed_.QueuedJobs();
     std::erase_if(jobs, [&](const ledger::JobFact& job) {
       return memory_.jobs_.contains(job.owner.uid) ||
-             (memory_.last_ ? memory_.last_->FindOwner(job.namespace_name, job.owner) != nullptr
-                            : job.created < ToldUntil());
+             (memory_.last_
+                  ? memory_.last_->FindOwner(job.namespace_name, job.owner) != nullptr
+                  : job.ended < ToldUntil() || job.created.value_or(0) + kLeadersLag < ToldUntil());
     });
     return jobs;
   }

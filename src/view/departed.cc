@@ -32,6 +32,25 @@ bool IsReservedFor(const ResourceClaim& claim, const Pod& pod) {
                      [&](const PodReference& user) { return user.uid == pod.meta.uid; });
 }
 
+std::optional<Time> WhenPlaced(const Pod& pod) {
+  return pod.scheduled ? pod.scheduled : pod.meta.created;
+}
+
+// Absent for a pod that goes on, and for one that has finished with no sign of having run.
+std::optional<Time> EndOfUse(const state::Change& change) {
+  const Pod& pod = change.pod();
+  if (!pod.Finished()) return change.deleted ? std::optional(change.at) : std::nullopt;
+  if (pod.ended) return pod.ended;
+  return pod.faltered > WhenPlaced(pod) ? pod.faltered : std::nullopt;
+}
+
+// Whether a claim that was alone cannot be so after this change.
+bool EndsSolitude(const ResourceClaim& claim, const state::Change& change) {
+  const auto* before = std::get_if<ResourceClaim>(change.before.get());
+  return change.deleted || claim.allocations.empty() ||
+         (before != nullptr && before->reserved_for.empty() && !claim.reserved_for.empty());
+}
+
 }  // namespace
 
 const ResourceClaim* ReleasedClaim(const state::Change& change) {
@@ -57,14 +76,17 @@ Departed::Departed(const std::vector<state::Change>& changes, const state::Clust
   for (const state::Change& change : changes) {
     if (change.missed || !change.record) continue;
     const Record* record = change.record.get();
+    if (const auto* claim = std::get_if<ResourceClaim>(record);
+        claim != nullptr && EndsSolitude(*claim, change)) {
+      solitude_ends_.try_emplace(claim->meta.uid, change.at);
+    }
     if (const ResourceClaim* claim = ReleasedClaim(change)) {
       for (const PodReference& user : claim->reserved_for) {
         Reservation& known = reservations_[{claim->meta.Key(), user.uid}];
         known = {claim, known.was_shared || claim->reserved_for.size() > 1};
       }
     } else if (const auto* pod = std::get_if<Pod>(record)) {
-      // One that has finished without an end never ran.
-      if (pod->Finished() ? !pod->ended : !change.deleted) continue;
+      if (!EndOfUse(change)) continue;
       for (const PodClaim& used : pod->claims) users_.emplace(KeyOfClaim(*pod, used), &change);
     } else if (!change.deleted) {
       continue;
@@ -158,7 +180,7 @@ state::Cluster Departed::ClusterOf(const state::Change& node) const {
 const state::Change* Departed::FormerNode(const Pod& pod) const {
   const state::NodeIndex* index = cluster_.FindNode(pod.node_name);
   const Node* present = index != nullptr ? index->node : nullptr;
-  const std::optional<Time> placed = pod.scheduled ? pod.scheduled : pod.meta.created;
+  const std::optional<Time> placed = WhenPlaced(pod);
   if (present != nullptr && placed >= present->meta.created) return nullptr;
   const state::Change* last = nullptr;
   for (const state::Change* change : ChangesOf(nodes_, pod.node_name)) {
@@ -219,12 +241,17 @@ std::optional<Departed::Use> Departed::UseOf(const Meta& claim, Time since) cons
   std::set<std::string_view> pods;
   for (const state::Change* change : ChangesOf(users_, claim.Key())) {
     const Pod& pod = change->pod();
-    const std::optional<Time> placed = pod.scheduled ? pod.scheduled : pod.meta.created;
+    const std::optional<Time> placed = WhenPlaced(pod);
     if (pod.node_name.empty() || placed < since || !pods.insert(pod.meta.uid).second) continue;
-    const Use own{placed.value_or(since), pod.ended.value_or(change->at)};
+    const Use own{placed.value_or(since), EndOfUse(*change).value_or(change->at)};
     use = use ? Use{std::min(use->since, own.since), std::max(use->until, own.until), false} : own;
   }
   return use;
+}
+
+std::optional<Time> Departed::EndOfSolitude(std::string_view uid) const {
+  const auto end = solitude_ends_.find(uid);
+  return end != solitude_ends_.end() ? std::optional(end->second) : std::nullopt;
 }
 
 }  // namespace xpuview::view

@@ -37,6 +37,8 @@ class Departed {
   };
   // By the pods that have ended, and began no earlier than `since`.
   std::optional<Use> UseOf(const Meta& claim, Time since) const;
+  // When the claim of that UID was first deleted, freed or given a pod.
+  std::optional<Time> EndOfSolitude(std::string_view uid) const;
 
  private:
   struct Reservation {
@@ -61,6 +63,7 @@ class Departed {
   ByText nodes_;                                             // By name.
   ByText slices_;                                            // By node.
   ByText users_;  // Pods that have ended, by the keys of their claims.
+  std::map<std::string_view, Time> solitude_ends_;  // By the claim's UID.
   // By the claim's key and the pod's UID.
   std::map<std::pair<std::string, std::string>, Reservation> reservations_;
 };

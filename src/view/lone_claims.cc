@@ -81,7 +81,8 @@ void LoneClaims::Note(const NodeRow& node, Time at, std::optional<Time> unseen_s
     const Meta claim{.name = attempt.fact.job.owner.name,
                      .namespace_name = attempt.fact.job.namespace_name};
     const auto use = departed.UseOf(claim, attempt.fact.scheduled.value_or(at));
-    const Time end = std::min(unseen_since.value_or(at), use ? use->since : at);
+    const Time end = std::min({unseen_since.value_or(at), use ? use->since : at,
+                               departed.EndOfSolitude(uid).value_or(at)});
     End(std::move(attempt), end, /*is_estimate=*/unseen_since.has_value());
   }
 }
