@@ -21,7 +21,8 @@ void LimitHeaps() {
 #ifdef __GLIBC__
   mallopt(M_ARENA_MAX, 4);
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
-  mallopt(M_TRIM_THRESHOLD, 16 << 20);
+  // Each heap keeps so much at its top, where malloc_trim reaches only the first.
+  mallopt(M_TRIM_THRESHOLD, 1 << 20);
 #endif
 }
 

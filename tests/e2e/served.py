@@ -8,6 +8,7 @@ import subprocess
 import urllib.parse
 import uuid
 from dataclasses import dataclass
+from pathlib import Path
 
 from harness import PATIENCE, eventually
 from ports import free_port
@@ -66,6 +67,10 @@ class Served:
             return next((line for line in self.log() if line["message"].startswith(message)), None)
 
         return eventually(find)
+
+    def resident_megabytes(self):
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.split("VmRSS:")[1].split()[0]) / 1000
 
     def stop(self):
         self.process.send_signal(signal.SIGTERM)

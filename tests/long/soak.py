@@ -48,11 +48,6 @@ def node_name(number):
     return f"node-{number % NODES:05}"
 
 
-def resident_megabytes(server):
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return int(status.split("VmRSS:")[1].split()[0]) / 1000
-
-
 class Load:
     def __init__(self, lab, servers):
         self.lab, self.servers = lab, servers
@@ -124,7 +119,7 @@ class Load:
         memory, start, self.restarts = [], time.monotonic(), 0
         try:
             while (elapsed := time.monotonic() - start) < seconds and not self.failures:
-                memory.append([resident_megabytes(server) for server in self.servers])
+                memory.append([server.resident_megabytes() for server in self.servers])
                 if elapsed > (self.restarts + 1) * RESTART_EVERY:
                     print(f"{elapsed:5.0f} s:", *(f"{it:6.1f} MB" for it in memory[-1]), flush=True)
                     with self.steady:

@@ -7,12 +7,10 @@ import subprocess
 
 import yaml
 
-from harness import BINARY, ROOT
+from harness import PLAIN_BINARY, ROOT
 
 CHART = ROOT / "deploy/chart"
 IMAGE = {"image": {"repository": "localhost/xpuview"}}
-# The sanitizers need more than the image has, and than the chart's limits allow.
-PLAIN_BINARY = ROOT / "build/xpuview" if BINARY.parent.name == "sanitize" else BINARY
 
 
 @functools.cache
