@@ -1,7 +1,5 @@
 #include "view/departed.h"
 
-#include <set>
-
 #include "view/facts.h"
 
 namespace xpuview::view {
@@ -23,32 +21,9 @@ std::vector<const state::Change*> ChangesOf(const Map& changes, std::string_view
   return found;
 }
 
-std::string KeyOfClaim(const Pod& pod, const PodClaim& claim) {
-  return pod.meta.namespace_name + '/' + claim.name;
-}
-
 bool IsReservedFor(const ResourceClaim& claim, const Pod& pod) {
   return std::any_of(claim.reserved_for.begin(), claim.reserved_for.end(),
                      [&](const PodReference& user) { return user.uid == pod.meta.uid; });
-}
-
-std::optional<Time> WhenPlaced(const Pod& pod) {
-  return pod.scheduled ? pod.scheduled : pod.meta.created;
-}
-
-// Absent for a pod that goes on, and for one that has finished with no sign of having run.
-std::optional<Time> EndOfUse(const state::Change& change) {
-  const Pod& pod = change.pod();
-  if (!pod.Finished()) return change.deleted ? std::optional(change.at) : std::nullopt;
-  if (pod.ended) return pod.ended;
-  return pod.faltered > WhenPlaced(pod) ? pod.faltered : std::nullopt;
-}
-
-// Whether a claim that was alone cannot be so after this change.
-bool EndsSolitude(const ResourceClaim& claim, const state::Change& change) {
-  const auto* before = std::get_if<ResourceClaim>(change.before.get());
-  return change.deleted || claim.allocations.empty() ||
-         (before != nullptr && before->reserved_for.empty() && !claim.reserved_for.empty());
 }
 
 }  // namespace
@@ -71,23 +46,24 @@ Pod BeforeItsEnd(Pod pod) {
   return pod;
 }
 
+std::optional<Time> WhenPlaced(const Pod& pod) {
+  return pod.scheduled ? pod.scheduled : pod.meta.created;
+}
+
+std::string KeyOfClaim(const Pod& pod, const PodClaim& claim) {
+  return pod.meta.namespace_name + '/' + claim.name;
+}
+
 Departed::Departed(const std::vector<state::Change>& changes, const state::Cluster& cluster)
     : cluster_(cluster) {
   for (const state::Change& change : changes) {
     if (change.missed || !change.record) continue;
     const Record* record = change.record.get();
-    if (const auto* claim = std::get_if<ResourceClaim>(record);
-        claim != nullptr && EndsSolitude(*claim, change)) {
-      solitude_ends_.try_emplace(claim->meta.uid, change.at);
-    }
     if (const ResourceClaim* claim = ReleasedClaim(change)) {
       for (const PodReference& user : claim->reserved_for) {
         Reservation& known = reservations_[{claim->meta.Key(), user.uid}];
         known = {claim, known.was_shared || claim->reserved_for.size() > 1};
       }
-    } else if (const auto* pod = std::get_if<Pod>(record)) {
-      if (!EndOfUse(change)) continue;
-      for (const PodClaim& used : pod->claims) users_.emplace(KeyOfClaim(*pod, used), &change);
     } else if (!change.deleted) {
       continue;
     } else if (const auto* owner = std::get_if<Workload>(record)) {
@@ -234,24 +210,6 @@ std::optional<state::Cluster> Departed::ClusterAround(const Pod& pod) const {
   for (const auto& entry : cluster_.facts().classes) Keep(CopyOf(*entry.second), records);
   Keep(CopyOf(BeforeItsEnd(pod)), records);
   return ClusterWith(records);
-}
-
-std::optional<Departed::Use> Departed::UseOf(const Meta& claim, Time since) const {
-  std::optional<Use> use;
-  std::set<std::string_view> pods;
-  for (const state::Change* change : ChangesOf(users_, claim.Key())) {
-    const Pod& pod = change->pod();
-    const std::optional<Time> placed = WhenPlaced(pod);
-    if (pod.node_name.empty() || placed < since || !pods.insert(pod.meta.uid).second) continue;
-    const Use own{placed.value_or(since), EndOfUse(*change).value_or(change->at)};
-    use = use ? Use{std::min(use->since, own.since), std::max(use->until, own.until), false} : own;
-  }
-  return use;
-}
-
-std::optional<Time> Departed::EndOfSolitude(std::string_view uid) const {
-  const auto end = solitude_ends_.find(uid);
-  return end != solitude_ends_.end() ? std::optional(end->second) : std::nullopt;
 }
 
 }  // namespace xpuview::view

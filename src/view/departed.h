@@ -13,6 +13,8 @@ namespace xpuview::view {
 const ResourceClaim* ReleasedClaim(const state::Change& change);
 
 Pod BeforeItsEnd(Pod pod);
+std::optional<Time> WhenPlaced(const Pod& pod);
+std::string KeyOfClaim(const Pod& pod, const PodClaim& claim);
 
 class Departed {
  public:
@@ -29,16 +31,6 @@ class Departed {
   // A cluster of that pod, its node and its claims as they were before its end, if the present one
   // has them so no longer.
   std::optional<state::Cluster> ClusterAround(const Pod& pod) const;
-
-  struct Use {
-    Time since = 0;
-    Time until = 0;
-    bool is_unbroken = true;
-  };
-  // By the pods that have ended, and began no earlier than `since`.
-  std::optional<Use> UseOf(const Meta& claim, Time since) const;
-  // When the claim of that UID was first deleted, freed or given a pod.
-  std::optional<Time> EndOfSolitude(std::string_view uid) const;
 
  private:
   struct Reservation {
@@ -62,8 +54,6 @@ class Departed {
   std::map<std::string_view, const state::Change*> owners_;  // By UID.
   ByText nodes_;                                             // By name.
   ByText slices_;                                            // By node.
-  ByText users_;  // Pods that have ended, by the keys of their claims.
-  std::map<std::string_view, Time> solitude_ends_;  // By the claim's UID.
   // By the claim's key and the pod's UID.
   std::map<std::pair<std::string, std::string>, Reservation> reservations_;
 };

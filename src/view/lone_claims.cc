@@ -62,7 +62,7 @@ void LoneClaims::End(Attempt attempt, Time at, bool is_estimate) {
 }
 
 void LoneClaims::Note(const NodeRow& node, Time at, std::optional<Time> unseen_since,
-                      const Departed& departed) {
+                      const ClaimUses& uses) {
   std::map<std::string, Attempt> before;
   if (auto known = attempts_.extract(node.name)) before = std::move(known.mapped());
   for (const Holder& holder : node.holders) {
@@ -71,7 +71,7 @@ void LoneClaims::Note(const NodeRow& node, Time at, std::optional<Time> unseen_s
     auto known = before.extract(UidOf(claim));
     Attempt attempt = known ? std::move(known.mapped()) : BeginOrResume(node, holder, at);
     // The time of pods that came and went between two looks is theirs.
-    if (const auto use = departed.UseOf(claim, attempt.fact.scheduled.value_or(at))) {
+    if (const auto use = uses.UseOf(claim, attempt.fact.scheduled.value_or(at))) {
       End(std::move(attempt), use->since, /*is_estimate=*/!use->is_unbroken);
       attempt = Begin(node, holder, std::clamp(use->until, std::min(use->since + 1, at), at));
     }
@@ -80,9 +80,9 @@ void LoneClaims::Note(const NodeRow& node, Time at, std::optional<Time> unseen_s
   for (auto& [uid, attempt] : before) {
     const Meta claim{.name = attempt.fact.job.owner.name,
                      .namespace_name = attempt.fact.job.namespace_name};
-    const auto use = departed.UseOf(claim, attempt.fact.scheduled.value_or(at));
-    const Time end = std::min({unseen_since.value_or(at), use ? use->since : at,
-                               departed.EndOfSolitude(uid).value_or(at)});
+    const auto use = uses.UseOf(claim, attempt.fact.scheduled.value_or(at));
+    const Time end = std::min(
+        {unseen_since.value_or(at), use ? use->since : at, uses.EndOfSolitude(uid).value_or(at)});
     End(std::move(attempt), end, /*is_estimate=*/unseen_since.has_value());
   }
 }

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "ledger/facts.h"
-#include "view/departed.h"
+#include "view/claim_uses.h"
 #include "view/nodes.h"
 
 namespace xpuview::view {
@@ -18,8 +18,7 @@ class LoneClaims {
   bool Inherit(const std::string& uid);
 
   // `unseen_since` is when the claims were last seen, if one may have gone at any time since.
-  void Note(const NodeRow& node, Time at, std::optional<Time> unseen_since,
-            const Departed& departed);
+  void Note(const NodeRow& node, Time at, std::optional<Time> unseen_since, const ClaimUses& uses);
   // The attempts that have ended, and those that have now lasted long enough to count.
   std::vector<ledger::PodFact> TakeFacts(Time at);
   // The UIDs of inherited ones that no Note has found.
