@@ -263,18 +263,12 @@ Result<command::History> LocalContext::HistoryOf(const std::string& cluster, boo
                   "history is kept by `xpuview serve`. Give its address with --endpoint or "
                   "$XPUVIEW_ENDPOINT, or its ledger with --db");
   }
-  const auto open_for = [&](const std::string& name) {
-    return ledger::Ledger::Open({.path = path, .read_only = true, .cluster = name});
-  };
-  auto opened = open_for(cluster.empty() && is_usual ? settings.server.cluster : cluster);
-  const bool lacks_own = or_any && !opened && opened.error().kind == ErrorKind::kAmbiguous;
-  if (lacks_own) {
-    ASSIGN_OR_RETURN(const std::vector<std::string> names, ledger::ClusterNamesAt(path));
-    if (!names.empty()) opened = open_for(names[0]);
-  }
-  ASSIGN_OR_RETURN(ledger_, std::move(opened));
+  const std::string& own = cluster.empty() && is_usual ? settings.server.cluster : cluster;
+  ASSIGN_OR_RETURN(
+      ledger_,
+      ledger::Ledger::Open({.path = path, .read_only = true, .cluster = own, .or_first = or_any}));
   command::History history{ledger_.get(), {}, Now()};
-  history.has_own_cluster = !lacks_own;
+  history.has_own_cluster = ledger_->cluster() == own;
   history.sees_other_clusters = true;
   ASSIGN_OR_RETURN(const std::optional<Time> observed, ledger_->LastObserved());
   if (observed && *observed < history.as_of - command::kLongestLag) {

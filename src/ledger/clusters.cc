@@ -1,6 +1,6 @@
 #include "ledger/clusters.h"
 
-#include "ledger/store.h"
+#include <algorithm>
 
 namespace xpuview::ledger {
 
@@ -40,15 +40,6 @@ std::string NameOfCluster(const Scope& scope) {
 void SetCluster(const Scope& scope, JobStatus& status) {
   status.cluster = NameOfCluster(scope);
   status.is_estimate |= scope.record != nullptr && scope.record->is_away && !IsFinal(status.state);
-}
-
-Result<std::vector<std::string>> ClusterNamesAt(const std::string& path) {
-  ASSIGN_OR_RETURN(const auto store, Store::Open(path, /*read_only=*/true));
-  std::vector<std::string> names;
-  RETURN_IF_ERROR(store->Read([&](sql::Connection& db) {
-    for (ClusterRecord& record : ClustersOnRecord({db})) names.push_back(std::move(record.name));
-  }));
-  return names;
 }
 
 }  // namespace xpuview::ledger

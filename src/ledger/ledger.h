@@ -57,7 +57,7 @@ class Ledger {
   Result<OpenItems> StillOpen();
   // The end of the last stretch in which the cluster was watched.
   Result<std::optional<Time>> LastObserved();
-  // As it was opened for.
+  // As it was opened for, or as `or_first` chose.
   const std::string& cluster() const;
   // By name. None is marked as away: that is for the asker to judge.
   Result<Clusters> ListClusters();
@@ -136,8 +136,5 @@ class Ledger {
   explicit Ledger(std::unique_ptr<Parts> parts);
   std::unique_ptr<Parts> parts_;
 };
-
-// Of the ledger at `path`, for a reader who has none of them to open it for.
-Result<std::vector<std::string>> ClusterNamesAt(const std::string& path);
 
 }  // namespace xpuview::ledger

@@ -13,7 +13,7 @@ Id Enrol(sql::Connection& db, const std::string& name) {
   return id;
 }
 
-Id ChooseCluster(sql::Connection& db, const LedgerOptions& options) {
+Id ChooseCluster(sql::Connection& db, LedgerOptions& options) {
   std::vector<std::string> names;
   Id id = 0;
   sql::Rows rows = db.Query("SELECT id, name FROM clusters ORDER BY name");
@@ -21,6 +21,10 @@ Id ChooseCluster(sql::Connection& db, const LedgerOptions& options) {
     if (name == options.cluster) return id;
   }
   if (options.cluster.empty() && names.size() == 1) return id;
+  if (options.cluster.empty() && options.or_first && !names.empty()) {
+    options.cluster = names[0];
+    return db.Number("SELECT id FROM clusters WHERE name = $1", names[0]).value_or(0);
+  }
   db.Abort(FailAs(options.cluster.empty() ? ErrorKind::kAmbiguous : ErrorKind::kNotFound,
                   "name one of the clusters in the ledger {}: {}", NameOf(options.path),
                   names.empty() ? "it has none" : Join(names, ", "))
