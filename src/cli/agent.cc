@@ -113,15 +113,16 @@ Status ReadHostFlags(const command::AgentFlags& flags, agent::Setup& setup) {
   return {};
 }
 
-Status ChooseCollectors(agent::Setup& setup) {
-  const std::string names = net::ProcessEnvironment("XPUVIEW_COLLECTORS");
+Status ChooseCollectors(const std::string& flag, agent::Setup& setup) {
+  const std::string names = flag.empty() ? net::ProcessEnvironment("XPUVIEW_COLLECTORS") : flag;
   if (names.empty()) return {};
   const auto& known = agent::kHostCollectors;
   setup.collectors.clear();
   for (const std::string_view name : Split(names, ',')) {
     const auto* found = std::find(known.begin(), known.end(), Trim(name));
     if (found == known.end()) {
-      return FailAs(ErrorKind::kUsage, "$XPUVIEW_COLLECTORS: '{}' is none of {}", Excerpt(name),
+      return FailAs(ErrorKind::kUsage, "{}: '{}' is none of {}",
+                    flag.empty() ? "$XPUVIEW_COLLECTORS" : "--collectors", Excerpt(name),
                     fmt::join(known, ", "));
     }
     setup.collectors.push_back(*found);
@@ -134,7 +135,7 @@ Status RunAgent(const Options& options, Context& /*context*/) {
   ASSIGN_OR_RETURN(setup.server, RouteToServer(options));
   ASSIGN_OR_RETURN(setup.node, NodeOfAgent(options));
   RETURN_IF_ERROR(ReadHostFlags(options.agent, setup));
-  RETURN_IF_ERROR(ChooseCollectors(setup));
+  RETURN_IF_ERROR(ChooseCollectors(options.agent.collectors, setup));
   RETURN_IF_ERROR(ChooseToken(options, setup));
   const EndSignals signals;
   RETURN_IF_ERROR(

@@ -132,6 +132,8 @@ constexpr auto kFlags = std::to_array<Flag>({
 
     {"host-root", 0, "DIR", kHostGroup, "Where the host's root is mounted; / by default",
      Agent<&AgentFlags::host_root>, Offer::kFiles},
+    {"collectors", 0, "NAME,...", kAgentGroup, "Run only these, such as nvml,kubelet",
+     Agent<&AgentFlags::collectors>},
     {"kubelet-dir", 0, "DIR", kAgentGroup, "The kubelet's folder, in place of /var/lib/kubelet",
      Agent<&AgentFlags::kubelet_dir>, Offer::kFiles},
     {"cri-socket", 0, "PATH", kAgentGroup, "The container runtime's, if it is not a usual one",

@@ -10,6 +10,7 @@
 namespace xpuview::command {
 
 struct AgentFlags {
+  std::string collectors;
   std::string host_root;
   std::string kubelet_dir;
   std::string cri_socket;

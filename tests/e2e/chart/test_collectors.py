@@ -1,4 +1,4 @@
-"""$XPUVIEW_COLLECTORS, by which the chart turns off what a pod has no access for."""
+"""$XPUVIEW_COLLECTORS and its flag, by which the chart turns off what a pod has no access for."""
 
 from agents import Agent, Host
 from harness import eventually
@@ -29,3 +29,15 @@ def test_an_unknown_collector_is_refused(xpuview):
         "agent --endpoint 127.0.0.1:1 --node a --host-root", xpuview.home, status=2
     )
     assert "$XPUVIEW_COLLECTORS: 'gpu' is none of nvml, dcmi" in error
+
+
+def test_the_flag_comes_before_the_variable(xpuview):
+    host = Host(xpuview.home / "host")
+    chosen = xpuview.using(XPUVIEW_COLLECTORS="gpu")
+    with (
+        Served(xpuview, *xpuview.save(node("gpu-1", 1))) as server,
+        Agent(chosen, server.url, host.root, "--collectors", "mounts") as agent,
+    ):
+        assert agent.collector("kernel", "absent") == "it is turned off"
+    words = "agent --endpoint 127.0.0.1:1 --node a --collectors npu --host-root"
+    assert "--collectors: 'npu' is none of" in chosen.error(words, host.root, status=2)
