@@ -112,6 +112,12 @@ Status RunFit(const Options& options, Context& context) {
          fmt::format("this is of the nodes. Whether the queue {} admits it is not weighed",
                      Excerpt(manifest.queue))});
   }
+  if (!manifest.countless.empty()) {
+    answer.warnings.push_back(
+        {"no-count", "scheduling", "",
+         fmt::format("without `replicas`, no pods are made or weighed for: {}",
+                     Excerpt(Join(manifest.countless, ", ")))});
+  }
   if (!render::IsDocument(style.format)) context.Warn(answer.warnings);
   context.SetExitStatus(!answer.fits ? kExitCannotTell : *answer.fits ? 0 : kExitNo);
   return context.Print(render::RenderFit(

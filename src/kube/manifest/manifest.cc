@@ -78,6 +78,23 @@ std::set<std::string_view> EarlierStagesOf(Json object) {
   return stages;
 }
 
+// Volcano's tasks and Ray's worker groups have no pods by default, where other kinds' roles have
+// one.
+std::vector<std::string> CountlessRolesOf(Json object) {
+  const Json spec = object["spec"];
+  std::vector<std::string> roles;
+  for (const Json list :
+       {spec["tasks"], spec["workerGroupSpecs"], spec["rayClusterSpec"]["workerGroupSpecs"]}) {
+    list.ForEachElement([&](Json role) {
+      if (!role["replicas"].IsNull() || !role["minReplicas"].IsNull()) return;
+      const std::string_view name =
+          role["name"].AsString().value_or(role["groupName"].StringOrEmpty());
+      roles.push_back(name.empty() ? "a role without a name" : Excerpt(name));
+    });
+  }
+  return roles;
+}
+
 // A sink only for the decoders to consult.
 class ManifestReader final : public DocumentHandler, private Sink {
  public:
@@ -178,6 +195,7 @@ class ManifestReader final : public DocumentHandler, private Sink {
     for (const std::string& path : unknown) {
       AddUnique(manifest_.unevaluated, "the unknown field " + path);
     }
+    for (const std::string& role : CountlessRolesOf(object)) AddUnique(manifest_.countless, role);
     const std::set<std::string_view> earlier = EarlierStagesOf(object);
     if (std::erase_if(read->sets, [&](const PodSet& set) { return earlier.contains(set.role); })) {
       const std::vector<std::string> names(earlier.begin(), earlier.end());

@@ -23,6 +23,8 @@ struct Manifest {
   // The claims and their templates that will be applied with it.
   std::vector<Record> companions;
   std::vector<std::string> unevaluated;
+  // The roles that make no pods only because they give no count.
+  std::vector<std::string> countless;
 };
 
 // In any syntax and encoding of a saved file. An error gives the place and the cause.

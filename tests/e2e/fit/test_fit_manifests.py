@@ -169,6 +169,30 @@ def test_a_gang_that_could_start_is_told_so(xpuview):
     assert "the queue q" in xpuview.run("fit --pods 1", path, *saved(xpuview, NODES)).stderr
 
 
+@pytest.mark.parametrize(
+    ("api_version", "kind", "spec"),
+    [
+        (
+            "batch.volcano.sh/v1alpha1",
+            "Job",
+            f"{{tasks: [{{name: ps, replicas: 1, template: {HEAD}}}, {{name: w, template: {POD}}},"
+            f"{{name: spare, replicas: 0, template: {POD}}}]}}",
+        ),
+        (
+            "ray.io/v1",
+            "RayCluster",
+            f"{{headGroupSpec: {{template: {HEAD}}}, workerGroupSpecs: [{{groupName: w, template: {POD}}},"
+            f"{{groupName: spare, minReplicas: 0, template: {POD}}}]}}",
+        ),
+    ],
+)
+def test_a_role_that_has_no_pods_for_want_of_a_count_is_named(xpuview, api_version, kind, spec):
+    answer = fit_manifest(xpuview, NODES, manifest(api_version, kind, spec))
+    assert verdict(answer) == (True, 1)
+    (warning,) = (it for it in answer["warnings"] if it["code"] == "no-count")
+    assert warning["message"].endswith("weighed for: w")
+
+
 CONTAINER = "Job train-: spec.template.spec.containers[0]"
 
 
