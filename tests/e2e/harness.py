@@ -14,7 +14,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = (ROOT / os.environ.get("XPUVIEW", "build/xpuview")).resolve()
-# Sanitizers have heaps of their own, and need more than the image has or the chart's limits allow.
+# Sanitizers have heaps of their own, are slow to pack, and need more than the image and chart allow.
 PLAIN_BINARY = ROOT / "build/xpuview" if BINARY.parent.name in ("sanitize", "threads") else BINARY
 PATIENCE = 120  # Seconds after which a wait counts as a hang.
 

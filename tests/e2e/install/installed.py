@@ -4,13 +4,11 @@ import os
 import shutil
 import subprocess
 
-from harness import BINARY, PATIENCE, ROOT, Xpuview, skip_unless, table
+from harness import PATIENCE, PLAIN_BINARY, ROOT, Xpuview, skip_unless, table
 from served import Served
 
-# The folder of the binary under test; but one with sanitizers is slow to pack, and nobody installs it.
-CACHE = BINARY.with_name("CMakeCache.txt")
-IS_PLAIN = CACHE.exists() and "XPUVIEW_SANITIZE:BOOL=OFF" in CACHE.read_text()
-BUILD = BINARY.parent if IS_PLAIN else ROOT / "build"
+# A binary that was copied has no build folder around it.
+BUILD = PLAIN_BINARY.parent if PLAIN_BINARY.with_name("CMakeCache.txt").exists() else ROOT / "build"
 
 
 def output(*command, **options):
