@@ -60,6 +60,20 @@ Error ErrorOf(int code, sqlite3* handle, std::string_view path) {
                       is_latest ? sqlite3_errmsg(handle) : sqlite3_errstr(code))};
 }
 
+// `origin` is the ledger that the file is, or is a copy of.
+Status CheckPages(sqlite3* handle, std::string_view path, std::string_view origin) {
+  std::string verdict;
+  const auto note = [](void* said, int /*count*/, char** values, char** /*names*/) {
+    *static_cast<std::string*>(said) = values[0];
+    return 0;
+  };
+  errno = 0;
+  const int code = sqlite3_exec(handle, "PRAGMA quick_check(1)", note, &verdict, nullptr);
+  if (code != SQLITE_OK && code != SQLITE_CORRUPT) return Failure(ErrorOf(code, handle, path));
+  if (verdict != "ok") return Failure(Damaged(origin));
+  return {};
+}
+
 class Sqlite final : public Connection {
  public:
   Sqlite(Handle handle, std::string path, Access access)
@@ -257,6 +271,11 @@ Result<std::unique_ptr<Connection>> OpenSqlite(const std::string& path, Access a
   return connection;
 }
 
+Status CheckSqlite(const std::string& path) {
+  ASSIGN_OR_RETURN(const Handle handle, OpenFile(path, SQLITE_OPEN_READONLY));
+  return CheckPages(handle.get(), path, path);
+}
+
 Status CopySqlite(const std::string& path, const std::string& copy) {
   ASSIGN_OR_RETURN(const Handle from, OpenFile(path, SQLITE_OPEN_READONLY));
   ASSIGN_OR_RETURN(const Handle to, OpenFile(copy, SQLITE_OPEN_READWRITE));
@@ -264,20 +283,14 @@ Status CopySqlite(const std::string& path, const std::string& copy) {
   sqlite3_backup* backup = sqlite3_backup_init(to.get(), "main", from.get(), "main");
   int code = backup != nullptr ? sqlite3_backup_step(backup, -1) : sqlite3_errcode(to.get());
   sqlite3_backup_finish(backup);
-  if (code != SQLITE_DONE) {
+  if (code == SQLITE_DONE) {
+    code = sqlite3_exec(to.get(), "PRAGMA journal_mode = DELETE", nullptr, nullptr, nullptr);
+  }
+  if (code != SQLITE_OK) {
     return Failure(ErrorOf(code, to.get(), code == SQLITE_CORRUPT ? path : copy));
   }
   // Pages are copied unread, so only this finds a copy that would be of no use.
-  std::string verdict;
-  const auto note = [](void* said, int /*count*/, char** values, char** /*names*/) {
-    *static_cast<std::string*>(said) = values[0];
-    return 0;
-  };
-  code = sqlite3_exec(to.get(), "PRAGMA journal_mode = DELETE; PRAGMA quick_check(1)", note,
-                      &verdict, nullptr);
-  if (code != SQLITE_OK && code != SQLITE_CORRUPT) return Failure(ErrorOf(code, to.get(), copy));
-  if (verdict != "ok") return Failure(Damaged(path));
-  return {};
+  return CheckPages(to.get(), copy, path);
 }
 
 }  // namespace xpuview::ledger::sql

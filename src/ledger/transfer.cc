@@ -145,6 +145,7 @@ Result<Moved> MoveToPostgres(const std::string& file, const std::string& url,
   ASSIGN_OR_RETURN(auto source, Store::Open(file, /*read_only=*/true));
   ASSIGN_OR_RETURN(const std::int64_t version, CheckVersion(*source, ReleasedMigrations()));
   RETURN_IF_ERROR(source->KeepWritersOut());
+  RETURN_IF_ERROR(sql::CheckSqlite(file));
   ASSIGN_OR_RETURN(const auto target, Store::Open(url, /*read_only=*/false));
   RETURN_IF_ERROR(Migrate(*target, ReleasedMigrations()));
   if (version == std::ssize(ReleasedMigrations())) return CopyRows(*source, *target, cluster);

@@ -20,7 +20,7 @@ struct Moved {
 
 // Adds all that a file has to the ledger at `url`, or nothing. The file is left as it is, and no
 // server may be writing to it. `cluster`, unless it is empty, is a new name for its only cluster.
-// Refuses a cluster whose name is taken.
+// Refuses a damaged file, and a cluster whose name is taken.
 Result<Moved> MoveToPostgres(const std::string& file, const std::string& url,
                              const std::string& cluster);
 

@@ -140,6 +140,19 @@ def test_a_backup_replaces_nothing_and_a_damaged_ledger_gives_none(xpuview):
     assert [it.name for it in xpuview.home.glob("copy*")] == []
 
 
+def test_a_file_that_has_lost_rows_unnoticed_is_not_moved(xpuview, ledger_url):
+    path = restore(STORED[-1], xpuview.home / "ledger.db")
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        [[size]] = database.execute("PRAGMA page_size")
+        [[page]] = database.execute("SELECT rootpage FROM sqlite_master WHERE name = 'charges'")
+    rows, damaged = dump(path), bytearray(path.read_bytes())
+    damaged[(page - 1) * size + 4] -= 1  # The page's count of rows.
+    path.write_bytes(damaged)
+    assert len(dump(path)) < len(rows)
+    assert "is damaged" in xpuview.error("migrate", ledger_url, "--db", path)
+    assert "holds no ledger yet" in xpuview.error("jobs --db", ledger_url)
+
+
 @pytest.mark.parametrize("folder", STORED, ids=lambda path: path.name)
 def test_a_server_backs_up_before_it_migrates(xpuview, folder):
     path = restore(folder, xpuview.home / "ledger.db")
