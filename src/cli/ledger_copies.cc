@@ -92,6 +92,11 @@ Status RunMigrate(const Options& options, Context& context) {
                            Plural(moved.jobs, "job"), moved.clusters.size() == 1 ? "" : "s",
                            Join(moved.clusters, ", "), ledger::NameOf(url),
                            Plural(moved.rows, "row")));
+  if (moved.shortened > 0) {
+    context.Note(fmt::format(
+        "{} had text too long for PostgreSQL: names are shortened, and jobs' own webhooks dropped",
+        Plural(moved.shortened, "row")));
+  }
   return {};
 }
 

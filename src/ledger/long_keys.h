@@ -2,7 +2,10 @@
 // batch. Any tenant can write an owner reference that long.
 #pragma once
 
+#include <deque>
+
 #include "ledger/ledger.h"
+#include "ledger/sql.h"
 
 namespace xpuview::ledger {
 
@@ -13,5 +16,9 @@ void ShortenKeys(std::vector<AssignmentFact>& facts);
 void ShortenKeys(FaultNews& news);
 void ShortenKeys(DeletionResult& result);
 void ShortenKeys(ViolationNews& news);
+
+enum class Fit : std::uint8_t { kWhole, kShortened, kDropped };
+// The same for a row of a file, so that later facts find it. `rooms` keeps its new text.
+Fit ShortenKeys(const sql::Table& table, std::span<sql::Value> row, std::deque<std::string>& rooms);
 
 }  // namespace xpuview::ledger

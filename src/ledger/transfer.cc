@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "ledger/files.h"
+#include "ledger/long_keys.h"
 #include "ledger/migrate.h"
 #include "ledger/scope.h"
 #include "ledger/sqlite.h"
@@ -59,9 +60,8 @@ bool Renumber(const sql::Table& table, const Identities& identities, std::span<s
   return true;
 }
 
-// Returns the number of rows.
-std::int64_t CopyTable(const sql::Table& table, const Identities& identities, sql::Connection& from,
-                       sql::Connection& to) {
+void CopyTable(const sql::Table& table, const Identities& identities, sql::Connection& from,
+               sql::Connection& to, bool shortens, Moved& moved) {
   std::vector<std::string> names;
   std::vector<std::string> places;
   std::vector<sql::Value> row;
@@ -73,12 +73,15 @@ std::int64_t CopyTable(const sql::Table& table, const Identities& identities, sq
   const std::string insert = fmt::format("INSERT INTO {} ({}) VALUES ({})", table.name,
                                          Join(names, ", "), Join(places, ", "));
   sql::Rows rows = from.Query(fmt::format("SELECT {} FROM {}", Join(names, ", "), table.name));
-  std::int64_t count = 0;
-  for (std::string room; !to.HasFailed() && rows.NextInto(row); ++count) {
-    if (!Renumber(table, identities, row, room)) from.AbortAsDamaged();
+  for (std::deque<std::string> rooms; !to.HasFailed() && rows.NextInto(row); rooms.clear()) {
+    if (!Renumber(table, identities, row, rooms.emplace_back())) from.AbortAsDamaged();
+    const Fit fit = shortens ? ShortenKeys(table, row, rooms) : Fit::kWhole;
+    moved.shortened += fit != Fit::kWhole;
+    if (fit == Fit::kDropped) continue;
     to.RunWith(insert, row);
+    ++moved.rows;
+    moved.jobs += table.name == "jobs";
   }
-  return count;
 }
 
 // Each keeps its ID, and with it those of its rows, unless that is taken.
@@ -117,9 +120,7 @@ Result<Moved> CopyRows(Store& source, Store& target, const std::string& new_name
       for (const auto& entry : identities) moved.clusters.push_back(entry.second.name);
       for (const sql::Table& table : to.Tables()) {
         if (table.name == "migrations" || table.name == "leaders") continue;
-        const std::int64_t count = CopyTable(table, identities, from, to);
-        moved.rows += count;
-        if (table.name == "jobs") moved.jobs = count;
+        CopyTable(table, identities, from, to, /*shortens=*/target.url().has_value(), moved);
       }
     });
     if (!read) to.Abort(read.error());

@@ -16,6 +16,7 @@ struct Moved {
   std::vector<std::string> clusters;
   std::int64_t jobs = 0;
   std::int64_t rows = 0;
+  std::int64_t shortened = 0;  // Rows with text that is too long for PostgreSQL.
 };
 
 // Adds all that a file has to the ledger at `url`, or nothing. The file is left as it is, and no

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import random
 import sqlite3
 import subprocess
 import threading
@@ -91,6 +92,41 @@ def test_a_ledger_comes_back_from_postgresql_row_for_row(xpuview, ledger_url):
         assert here and xpuview.json(question, *west)["items"] == here
     with Served(xpuview, "--demo", *west) as server:
         assert "\nxpuview_ledger_up 1\n" in server.call("GET", "/metrics").text
+
+
+def test_long_names_move_as_a_server_on_postgresql_would_store_them(xpuview, ledger_url):
+    noise = random.Random(1).randbytes(2000).hex()  # An index would compress a pattern.
+    owner = {"apiVersion": "batch/v1", "kind": "Job", "controller": True}
+    long = pod(
+        f"pod-{noise}",
+        f"node-{noise}",
+        1,
+        namespace=f"team-{noise}",
+        labels={"xpuview/job-id": noise},
+        notes={"xpuview/webhook": f"http://127.0.0.1:1/{noise}"},
+        meta={"uid": noise, "ownerReferences": [owner | {"name": noise, "uid": f"job-{noise}"}]},
+    )
+    host = node(f"node-{noise}", 1, labels={"nvidia.com/gpu.product": noise})
+    saved = xpuview.save(host, long)
+    with Served(xpuview, *saved, "--db", "long.db"):
+        pass
+    with contextlib.closing(sqlite3.connect(xpuview.home / "long.db")) as database, database:
+        database.execute("UPDATE jobs SET webhook = ?", [noise])
+        database.execute(
+            "INSERT INTO outbox VALUES (99, 0, 'm', 'job/1', ?, 'job.ended', 1, 0, 0, 0, '')",
+            [noise],
+        )
+    assert "too long for PostgreSQL" in xpuview.run("migrate", ledger_url, "--db", "long.db").stderr
+    with Served(xpuview, *saved, "--db", ledger_url) as server:
+        [job] = server.get("/v1/jobs")["items"]
+        assert job["name"].startswith(noise[:600] + "~")
+    xpuview.run("backup back.db --db", ledger_url)
+    with contextlib.closing(sqlite3.connect(xpuview.home / "back.db")) as database:
+        for table in "jobs", "pods":
+            [row] = database.execute(f"SELECT * FROM {table}")
+            assert noise not in str(row)
+        assert database.execute("SELECT length(name) FROM nodes").fetchall() == [(633,)]
+        assert database.execute("SELECT * FROM outbox").fetchall() == []
 
 
 def test_a_backup_under_writes_has_all_that_was_acknowledged(xpuview):
