@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/local_context.h"
+#include "command/clusters.h"
 #include "ledger/files.h"
 #include "ledger/location.h"
 #include "ledger/transfer.h"
@@ -79,6 +80,13 @@ Status RunMigrate(const Options& options, Context& context) {
   if (options.names.size() > 1 || !ledger::IsUrl(url)) {
     return FailAs(ErrorKind::kUsage,
                   "name one postgres:// URL to move the ledger to, or set $XPUVIEW_DB to it");
+  }
+  const std::string_view name = Trim(options.cluster_name);
+  if (name == command::kOwnCluster || name == command::kAllClusters) {
+    return FailAs(ErrorKind::kUsage,
+                  "here --cluster-name is a new name, such as prod-eu. No question could choose "
+                  "a cluster named '{}'",
+                  name);
   }
   ASSIGN_OR_RETURN(const std::string file, LedgerToCopy(options));
   if (ledger::IsUrl(file)) {

@@ -18,6 +18,16 @@ bool HasTable(const std::vector<sql::Table>& tables, std::string_view name) {
 // 0 for a database without tables.
 std::int64_t VersionOfAny(sql::Connection& db, const Store& store) {
   const std::vector<sql::Table> tables = db.Tables();
+  // PostgreSQL shows no tables of a schema that the user may not use.
+  if (tables.empty() && store.url() &&
+      db.Number("SELECT 1 FROM pg_namespace WHERE nspname = $1 AND NOT "
+                "has_schema_privilege(oid, 'USAGE')",
+                store.url()->schema)) {
+    db.Abort(Fail("this user may not use the schema {} of {}. Grant USAGE on it and rights on its "
+                  "tables, or name another with ?schema=NAME",
+                  store.url()->schema, store.name())
+                 .value());
+  }
   if (tables.empty()) return 0;
   if (store.url() && !(HasTable(tables, "migrations") && HasTable(tables, "card_spans"))) {
     db.Abort(Fail("the schema {} of {} has another program's tables, not a ledger. Name another "

@@ -100,14 +100,28 @@ Identities Settle(sql::Connection& from, sql::Connection& to, const std::string&
   for (auto& [id, identity] : identities) {
     if (!new_name.empty()) identity.name = new_name;
     if (to.Number("SELECT 1 FROM clusters WHERE name = $1", identity.name)) {
-      to.Abort(Fail("the ledger {} has a cluster named '{}' already, so nothing was moved. If this "
-                    "is another cluster, give it a name with --cluster-name",
-                    target.name(), Excerpt(identity.name))
+      to.Abort(Fail("the ledger {} has a cluster named '{}' already, so nothing was moved. To "
+                    "restore a backup, name an empty schema with ?schema=NAME{}",
+                    target.name(), Excerpt(identity.name),
+                    identities.size() > 1
+                        ? ""
+                        : ". If this is another cluster, give it a name with --cluster-name")
                    .value());
     }
     if (to.Number("SELECT 1 FROM clusters WHERE id = $1", id)) identity.id = ++last;
   }
   return identities;
+}
+
+void RefuseSecondCopy(sql::Connection& from, sql::Connection& to, const Store& target) {
+  sql::Rows rows = from.Query("SELECT message FROM outbox");
+  for (std::string message; rows.Next(message);) {
+    if (!to.Number("SELECT 1 FROM outbox WHERE message = $1", message)) continue;
+    return to.Abort(Fail("the ledger {} has this file's waiting webhooks, so the file was moved "
+                         "there before. Nothing was moved now",
+                         target.name())
+                        .value());
+  }
 }
 
 // Both have the same version.
@@ -118,8 +132,12 @@ Result<Moved> CopyRows(Store& source, Store& target, const std::string& new_name
     const Status read = source.Read([&](sql::Connection& from) {
       const Identities identities = Settle(from, to, new_name, target);
       for (const auto& entry : identities) moved.clusters.push_back(entry.second.name);
+      RefuseSecondCopy(from, to, target);
+      const std::vector<sql::Table> offered = from.Tables();
       for (const sql::Table& table : to.Tables()) {
-        if (table.name == "migrations" || table.name == "leaders") continue;
+        // A table that only one has is `leaders`, or the user's own.
+        const bool is_shared = std::ranges::count(offered, table.name, &sql::Table::name) > 0;
+        if (!is_shared || table.name == "migrations") continue;
         CopyTable(table, identities, from, to, /*shortens=*/target.url().has_value(), moved);
       }
     });

@@ -94,6 +94,27 @@ def test_a_ledger_comes_back_from_postgresql_row_for_row(xpuview, ledger_url):
         assert "\nxpuview_ledger_up 1\n" in server.call("GET", "/metrics").text
 
 
+def test_a_move_that_cannot_be_made_says_what_to_do(xpuview, postgres, ledger_url):
+    path = restore(STORED[-1], xpuview.home / "ledger.db")
+    move = ("migrate", ledger_url, "--db", path)
+    for name in "*", ".":
+        assert "is a new name" in xpuview.error(*move, "--cluster-name", name, status=2)
+    with Served(xpuview, "--demo", "--db", ledger_url, "--cluster-name", "demo"):
+        pass
+    postgres.sql(f"SET ROLE {USER}; CREATE TABLE {ledger_url.split('=')[1]}.notes (note text)")
+    with contextlib.closing(sqlite3.connect(path)) as database, database:
+        database.execute(
+            "INSERT INTO outbox VALUES (9999, 0, 'm', 'job/1', 'u', 'e', 0, 0, 0, 0, '')"
+        )
+    xpuview.run(*move)
+    again = xpuview.error(*move)
+    assert "an empty schema" in again and "--cluster-name" in again
+    assert "moved there before" in xpuview.error(*move, "--cluster-name", "west")
+    xpuview.run("backup both.db --db", ledger_url)
+    again = xpuview.error("migrate", ledger_url, "--db", "both.db")
+    assert "an empty schema" in again and "--cluster-name" not in again
+
+
 def test_long_names_move_as_a_server_on_postgresql_would_store_them(xpuview, ledger_url):
     noise = random.Random(1).randbytes(2000).hex()  # An index would compress a pattern.
     owner = {"apiVersion": "batch/v1", "kind": "Job", "controller": True}
@@ -210,12 +231,14 @@ def test_without_its_backup_a_file_is_not_migrated(xpuview):
 def test_a_database_that_cannot_be_used_is_named_without_the_password(xpuview, postgres):
     postgres.sql("CREATE SCHEMA theirs; CREATE TABLE theirs.jobs (id int)")
     postgres.sql(f"ALTER SCHEMA theirs OWNER TO {USER}; GRANT ALL ON theirs.jobs TO {USER}")
+    postgres.sql("CREATE SCHEMA closed; CREATE TABLE closed.jobs (id int)")
     postgres.sql("CREATE DATABASE latin ENCODING LATIN1 TEMPLATE template0")
     for url, words, status in (
         (postgres.url.replace(PASSWORD, f"{PASSWORD}x"), "password authentication failed", 1),
         (postgres.url.replace(str(postgres.port), "1"), "Connection refused", 1),
         (postgres.url + "x", "does not exist", 1),
         (postgres.url + "?schema=theirs", "another program's tables", 1),
+        (postgres.url + "?schema=closed", "may not use the schema closed", 1),
         (postgres.url.removesuffix(USER) + "latin", "encoding LATIN1", 1),
         (postgres.url + "?schema=a;b", "small letters", 2),
         (postgres.url + "?ssl_mode=off", "ssl_mode", 2),
