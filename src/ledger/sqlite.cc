@@ -1,6 +1,7 @@
 #include "ledger/sqlite.h"
 
 #include <sqlite3.h>
+#include <sys/statvfs.h>
 
 #include <algorithm>
 #include <array>
@@ -47,6 +48,11 @@ Result<Handle> OpenFile(const std::string& path, int flags) {
   return handle;
 }
 
+bool IsOnReadOnlyDisk(std::string_view path) {
+  struct statvfs disk {};
+  return statvfs(std::string(path).c_str(), &disk) == 0 && (disk.f_flag & ST_RDONLY) != 0;
+}
+
 // `errno` was 0 before the call that gave the code.
 Error ErrorOf(int code, sqlite3* handle, std::string_view path) {
   // SQLite keeps no error number for a commit that fails.
@@ -54,6 +60,13 @@ Error ErrorOf(int code, sqlite3* handle, std::string_view path) {
   const bool is_system = code == SQLITE_IOERR || code == SQLITE_CANTOPEN;
   if (code == SQLITE_FULL || (is_system && MeansNoSpace(cause))) return NoSpace(path);
   if (code == SQLITE_CORRUPT) return Damaged(path);
+  if (sqlite3_extended_errcode(handle) == SQLITE_READONLY_DIRECTORY ||
+      (code == SQLITE_CANTOPEN && IsOnReadOnlyDisk(path))) {
+    return {ErrorKind::kFailed,
+            fmt::format("the ledger {} needs side files, also to be read, and its folder cannot be "
+                        "written. Run this as its owner, or on a copy that has any -wal file too",
+                        path)};
+  }
   const bool is_latest = sqlite3_errcode(handle) == code;
   return {ErrorKind::kFailed,
           fmt::format("the ledger {}: {}", path,

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <tuple>
 
 #include "ledger/files.h"
 #include "ledger/postgres.h"
@@ -31,6 +32,7 @@ std::string LockPathOf(const std::string& path) {
 Result<std::unique_ptr<Store>> Store::Open(const std::string& location, bool read_only) {
   std::unique_ptr<Store> store(new Store);
   store->name_ = location;
+  store->is_read_only_ = read_only;
   if (IsUrl(location)) {
     ASSIGN_OR_RETURN(store->url_, PostgresUrl::Parse(location));
     store->name_ = store->url_->name;
@@ -71,7 +73,16 @@ Status Store::OpenNameless() {
 
 Status Store::KeepWritersOut() {
   const std::string lock_path = LockPathOf(name_);
-  lock_ = open(lock_path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  lock_ = open(lock_path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  // As SQLite does with its side files, so that root leaves none that the owner cannot open.
+  if (struct stat file{}; lock_ >= 0 && geteuid() == 0 && stat(name_.c_str(), &file) == 0) {
+    std::ignore = fchown(lock_, file.st_uid, file.st_gid);
+  }
+  if (lock_ < 0 && errno == EEXIST) lock_ = open(lock_path.c_str(), O_RDWR | O_CLOEXEC);
+  if (lock_ < 0 && is_read_only_ && (errno == EACCES || errno == EROFS)) {
+    lock_ = open(lock_path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (lock_ < 0 && errno == ENOENT) return {};
+  }
   if (lock_ < 0) return CannotCreate(lock_path);
   if (flock(lock_, LOCK_EX | LOCK_NB) != 0) {
     if (errno != EWOULDBLOCK) return Fail("cannot lock {}: {}", lock_path, std::strerror(errno));

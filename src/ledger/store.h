@@ -29,7 +29,7 @@ class Store {
   const std::optional<PostgresUrl>& url() const { return url_; }
   // While PostgreSQL is known not to answer, no transaction waits for it.
   void NoteSilence(bool is_silent) { is_silent_ = is_silent; }
-  // Of a file. Fails if it has a writer.
+  // Of a file. Fails if it has a writer. A backup in a folder that cannot be written has none.
   Status KeepWritersOut();
   // From now on it is run first in each transaction that writes, which it may abort.
   void GuardWrites(std::function<void(sql::Connection&)> guard);
@@ -46,6 +46,7 @@ class Store {
 
   std::string name_;
   std::optional<PostgresUrl> url_;
+  bool is_read_only_ = false;
   std::atomic<bool> is_silent_ = false;
   int lock_ = -1;  // A descriptor, whose lock keeps other writers out.
 

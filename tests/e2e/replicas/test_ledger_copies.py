@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import random
 import sqlite3
 import subprocess
@@ -9,7 +10,7 @@ import threading
 
 import pytest
 
-from harness import covers, eventually
+from harness import PATIENCE, covers, eventually, skip_unless
 from lives import FOR_EVER, report_requests
 from objects import node, pod
 from postgres import PASSWORD, USER
@@ -183,6 +184,29 @@ def test_a_backup_under_writes_has_all_that_was_acknowledged(xpuview):
         assert count >= 10 * acknowledged and count % 10 == 0
         with Served(xpuview, *flags[:-1], name) as server:
             assert server.get(f"/status/r-{acknowledged - 1}-9")["status"] == "COMPLETED"
+
+
+def test_a_folder_that_cannot_be_written(xpuview, ledger_url):
+    def run(*words):
+        # Root's capabilities would write there anyway.
+        unprivileged = ["setpriv", "--bounding-set=-all"] * (os.geteuid() == 0)
+        command = unprivileged + xpuview.command(*words)
+        return subprocess.run(command, cwd=folder, env=xpuview.env, capture_output=True, text=True)
+
+    folder = xpuview.home / "kept"
+    with Served(xpuview, "--demo", "--db", folder / "stopped.db"):
+        xpuview.run("backup kept/monday.db --db kept/stopped.db")
+    folder.chmod(0o555)
+    assert "moved " in run("migrate", ledger_url, "--db", "monday.db").stderr
+    for words in "jobs", "backup ../copy.db":
+        assert "its folder cannot be written" in run(words, "--db", "stopped.db").stderr
+
+
+def test_root_leaves_the_owner_a_lock_that_it_can_take(xpuview, ledger_url):
+    skip_unless(os.geteuid() == 0, "only root can give a file away")
+    os.chown(restore(STORED[-1], xpuview.home / "ledger.db"), 65532, 65532)
+    xpuview.run("migrate", ledger_url, "--db", "ledger.db")
+    assert {it.stat().st_uid for it in xpuview.home.glob("ledger.db*")} == {65532}
 
 
 def test_a_backup_replaces_nothing_and_a_damaged_ledger_gives_none(xpuview):
