@@ -30,9 +30,11 @@ Result<std::string> LedgerToCopy(const Options& options) {
   return FailAs(ErrorKind::kUsage, "name the ledger with --db. A server's log has its name");
 }
 
-Status PrintFile(const std::string& path, Context& context) {
+// Its name goes first, as a slow reader leaves much time to be killed in.
+Status PrintAndRemove(const std::string& path, Context& context) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
                                                              &std::fclose);
+  unlink(path.c_str());
   std::string piece(std::size_t{1} << 20, 0);
   while (file && std::ferror(file.get()) == 0) {
     const std::size_t size = std::fread(piece.data(), 1, piece.size(), file.get());
@@ -63,6 +65,7 @@ Status RunBackup(const Options& options, Context& context) {
     if (prints || !ledger::FileExists(taken)) continue;
     return Fail("{} is there already, and a backup replaces nothing", taken);
   }
+  ledger::ScratchFile::RemoveAtEndSignals();
   // A container may have no other room than the ledger's own volume.
   Result<ledger::ScratchFile> beside = !prints ? ledger::ScratchFile::Beside(file)
                                        : ledger::IsUrl(location)
@@ -72,7 +75,7 @@ Status RunBackup(const Options& options, Context& context) {
       const ledger::ScratchFile scratch,
       beside || !prints ? std::move(beside) : ledger::ScratchFile::InTemporaryFolder());
   RETURN_IF_ERROR(ledger::BackUpInto(location, scratch.path()));
-  return prints ? PrintFile(scratch.path(), context) : scratch.KeepAs(file);
+  return prints ? PrintAndRemove(scratch.path(), context) : scratch.KeepAs(file);
 }
 
 Status RunMigrate(const Options& options, Context& context) {
@@ -94,6 +97,7 @@ Status RunMigrate(const Options& options, Context& context) {
         ErrorKind::kUsage,
         "--db names the file to move. `xpuview backup` makes one of a ledger in PostgreSQL");
   }
+  ledger::ScratchFile::RemoveAtEndSignals();
   ASSIGN_OR_RETURN(const ledger::Moved moved,
                    ledger::MoveToPostgres(file, url, options.cluster_name));
   context.Note(fmt::format("moved {} of the cluster{} {} to {}, in {}. The file is as it was",

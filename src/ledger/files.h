@@ -1,6 +1,7 @@
 // The files that hold a ledger or its copy, which only their owner may read.
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "base/result.h"
@@ -18,16 +19,19 @@ class ScratchFile {
  public:
   static Result<ScratchFile> InTemporaryFolder();
   static Result<ScratchFile> Beside(const std::string& path);
-  ScratchFile(ScratchFile&& other) noexcept : path_(std::exchange(other.path_, "")) {}
+  // From now on they also go when SIGINT, SIGTERM or SIGHUP ends the process, which must have one
+  // thread.
+  static void RemoveAtEndSignals();
+  ScratchFile(ScratchFile&& other) noexcept = default;
   ~ScratchFile();
 
-  const std::string& path() const { return path_; }
+  const std::string& path() const { return *path_; }
   // Gives it that name, in place of any file that has it, once it is on the disk.
   Status KeepAs(const std::string& path) const;
 
  private:
-  explicit ScratchFile(std::string path) : path_(std::move(path)) {}
-  std::string path_;
+  explicit ScratchFile(std::string path);
+  std::unique_ptr<const std::string> path_;  // It stays in place, for the signals' handler.
 };
 
 }  // namespace xpuview::ledger

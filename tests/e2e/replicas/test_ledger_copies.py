@@ -4,6 +4,8 @@ import contextlib
 import json
 import os
 import random
+import signal
+import socket
 import sqlite3
 import subprocess
 import threading
@@ -184,6 +186,31 @@ def test_a_backup_under_writes_has_all_that_was_acknowledged(xpuview):
         assert count >= 10 * acknowledged and count % 10 == 0
         with Served(xpuview, *flags[:-1], name) as server:
             assert server.get(f"/status/r-{acknowledged - 1}-9")["status"] == "COMPLETED"
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP])
+def test_a_backup_that_is_ended_while_it_copies_leaves_nothing(xpuview, ending):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent.settimeout(PATIENCE)
+        url = f"postgres://127.0.0.1:{silent.getsockname()[1]}/x"
+        command = ["env", "--default-signal", *xpuview.command("backup copy.db --db", url)]
+        backup = subprocess.Popen(command, cwd=xpuview.home, env=xpuview.env)
+        with silent.accept()[0]:
+            assert list(xpuview.home.glob("copy.db.part-*"))
+            while backup.poll() is None:
+                backup.send_signal(ending)
+            assert backup.returncode == -ending
+    assert list(xpuview.home.glob("copy*")) == []
+
+
+def test_a_backup_that_is_killed_while_it_prints_leaves_nothing(xpuview):
+    restore(STORED[-1], xpuview.home / "ledger.db")
+    command = xpuview.command("backup - --db ledger.db")
+    with subprocess.Popen(command, cwd=xpuview.home, env=xpuview.env, stdout=subprocess.PIPE) as it:
+        assert it.stdout.read(6) == b"SQLite"
+        it.kill()
+    assert it.returncode == -signal.SIGKILL
+    assert list(xpuview.home.glob("*.part-*")) == []
 
 
 def test_a_folder_that_cannot_be_written(xpuview, ledger_url):
