@@ -23,18 +23,30 @@
 #include "ledger/violations.h"
 
 namespace xpuview::ledger {
+namespace {
+
+// The query's one parameter is the cluster.
+std::vector<std::string> TextsOf(const Scope& scope, std::string_view query) {
+  std::vector<std::string> found;
+  sql::Rows rows = scope.db.Query(query, scope.cluster);
+  for (std::string text; rows.Next(text);) found.push_back(text);
+  return found;
+}
+
+}  // namespace
 
 Result<OpenItems> Ledger::StillOpen() {
   return parts_->Read([](const Scope& scope) {
-    const auto texts = [&](std::string_view query) {
-      std::vector<std::string> found;
-      sql::Rows rows = scope.db.Query(query, scope.cluster);
-      for (std::string text; rows.Next(text);) found.push_back(text);
-      return found;
-    };
-    return OpenItems{texts("SELECT uid FROM pods WHERE cluster = $1 AND ended IS NULL"),
-                     texts("SELECT name FROM nodes WHERE cluster = $1 AND is_present = 1"),
+    return OpenItems{TextsOf(scope, "SELECT uid FROM pods WHERE cluster = $1 AND ended IS NULL"),
+                     TextsOf(scope, "SELECT name FROM nodes WHERE cluster = $1 AND is_present = 1"),
                      JobsAwaitingWord(scope), ObservedUntil(scope), PresentMembers(scope)};
+  });
+}
+
+Result<std::vector<std::string>> Ledger::PresentNodeUids() {
+  return parts_->Read([](const Scope& scope) {
+    return TextsOf(scope,
+                   "SELECT uid FROM nodes WHERE cluster = $1 AND is_present = 1 ORDER BY uid");
   });
 }
 

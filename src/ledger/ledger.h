@@ -55,6 +55,8 @@ class Ledger {
   // Whether nothing was ever written to the file, of any cluster.
   Result<bool> IsEmpty();
   Result<OpenItems> StillOpen();
+  // Of the nodes with cards that were there at the last write, sorted.
+  Result<std::vector<std::string>> PresentNodeUids();
   // The end of the last stretch in which the cluster was watched.
   Result<std::optional<Time>> LastObserved();
   // As it was opened for, or as `or_first` chose.

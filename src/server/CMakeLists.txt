@@ -6,7 +6,7 @@ configure_file(description.cc.in description.cc @ONLY)
 xpuview_layer(server SMALL
   SOURCES call.cc command_route.cc events_route.cc fault_keeper.cc fault_memory.cc
           metrics_route.cc pages.cc demo_history.cc demo_jobs.cc recorder.cc violation_watch.cc
-          leadership.cc mirror.cc relay.cc
+          kinship.cc leadership.cc mirror.cc relay.cc
           request_report.cc requests_route.cc router.cc served_context.cc served_source.cc server.cc
           status_route.cc workers.cc ${CMAKE_CURRENT_BINARY_DIR}/description.cc
           agent_desk.cc agent_route.cc agent_scribe.cc deletions.cc

@@ -4,6 +4,7 @@
 #include <future>
 
 #include "base/log.h"
+#include "base/text.h"
 #include "command/status.h"
 #include "server/demo_history.h"
 #include "state/host_usage.h"
@@ -86,7 +87,7 @@ void Recorder::Run() {
 
 bool Recorder::Step(Milliseconds wait) {
   std::optional<view::Chronicler::News> news = subscription_->Await(wait);
-  if (!news) return false;
+  if (!news || follows_other_cluster_) return false;
   if (mirror_ != nullptr) backlog_.Note(*news);
   if (const std::int64_t term = leadership_.term(); std::exchange(term_, term) != term) {
     chronicler_.reset();
@@ -151,8 +152,11 @@ void Recorder::Follow(const view::Chronicler::News& news) {
           "the replica that leads is not recording, and may know of faults that this one lacks");
     }
   }
-  if (term_ == 0 && !cause && *observed && mirror_->HasCaughtUp() &&
-      !has_caught_up_.exchange(true)) {
+  if (has_caught_up_ || term_ != 0 || cause || !*observed) return;
+  const Kinship::Verdict verdict = kinship_.Judge(news, **observed, ledger_);
+  follows_other_cluster_ = verdict == Kinship::Verdict::kOtherCluster;
+  if (verdict == Kinship::Verdict::kNoObjection && mirror_->HasCaughtUp()) {
+    has_caught_up_ = true;
     Log(Level::kInfo, "ready");
   }
 }
@@ -273,6 +277,15 @@ void Recorder::ShowMissing() {
 std::optional<Warning> Recorder::Trouble() const {
   const std::lock_guard lock(mutex_);
   return trouble_;
+}
+
+std::optional<Error> Recorder::failure() const {
+  if (!follows_other_cluster_) return std::nullopt;
+  return Fail(
+             "another server records a cluster named '{}' in this ledger, and this cluster has "
+             "none of its nodes. Give each cluster a --cluster-name of its own",
+             Excerpt(ledger_.cluster()))
+      .value();
 }
 
 std::optional<Time> Recorder::ToldUntil() const {

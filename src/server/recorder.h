@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "command/context.h"
+#include "server/kinship.h"
 #include "server/leadership.h"
 #include "server/mirror.h"
 #include "state/live.h"
@@ -40,6 +41,8 @@ class Recorder {
   // Why the ledger is behind; absent if it is not.
   std::optional<Warning> Trouble() const;
   command::History HistoryNow() const;
+  // Why the server must not go on.
+  std::optional<Error> failure() const;
 
  private:
   void Run();
@@ -61,6 +64,7 @@ class Recorder {
   const std::function<void()> on_write_;
   Stop stop_;
   std::atomic<bool> has_caught_up_ = false;
+  std::atomic<bool> follows_other_cluster_ = false;
   std::mutex missing_mutex_;  // So that an older list never replaces a newer.
 
   // The thread's own.
@@ -69,6 +73,7 @@ class Recorder {
   std::unique_ptr<view::Chronicler> chronicler_;  // Of that term. Null until it records.
   std::optional<Time> demo_resumed_;
   view::Backlog backlog_;
+  Kinship kinship_;
   Milliseconds next_look_ = 0;
   Time measured_at_ = 0;
   Milliseconds next_prune_ = 0;

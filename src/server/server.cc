@@ -184,6 +184,7 @@ std::optional<Error> Server::Check() {
     ReturnFreeMemory();
     parts_->next_trim = Uptime() + kTrimInterval;
   }
+  if (std::optional<Error> failure = parts_->services.recorder->failure()) return failure;
   return parts_->services.live->failure();
 }
 

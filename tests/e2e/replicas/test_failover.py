@@ -5,7 +5,7 @@ import signal
 import subprocess
 import time
 
-from harness import eventually
+from harness import PATIENCE, eventually
 from lives import (
     JOB_ID,
     await_second,
@@ -147,6 +147,22 @@ def test_servers_of_two_clusters_each_lead_their_own(admin, lab, ledger_url):
         assert (east.role(), west.role()) == ("leading", "leading")
         assert west.status_of(uid(near))["cluster"] == "east"
         assert east.status_of("default/far")["cluster"] == "west"
+
+
+def test_a_server_of_another_cluster_does_not_pass_for_a_replica(admin, lab, ledger_url):
+    lab.load([a10_node("n")])
+    train = run(lab.api, submit(lab.api, pod("train", "n", 1)))
+    namesake = a10_node("n")
+    namesake["metadata"]["uid"] = "of-another-cluster"
+    with Replica(admin, ledger_url, lease="5m") as east:
+        west = Replica(admin, ledger_url, *admin.save(namesake), lease="5m").start(ready=False)
+        try:
+            assert west.process.wait(PATIENCE) == 1
+        finally:
+            west.kill()
+        told = west.log_path.read_text()
+        assert "a --cluster-name of its own" in told and '"ready"' not in told
+        assert east.status_of(uid(train))["status"] == "IN_PROGRESS"
 
 
 def live_briefly(lab, name, on="n"):
