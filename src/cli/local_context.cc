@@ -263,10 +263,20 @@ Result<command::History> LocalContext::HistoryOf(const std::string& cluster, boo
                   "history is kept by `xpuview serve`. Give its address with --endpoint or "
                   "$XPUVIEW_ENDPOINT, or its ledger with --db");
   }
-  const std::string& own = cluster.empty() && is_usual ? settings.server.cluster : cluster;
-  ASSIGN_OR_RETURN(
-      ledger_,
-      ledger::Ledger::Open({.path = path, .read_only = true, .cluster = own, .or_first = or_any}));
+  const bool is_of_settings = cluster.empty() && is_usual;
+  std::string own = is_of_settings ? settings.server.cluster : cluster;
+  const auto open = [&] {
+    return ledger::Ledger::Open(
+        {.path = path, .read_only = true, .cluster = own, .or_first = or_any});
+  };
+  Result<std::unique_ptr<ledger::Ledger>> opened = open();
+  // Settings that name no cluster may be only a reader's.
+  if (!opened && opened.error().kind == ErrorKind::kNotFound && is_of_settings &&
+      own == settings::ServerSettings().cluster) {
+    own.clear();
+    opened = open();
+  }
+  ASSIGN_OR_RETURN(ledger_, std::move(opened));
   command::History history{ledger_.get(), {}, Now()};
   history.has_own_cluster = ledger_->cluster() == own;
   history.sees_other_clusters = true;

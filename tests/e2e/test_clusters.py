@@ -211,6 +211,22 @@ def test_a_direct_reader_has_no_cluster_of_its_own(east, ledger):
     assert "is empty" in direct.error("jobs --cluster-name east, --db", ledger, status=2)
 
 
+@pytest.mark.of_file
+def test_settings_that_name_only_the_database_read_it_as_the_flag_does(east, ledger):
+    path = east.xpuview.home / "reader.json"
+    path.write_text(json.dumps({"server": {"database": str(ledger)}}))
+    reader = east.xpuview.using(XPUVIEW_SETTINGS=path)
+    assert uids(reader.json("jobs --cluster-name *")) == NEWEST_FIRST
+    assert hours(reader.json(f"report {WINDOW} --by cluster")) == {
+        "east": 5,
+        "gone": 17,
+        "west": 15,
+    }
+    assert "east, gone, west" in reader.error("report")
+    path.write_text(json.dumps({"server": {"database": str(ledger), "cluster": "eats"}}))
+    assert "east, gone, west" in reader.error("jobs")
+
+
 def test_what_the_console_searches_and_charts_is_of_the_own_cluster(east):
     assert "west-" not in east.call("GET", "/v1/search?q=only").text
     assert "east-serve" in east.call("GET", "/v1/search?q=serve").text
