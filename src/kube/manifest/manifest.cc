@@ -86,7 +86,7 @@ std::vector<std::string> CountlessRolesOf(Json object) {
   for (const Json list :
        {spec["tasks"], spec["workerGroupSpecs"], spec["rayClusterSpec"]["workerGroupSpecs"]}) {
     list.ForEachElement([&](Json role) {
-      if (!role["replicas"].IsNull() || !role["minReplicas"].IsNull()) return;
+      if (!role["replicas"].IsNull() || role["minReplicas"].AsInt() > 0) return;
       const std::string_view name =
           role["name"].AsString().value_or(role["groupName"].StringOrEmpty());
       roles.push_back(name.empty() ? "a role without a name" : Excerpt(name));

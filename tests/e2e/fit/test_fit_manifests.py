@@ -181,8 +181,8 @@ def test_a_gang_that_could_start_is_told_so(xpuview):
         (
             "ray.io/v1",
             "RayCluster",
-            f"{{headGroupSpec: {{template: {HEAD}}}, workerGroupSpecs: [{{groupName: w, template: {POD}}},"
-            f"{{groupName: spare, minReplicas: 0, template: {POD}}}]}}",
+            f"{{headGroupSpec: {{template: {HEAD}}}, workerGroupSpecs: [{{groupName: w, minReplicas: 0, "
+            f"template: {POD}}}, {{groupName: spare, replicas: 0, template: {POD}}}]}}",
         ),
     ],
 )
