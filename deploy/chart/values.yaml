@@ -28,7 +28,7 @@ settingsSecrets: []
 
 # Usage comes from the agents, and from `settings.prometheus.url` if that is set.
 usage:
-  # URLs of exporters to scrape.
+  # URLs of exporters to scrape, in place of that Prometheus and of discovery.
   exporters: []
   # Look for a Prometheus or for exporters. The server may then GET any Service or pod through the API server's proxy.
   discover: false
@@ -42,7 +42,7 @@ ledger:
     moveFile: true
   # The volume of an SQLite ledger.
   persistence:
-    # If false, the ledger is lost with each pod.
+    # If false, no claim is used, and the ledger is lost with each pod.
     enabled: true
     existingClaim: ""
     # The cluster's default class if empty, and no class if "-".
@@ -192,6 +192,7 @@ networkPolicy:
 
 serviceMonitor:
   enabled: false
+  # The alerts need 2m or less.
   interval: 30s
   # Those by which your Prometheus selects ServiceMonitors.
   labels: {}

@@ -263,6 +263,20 @@ def test_the_settings_reach_the_server_whole(xpuview):
     assert xpuview.items("nodes --demo --settings settings.yaml")
 
 
+def test_values_that_will_disappoint_are_named_in_the_notes():
+    def notes(interval, **values):
+        values["serviceMonitor"] = {"enabled": True, "interval": interval}
+        done = helm("install", "xpuview", CHART, "--dry-run=client", values=values)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.split("NOTES:")[1]
+
+    settings = {"prometheus": {"url": "http://prometheus:9090"}}
+    sound = notes("120s", settings=settings)
+    odd = notes("3m", settings=settings, usage=EVERYTHING["usage"])
+    for words in "settings.prometheus is not read", "alerts can be missed":
+        assert words in odd and words not in sound
+
+
 def test_a_change_of_settings_restarts_the_server(usual):
     changed = Rendered(settings={"currency": "EUR"})
     templates = [it.one("Deployment")["spec"]["template"] for it in (usual, changed)]
