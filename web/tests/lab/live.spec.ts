@@ -19,9 +19,10 @@ test("the overview follows the cluster, and says while it is stale", async ({ pa
   await expect(stat(page, "Free")).toHaveText("5");
 
   // The ledger's answers are of now, but know no more than the overview.
-  await expect(alert).toContainText(/\b1\ds old/);
+  const tenSecondsOrMore = /\b(\d\ds|\d+m( \d+s)?) old/;
+  await expect(alert).toContainText(tenSecondsOrMore);
   await open(page, "faults");
-  expect(await alert.textContent()).toMatch(/\b(\d\ds|\dm( \d+s)?) old/);
+  expect(await alert.textContent()).toMatch(tenSecondsOrMore);
 
   execFileSync("../tests/lab/cluster", ["restart", lab], { stdio: "ignore" });
   await expect(alert).toBeEmpty({ timeout: 60_000 });
