@@ -13,8 +13,6 @@
 namespace xpuview::console {
 namespace {
 
-constexpr std::size_t kLooksInStep = 6;
-
 // Null, with a warning, if it could not be read.
 const metrics::Past* Checked(const Result<metrics::Past>& past, const metrics::Archive& archive,
                              std::vector<Warning>& warnings) {
@@ -54,15 +52,16 @@ void ReadArchive(const Sources& sources, const Frame& frame, std::vector<Curve>&
     const ledger::Hardware& card = curves[i].card;
     if (!card.uuid.empty()) batches[{card.vendor, i / kCardsOfQuery}].push_back(&curves[i]);
   }
-  const metrics::Moments moments = frame.MomentsAt(kLooksInStep);
   for (const auto& [key, batch] : batches) {
     std::vector<std::string> uuids;
     for (const Curve* curve : batch) AddUnique(uuids, curve->card.uuid);
-    const Result<metrics::Past> read =
-        metrics::Past::OfCards(*sources.archive, moments, key.first, uuids, sources.stop);
-    const metrics::Past* past = Checked(read, *sources.archive, warnings);
-    if (past == nullptr) return;
-    AddPast(*past, moments, batch);
+    for (const metrics::Moments& moments : frame.MomentsAt(kLooksInStep)) {
+      const Result<metrics::Past> read =
+          metrics::Past::OfCards(*sources.archive, moments, key.first, uuids, sources.stop);
+      const metrics::Past* past = Checked(read, *sources.archive, warnings);
+      if (past == nullptr) return;
+      AddPast(*past, moments, batch);
+    }
   }
 }
 
@@ -105,7 +104,7 @@ Stretch Around(const metrics::Moments& moments, std::size_t moment) {
 
 void ReadCurves(const Sources& sources, const Frame& frame, std::vector<Curve>& curves,
                 std::vector<Warning>& warnings) {
-  if (sources.is_demo) return MakeUpCurves(sources, frame.MomentsAt(kLooksInStep), curves);
+  if (sources.is_demo) return MakeUpCurves(sources, frame, curves);
   if (sources.archive) ReadArchive(sources, frame, curves, warnings);
   for (Curve& curve : curves) {
     if (!curve.stretches.empty()) continue;
@@ -118,7 +117,7 @@ PastLoads ReadLoads(const Sources& sources, const Frame& frame) {
   // Every card's series has to come here, since only the collector knows which are one card.
   constexpr std::size_t kMostCards = 2048;
   constexpr std::size_t kUsualValues = 50'000;
-  if (sources.is_demo) return MakeUpLoads(sources, frame.MomentsAt(kLooksInStep));
+  if (sources.is_demo) return MakeUpLoads(sources, frame);
   if (!sources.archive || !sources.cluster.HasReadings()) return {};
   const std::size_t cards = sources.cluster.usage()->cards.size();
   if (cards > kMostCards) {
@@ -127,15 +126,19 @@ PastLoads ReadLoads(const Sources& sources, const Frame& frame) {
                                       "once, so what was busy is from the server's own samples",
                                       kMostCards)}}};
   }
-  PastLoads past_loads{
-      .moments = frame.MomentsAt(std::min(kLooksInStep, kUsualValues / cards / frame.points))};
-  const Result<metrics::Past> read =
-      metrics::Past::OfAll(*sources.archive, past_loads.moments, sources.stop);
-  const metrics::Past* past = Checked(read, *sources.archive, past_loads.warnings);
-  past_loads.has_failed = past == nullptr;
+  PastLoads past_loads;
   const std::set<std::string> left_out = PartlyMeasured(sources.cluster);
-  for (std::size_t moment = 0; past != nullptr && moment < past_loads.moments.count; ++moment) {
-    past_loads.loads.push_back(LoadsAt(*past, moment, sources.cluster, left_out));
+  const std::size_t each = std::min(kLooksInStep, kUsualValues / cards / frame.points);
+  for (const metrics::Moments& moments : frame.MomentsAt(each)) {
+    const Result<metrics::Past> read =
+        metrics::Past::OfAll(*sources.archive, moments, sources.stop);
+    const metrics::Past* past = Checked(read, *sources.archive, past_loads.warnings);
+    past_loads.has_failed = past == nullptr;
+    if (past_loads.has_failed) break;
+    for (std::size_t moment = 0; moment < moments.count; ++moment) {
+      past_loads.looks.push_back(
+          {Around(moments, moment), LoadsAt(*past, moment, sources.cluster, left_out)});
+    }
   }
   return past_loads;
 }

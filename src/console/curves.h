@@ -36,14 +36,19 @@ struct Curve {
   std::vector<Stretch> stretches;
 };
 
+inline constexpr std::size_t kLooksInStep = 6;
+
 // Fills in each curve from Prometheus, and those of which it has nothing from the samples.
 void ReadCurves(const Sources& sources, const Frame& frame, std::vector<Curve>& curves,
                 std::vector<Warning>& warnings);
 
 struct PastLoads {
+  struct Look {
+    Stretch around;
+    Loads loads;  // By the groups of today.
+  };
   std::string_view source = kFromPrometheus;
-  metrics::Moments moments;
-  std::vector<Loads> loads;  // At each of them, by the groups of today. Empty without a source.
+  std::vector<Look> looks;  // None without a source.
   std::vector<Warning> warnings;
   bool has_failed = false;
 };

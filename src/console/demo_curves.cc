@@ -43,39 +43,49 @@ Gauges GaugesAt(Time time, const CardReading& reading, const std::vector<ledger:
 }
 
 std::vector<ledger::Tenure> TenuresOf(const Sources& sources, const std::string& node,
-                                      const metrics::Moments& moments) {
-  return sources.ledger.TenuresOnNode(node, moments.first, moments.At(moments.count), {})
+                                      const Frame& frame) {
+  return sources.ledger.TenuresOnNode(node, frame.start, frame.until, {})
       .value_or(ledger::Tenures())
       .items;
 }
 
+std::vector<Stretch> StretchesOf(const Frame& frame) {
+  std::vector<Stretch> stretches;
+  for (const metrics::Moments& moments : frame.MomentsAt(kLooksInStep)) {
+    for (std::size_t moment = 0; moment < moments.count; ++moment) {
+      stretches.push_back(Around(moments, moment));
+    }
+  }
+  return stretches;
+}
+
 }  // namespace
 
-void MakeUpCurves(const Sources& sources, const metrics::Moments& moments,
-                  std::vector<Curve>& curves) {
+void MakeUpCurves(const Sources& sources, const Frame& frame, std::vector<Curve>& curves) {
   for (Curve& curve : curves) {
     curve.source = kFromDemo;
     for (const CardReading& reading : sources.cluster.ReadingsOn(curve.node)) {
       if (reading.uuid != curve.card.uuid) continue;
-      const std::vector<ledger::Tenure> tenures = TenuresOf(sources, curve.node, moments);
-      for (std::size_t moment = 0; moment < moments.count; ++moment) {
-        curve.stretches.push_back(Around(moments, moment));
-        curve.stretches.back().gauges = GaugesAt(moments.At(moment), reading, tenures);
+      const std::vector<ledger::Tenure> tenures = TenuresOf(sources, curve.node, frame);
+      curve.stretches = StretchesOf(frame);
+      for (Stretch& stretch : curve.stretches) {
+        stretch.gauges = GaugesAt(stretch.middle(), reading, tenures);
       }
     }
   }
 }
 
-PastLoads MakeUpLoads(const Sources& sources, const metrics::Moments& moments) {
-  PastLoads past{kFromDemo, moments, std::vector<Loads>(moments.count)};
+PastLoads MakeUpLoads(const Sources& sources, const Frame& frame) {
+  PastLoads past{kFromDemo};
+  for (const Stretch& around : StretchesOf(frame)) past.looks.push_back({around});
   for (const state::SharedNode& index : sources.cluster.nodes()) {
     const std::string node(index->name);
     const ResourceGroup* group = sources.cluster.GroupOfNode(node);
-    const std::vector<ledger::Tenure> tenures = TenuresOf(sources, node, moments);
+    const std::vector<ledger::Tenure> tenures = TenuresOf(sources, node, frame);
     for (const CardReading& reading : sources.cluster.ReadingsOn(node)) {
-      for (std::size_t moment = 0; moment < moments.count; ++moment) {
-        past.loads[moment][group != nullptr ? group->name : ""].Add(
-            {GaugesAt(moments.At(moment), reading, tenures).busy.value_or(0), 1});
+      for (auto& [around, loads] : past.looks) {
+        loads[group != nullptr ? group->name : ""].Add(
+            {GaugesAt(around.middle(), reading, tenures).busy.value_or(0), 1});
       }
     }
   }

@@ -5,8 +5,7 @@
 
 namespace xpuview::console {
 
-void MakeUpCurves(const Sources& sources, const metrics::Moments& moments,
-                  std::vector<Curve>& curves);
-PastLoads MakeUpLoads(const Sources& sources, const metrics::Moments& moments);
+void MakeUpCurves(const Sources& sources, const Frame& frame, std::vector<Curve>& curves);
+PastLoads MakeUpLoads(const Sources& sources, const Frame& frame);
 
 }  // namespace xpuview::console

@@ -17,14 +17,21 @@ Frame Frame::Over(Time since, Time until) {
   return {start, step, static_cast<std::size_t>((end - start + step - 1) / step), end};
 }
 
-metrics::Moments Frame::MomentsAt(std::size_t each) const {
+std::vector<metrics::Moments> Frame::MomentsAt(std::size_t each) const {
   // Exporters are not scraped more often.
   constexpr Time kShortest = 15;
   Time parts = std::clamp<Time>(static_cast<Time>(each), 1, std::max<Time>(step / kShortest, 1));
   while (step % parts != 0) --parts;
   const Time gap = step / parts;
-  const Time first = std::min(start + gap / 2, until - 1);
-  return {first, gap, static_cast<std::size_t>((until - 1 - first) / gap + 1)};
+  std::vector<metrics::Moments> rows;
+  if (const Time first = start + gap / 2; first < until) {
+    rows.push_back({first, gap, static_cast<std::size_t>((until - 1 - first) / gap + 1)});
+  }
+  const Time last_start = StartOf(points - 1);
+  if (const Time age = until - last_start; age <= gap / 2) {
+    rows.push_back({last_start + age / 2, age, 1});
+  }
+  return rows;
 }
 
 void Means::Add(Time since, Time until, std::optional<double> value) {

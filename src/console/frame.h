@@ -19,8 +19,10 @@ struct Frame {
 
   // At most some 120 steps of a round length, which begin at multiples of it.
   static Frame Over(Time since, Time until);
-  // Where to look so many times in each step. None is after `until`.
-  metrics::Moments MomentsAt(std::size_t each) const;
+  static Frame UpTo(Time until, Time window) { return Over(until - window, until); }
+  // Where to look so many times in each step, and never after `until`. A last step that is too
+  // young for its first look has one in a row of its own.
+  std::vector<metrics::Moments> MomentsAt(std::size_t each) const;
   Time StartOf(std::size_t point) const { return start + static_cast<Time>(point) * step; }
 };
 

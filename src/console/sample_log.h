@@ -19,6 +19,8 @@ struct Stretch {
   Time until = 0;
   Gauges gauges;
   std::optional<double> instances;  // Under MIG, the share of the card that `busy` is of.
+
+  Time middle() const { return (since + until) / 2; }
 };
 
 // Of several cards: the sum of their utilisations, and how many they are.

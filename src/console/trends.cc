@@ -33,8 +33,7 @@ void AddLine(Line line, Trend& trend) {
 void DoubtUnmeasuredInstances(const Values& shares, const Frame& frame, Curve& curve) {
   constexpr double kRounding = 0.02;
   for (Stretch& stretch : curve.stretches) {
-    const Time middle =
-        std::clamp((stretch.since + stretch.until) / 2, frame.start, frame.until - 1);
+    const Time middle = std::clamp(stretch.middle(), frame.start, frame.until - 1);
     const std::optional<double> held = shares[(middle - frame.start) / frame.step];
     if (stretch.instances && held > *stretch.instances + kRounding) stretch.gauges.busy.reset();
   }
@@ -112,7 +111,7 @@ Values SharesOfCard(const Hardware& card, const ledger::Tenures& tenures, Time b
 std::vector<Stretch> WhileHeld(const Curve& curve, const std::vector<const Tenure*>& tenures) {
   std::vector<Stretch> kept;
   for (const Stretch& stretch : curve.stretches) {
-    const Time middle = (stretch.since + stretch.until) / 2;
+    const Time middle = stretch.middle();
     const bool is_mean = curve.source == kFromSamples;
     for (const Tenure* tenure : tenures) {
       if (tenure->since > (is_mean ? stretch.since : middle) ||
@@ -206,9 +205,9 @@ Result<Trend> TrendOfCluster(const Sources& sources, const Frame& frame,
     return std::pair(busy.Take(), measured.Take());
   };
   std::vector<LoadStretch> archived;
-  for (std::size_t moment = 0; moment < past.loads.size(); ++moment) {
-    const Stretch around = Around(past.moments, moment);
-    archived.push_back({around.since, around.until, LoadOf(past.loads[moment], groups)});
+  archived.reserve(past.looks.size());
+  for (const auto& [around, loads] : past.looks) {
+    archived.push_back({around.since, around.until, LoadOf(loads, groups)});
   }
   auto [busy, measured] = means_of(archived);
   const std::string_view source = HasAny(busy) ? past.source : kFromSamples;

@@ -30,7 +30,7 @@ Result<console::Trend> ClusterTrends::Of(const console::Sources& sources, Time w
   const Milliseconds start = Uptime();
   const bool is_new = kept->frame.points == 0;
   if (is_new) {
-    kept->frame = console::Frame::Over(Now() - window, Now());
+    kept->frame = console::Frame::UpTo(Now(), window);
     kept->past = console::ReadLoads(sources, kept->frame);
   }
   Result<console::Trend> trend = TrendOfCluster(sources, kept->frame, groups, kept->past);

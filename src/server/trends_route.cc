@@ -69,7 +69,7 @@ Status ServeNodeTrends(Call& call, Services& services) {
     return FailAs(ErrorKind::kUsage, "`index` is a whole number, not '{}'", Excerpt(*index));
   }
   return ServeTrend(call, services, [&](const console::Sources& sources, const state::Needs&) {
-    return console::TrendOfNode(sources, console::Frame::Over(Now() - window, Now()), node,
+    return console::TrendOfNode(sources, console::Frame::UpTo(Now(), window), node,
                                 std::string(call.Parameter("uuid").value_or("")),
                                 ParseInt(index.value_or("")));
   });

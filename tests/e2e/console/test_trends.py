@@ -186,6 +186,21 @@ def test_a_mig_card_of_which_more_is_held_than_measured_has_no_utilisation(xpuvi
             assert not known(trend(server, "/v1/trends?since=1h"), "busy")
 
 
+def test_a_step_that_has_only_begun_has_its_reading(xpuview):
+    uuid, minute = card_uuid("n", 0), int(time.time()) // 60 * 60 - 120
+    ends = {f"job-{late}": minute + late for late in (0, 1, 7, 8, 29)}
+    holders = [
+        lived(hami_pod(name, "n", f"{uuid},NVIDIA,1024,5:;"), minute - 45 * 60, end)
+        for name, end in ends.items()
+    ]
+    with Prometheus(history=steady("n")) as prometheus:
+        objects = xpuview.save(hami_node("n", uuid), *holders)
+        with Served(xpuview, *objects, "--prometheus", prometheus.wait().url) as server:
+            for name in ends:
+                answer = trend(server, f"/v1/trends/job?job=default/{name}")
+                assert set(line(answer, "busy", 0)["values"]) == {0.3}, name
+
+
 def test_without_prometheus_the_server_keeps_samples(admin, lab):
     lab.load([node("scraped", 1), node("hosted", 1), pod("train", "hosted", 1)])
     with (
