@@ -264,21 +264,16 @@ Result<command::History> LocalContext::HistoryOf(const std::string& cluster, boo
                   "$XPUVIEW_ENDPOINT, or its ledger with --db");
   }
   const bool is_of_settings = cluster.empty() && is_usual;
-  std::string own = is_of_settings ? settings.server.cluster : cluster;
-  const auto open = [&] {
-    return ledger::Ledger::Open(
-        {.path = path, .read_only = true, .cluster = own, .or_first = or_any});
-  };
-  Result<std::unique_ptr<ledger::Ledger>> opened = open();
+  const std::string& own = is_of_settings ? settings.server.cluster : cluster;
   // Settings that name no cluster may be only a reader's.
-  if (!opened && opened.error().kind == ErrorKind::kNotFound && is_of_settings &&
-      own == settings::ServerSettings().cluster) {
-    own.clear();
-    opened = open();
-  }
-  ASSIGN_OR_RETURN(ledger_, std::move(opened));
+  const bool is_guess = is_of_settings && own == settings::ServerSettings().cluster;
+  ASSIGN_OR_RETURN(ledger_, ledger::Ledger::Open({.path = path,
+                                                  .read_only = true,
+                                                  .cluster = own,
+                                                  .is_guess = is_guess,
+                                                  .or_first = or_any}));
   command::History history{ledger_.get(), {}, Now()};
-  history.has_own_cluster = ledger_->cluster() == own;
+  history.has_own_cluster = ledger_->cluster() == own || ledger_->cluster().empty();
   history.sees_other_clusters = true;
   ASSIGN_OR_RETURN(const std::optional<Time> observed, ledger_->LastObserved());
   if (observed && *observed < history.as_of - command::kLongestLag) {

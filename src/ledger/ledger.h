@@ -59,7 +59,7 @@ class Ledger {
   Result<std::vector<std::string>> PresentNodeUids();
   // The end of the last stretch in which the cluster was watched.
   Result<std::optional<Time>> LastObserved();
-  // As it was opened for, or as `or_first` chose.
+  // As it was opened for, or as `is_guess` and `or_first` chose.
   const std::string& cluster() const;
   // By name. None is marked as away: that is for the asker to judge.
   Result<Clusters> ListClusters();

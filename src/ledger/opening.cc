@@ -20,6 +20,7 @@ Id ChooseCluster(sql::Connection& db, LedgerOptions& options) {
   for (std::string name; rows.Next(id, name); names.push_back(name)) {
     if (name == options.cluster) return id;
   }
+  if (options.is_guess) options.cluster.clear();
   if (options.cluster.empty() && names.size() == 1) return id;
   if (options.cluster.empty() && options.or_first && !names.empty()) {
     options.cluster = names[0];

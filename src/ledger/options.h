@@ -27,6 +27,7 @@ struct LedgerOptions {
   bool read_only = false;  // It must exist, and a server may be writing to it.
   // Empty, when read-only, for the only one that it has.
   std::string cluster = "default";
+  bool is_guess = false;  // When read-only: if it has no such cluster, that counts as empty.
   bool or_first = false;  // If that is empty and it has several, the first by name.
   Time retention = 400 * Time{86'400};
   Time request_retention = 7 * Time{86'400};
