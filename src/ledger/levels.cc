@@ -3,6 +3,7 @@
 #include "ledger/capacity.h"
 #include "ledger/holdings.h"
 #include "ledger/memberships.h"
+#include "ledger/record.h"
 #include "ledger/rehearsal.h"
 
 namespace xpuview::ledger {
@@ -65,8 +66,12 @@ std::vector<std::optional<Level>> MeasureLevels(const Scope& scope, const LevelQ
     }
     return true;
   });
+  // The last moments were watched too, but are not on record yet.
+  const Time recorded = ObservedUntil(scope).value_or(kEarliestTime);
+  const Time unrecorded = recorded >= scope.now - kUsualLag ? recorded : scope.now;
   for_steps(window, [&](std::optional<Level>& level, Period part) {
-    if (2 * sweep.Watched(part) < part.until - part.since) return level.reset();
+    const Time pending = std::max<Time>(part.until - std::max(part.since, unrecorded), 0);
+    if (2 * (sweep.Watched(part) + pending) < part.until - part.since) return level.reset();
     level->total /= length_of(part);
     level->held /= length_of(part);
   });

@@ -145,6 +145,12 @@ TEST_F(Groups, LevelsAreMeansOfWhatWasObservedAndCounted) {
   EXPECT_EQ(LevelsOf(2, {"b"}), "1/4, ?");
 }
 
+TEST_F(Groups, TheNewestLevelDoesNotWaitForTheRecordToCatchUp) {
+  Observe(0, Hours(2) - 1);
+  for (now = Hours(2) + 1; now < Hours(2) + kUsualLag; ++now) EXPECT_EQ(LevelsOf(2), "2/8, 2/8");
+  EXPECT_EQ(LevelsOf(2), "2/8, ?");
+}
+
 TEST_F(LedgerTest, AViolationIsAnnouncedOnceUntilItEnds) {
   options.subscribers = {{.url = "all", .of_violations = true},
                          {.url = "tenant", .namespaces = {"other"}, .of_violations = true},

@@ -9,6 +9,9 @@
 
 namespace xpuview::ledger {
 
+// While a cluster is watched, the record of that is at most so far behind the present.
+inline constexpr Time kUsualLag = 5;
+
 // Who is told when jobs start and end.
 struct Subscriber {
   std::string url;

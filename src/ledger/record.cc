@@ -139,7 +139,6 @@ class BatchWriter {
       LearnForLife(change.intervals, WithSoundShares(fact.cards));
       Save(change);
       // While the watch is down, its end is yet to be guessed, and then to be prolonged.
-      constexpr Time kUsualLag = 5;
       return !change.pod.is_open || !fact.until || fact.may_be_unseen ||
              ObservedUntil(writing_) >= *fact.until - kUsualLag;
     }

@@ -16,8 +16,7 @@ namespace {
 // That wait while the ledger cannot be written. Past this, it learns only how things ended up.
 constexpr std::size_t kMostChanges = 50'000;
 constexpr std::size_t kLargeBatch = 500;
-// The last moments are not on record yet, and would count as unobserved.
-constexpr Time kUsualLag = 5;
+using ledger::kUsualLag;
 
 std::function<bool(const ledger::JobFact&)> WebhookTest(const settings::WebhookSettings& settings) {
   return [&settings, last = std::string()](const ledger::JobFact& job) mutable {
@@ -298,6 +297,7 @@ command::History Recorder::HistoryNow() const {
   const std::lock_guard lock(mutex_);
   command::History history = of_cluster_;
   history.ledger = &ledger_;
+  // The last moments are not on record yet, and would count as unobserved.
   history.as_of = told_until_ >= now - kUsualLag ? std::min(*told_until_, now) : now;
   if (told_until_ < now - kUsualLag) history.stale_since = told_until_;
   history.present = groups_;
