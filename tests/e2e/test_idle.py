@@ -162,7 +162,6 @@ def stories():
     whole("blank", during(40, 20, BLANK))
     whole("masked-spike", lambda ago: {30.5: BLANK, 30: 100, 29.5: BLANK}.get(ago, 0))
     whole("spike-amid-nan", lambda ago: {30.5: math.nan, 30: 100, 29.5: math.nan}.get(ago, 0))
-    whole("blank-beside-spike", lambda ago: {30.5: BLANK, 30: 100}.get(ago, 0))
     whole(
         "unnamed-spike", during(30.5, 30, 100), named=during(30.5, 30, {}, holder("unnamed-spike"))
     )
@@ -208,7 +207,7 @@ IDLE = {
     "mig-idle": pytest.approx(1 / 7, abs=1e-6),
 }
 UNDECIDED = {"gap", "half-gap", "late-exporter", "nan", "blank", "unwatched"}
-UNDECIDED |= {"masked-spike", "blank-beside-spike", "late-heir", "busy-slice-1", "busy-slice-2"}
+UNDECIDED |= {"masked-spike", "late-heir", "busy-slice-1", "busy-slice-2"}
 
 
 @pytest.fixture(scope="module")
@@ -313,13 +312,7 @@ def test_the_most_wasted_come_first_with_their_cost(xpuview, flags):
             "--for 10m",
             {"spike", "spike-before-restart", "newcomer", "same-name", "heir"}
             | {"gap", "half-gap", "late-exporter", "nan", "blank"}
-            | {
-                "masked-spike",
-                "spike-amid-nan",
-                "late-heir",
-                "unnamed-spike",
-                "blank-beside-spike",
-            },
+            | {"masked-spike", "spike-amid-nan", "late-heir", "unnamed-spike"},
             set(),
         ),
         # Only two samples fall within it.

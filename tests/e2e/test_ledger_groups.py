@@ -64,7 +64,7 @@ def test_a_running_pod_counts_for_each_group_that_its_node_is_in(admin, lab):
         relabel(lab, node, "blue")
         blue = await_group(server, item, "blue")
         later = run(lab.api, submit(lab.api, pod("later", "n", 1)), 0)
-        await_second(blue + 1)
+        await_second(born(later) + 1)
         define_groups(lab, RED, BLUE | {"name": "navy"})
         navy = await_group(server, item, "navy")
         end = await_second(navy + 1)

@@ -161,7 +161,9 @@ def test_order_tells_nothing_of_how_hidden_names_begin(guarded, tenant, overseer
 
 
 def test_a_page_is_cut_anew_for_who_asks(guarded, tenant, overseer, secrets):
-    for view in ("pods?", "cards?node=whole&", "jobs?", "report?by=job&"):
+    # A report up to now can gain a row between two pages.
+    report = "report?by=job&since=2021-01-01&until=2021-01-02&"
+    for view in ("pods?", "cards?node=whole&", "jobs?", report):
         token = guarded.get(f"/v1/{view}limit=1", token=overseer)["next"]
         rest = f"/v1/{view}limit=100&continue={token}"
         assert secrets.find(guarded.call("GET", rest, token=overseer).text), view
