@@ -12,6 +12,9 @@ import re
 import urllib.parse
 from typing import TYPE_CHECKING, Any
 
+with contextlib.suppress(ImportError):  # Some builds of Python have no ssl.
+    from . import _tls
+
 if TYPE_CHECKING:
     import ssl
 
@@ -72,9 +75,11 @@ class Endpoint:
             connection = http.client.HTTPConnection(url.netloc, timeout=SILENCE_SECONDS)
             connection.connect()
             return connection
+        if not hasattr(http.client, "HTTPSConnection"):
+            raise ValueError("this Python has no ssl module, which an https:// endpoint needs")
         # It is kept only while it works, as the authority may be renewed.
-        trust, self._trust = self._trust or _trust(), None
-        connection = http.client.HTTPSConnection(url.netloc, timeout=SILENCE_SECONDS, context=trust)
+        trust, self._trust = self._trust or _tls.trust(), None
+        connection = _tls.Connection(url.netloc, SILENCE_SECONDS, trust)
         connection.connect()
         self._trust = trust
         return connection
@@ -110,13 +115,3 @@ def _token(is_private: bool) -> str:
     if len(token) > _MOST_TOKEN_BYTES or not re.fullmatch("[!-~]*", token):
         raise ValueError(f"{source} does not hold a token")
     return token
-
-
-def _trust() -> ssl.SSLContext:
-    import ssl  # Some builds of Python have none.
-
-    authority = os.environ.get("XPUVIEW_CA") or None
-    try:
-        return ssl.create_default_context(cafile=authority)
-    except OSError as error:
-        raise ValueError(f"cannot read the certificates of {authority}: {error}") from None
