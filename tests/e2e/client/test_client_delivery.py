@@ -55,7 +55,8 @@ def worker(host, stub):
 
 
 def deliver(worker, stub, *scripts):
-    with worker.start(HASTY, HANDLE, *scripts, ONE_REQUEST) as program:
+    hears_reply = "_outbox.FLUSH_SECONDS = PATIENCE"
+    with worker.start(HASTY, hears_reply, HANDLE, *scripts, ONE_REQUEST) as program:
         eventually(lambda: stub.stored.get("r") == "COMPLETED")
         return program.finish().log
 

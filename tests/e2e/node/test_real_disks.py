@@ -144,6 +144,7 @@ def test_freed_bytes_of_shared_layers_on_a_full_disk(node):
         pulled = f"{address}/team/b:1"
         node.ctr("images", "pull", "--plain-http", pulled)
     names = ["reg.example/a:1", pulled]
+    node.until(lambda: set(names) <= set(images(node)))
     planned = node.delete("image", *names, "--dry-run")
     assert outcomes(planned) == dict.fromkeys(names, "would-delete")
     assert set(names) <= stored_names(node)
