@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "ledger/record.h"
-
 namespace xpuview::ledger {
 namespace {
 
@@ -12,9 +10,9 @@ double WithoutDust(double cards) { return cards < 1e-9 ? 0 : cards; }
 
 }  // namespace
 
-CapacitySweep::CapacitySweep(const Scope& scope, Period window,
+CapacitySweep::CapacitySweep(const Scope& scope, std::vector<Period> observed,
                              const std::map<Id, ModelName>& models)
-    : scope_(scope), models_(models), observed_(ObservedWithin(scope, window)) {
+    : scope_(scope), models_(models), observed_(std::move(observed)) {
   Time sum = 0;
   for (const Period span : observed_) {
     observed_before_.push_back(sum);

@@ -9,7 +9,9 @@ namespace xpuview::ledger {
 // each moment is judged alone is what makes adjacent windows add up.
 class CapacitySweep {
  public:
-  CapacitySweep(const Scope& scope, Period window, const std::map<Id, ModelName>& models);
+  // `observed` is in order, and clipped to the window.
+  CapacitySweep(const Scope& scope, std::vector<Period> observed,
+                const std::map<Id, ModelName>& models);
 
   // The period must lie within the window. An absent share is unknown.
   void AddHolding(Id model, Period period, std::optional<double> share);

@@ -33,7 +33,7 @@ std::vector<std::optional<Level>> MeasureLevels(const Scope& scope, const LevelQ
   std::fill_n(levels.begin(), (window.until - window.since + step - 1) / step, Level{});
 
   const std::map<Id, ModelName> models = AllModels(scope);
-  CapacitySweep sweep(scope, window, models);
+  CapacitySweep sweep(scope, ObservedOrPending(scope, window), models);
   bool may_belong = false;  // The node's group is unknown.
   sweep.Follow([&](Period period, Level cards) {
     if (cards.total == 0) return;
@@ -66,12 +66,8 @@ std::vector<std::optional<Level>> MeasureLevels(const Scope& scope, const LevelQ
     }
     return true;
   });
-  // The last moments were watched too, but are not on record yet.
-  const Time recorded = ObservedUntil(scope).value_or(kEarliestTime);
-  const Time unrecorded = recorded >= scope.now - kUsualLag ? recorded : scope.now;
   for_steps(window, [&](std::optional<Level>& level, Period part) {
-    const Time pending = std::max<Time>(part.until - std::max(part.since, unrecorded), 0);
-    if (2 * (sweep.Watched(part) + pending) < part.until - part.since) return level.reset();
+    if (2 * sweep.Watched(part) < part.until - part.since) return level.reset();
     level->total /= length_of(part);
     level->held /= length_of(part);
   });

@@ -147,8 +147,15 @@ TEST_F(Groups, LevelsAreMeansOfWhatWasObservedAndCounted) {
 
 TEST_F(Groups, TheNewestLevelDoesNotWaitForTheRecordToCatchUp) {
   Observe(0, Hours(2) - 1);
-  for (now = Hours(2) + 1; now < Hours(2) + kUsualLag; ++now) EXPECT_EQ(LevelsOf(2), "2/8, 2/8");
+  const auto watched_until = [&] {
+    return Must(ledger().TenuresOnNode("n1", 0, now, {})).observed.back().second;
+  };
+  for (now = Hours(2) + 1; now < Hours(2) + kUsualLag; ++now) {
+    EXPECT_EQ(LevelsOf(2), "2/8, 2/8");
+    EXPECT_EQ(watched_until(), now);
+  }
   EXPECT_EQ(LevelsOf(2), "2/8, ?");
+  EXPECT_EQ(watched_until(), Hours(2) - 1);
 }
 
 TEST_F(LedgerTest, AViolationIsAnnouncedOnceUntilItEnds) {

@@ -292,6 +292,15 @@ std::vector<Period> ObservedWithin(const Scope& scope, Period window) {
   return spans;
 }
 
+std::vector<Period> ObservedOrPending(const Scope& scope, Period window) {
+  std::vector<Period> spans = ObservedWithin(scope, window);
+  if (const std::optional<Time> until = ObservedUntil(scope); until >= scope.now - kUsualLag) {
+    const Period pending = Period{*until, scope.now}.Within(window);
+    if (pending.since < pending.until) spans.push_back(pending);
+  }
+  return spans;
+}
+
 std::vector<bool> NameCards(Writing& writing, const std::vector<AssignmentFact>& facts) {
   BatchWriter writer(writing, writing.now);
   std::vector<bool> found;

@@ -84,7 +84,7 @@ class Reporter {
         window_(window),
         observed_until_(ObservedUntil(scope).value_or(kEarliestTime)),
         names_(AllModels(scope)),
-        sweep_(scope, window, names_) {
+        sweep_(scope, ObservedWithin(scope, window), names_) {
     for (const auto& [id, name] : names_) {
       if (question.model && !question.model(name.vendor, name.model)) continue;
       models_[id] = {name.model, question.rates ? question.rates(name.vendor, name.model)

@@ -87,7 +87,7 @@ void MarkShared(std::vector<Tenure>& tenures, bool is_all) {
 void Conclude(const Scope& scope, Period window, Tenures& tenures) {
   std::stable_sort(tenures.items.begin(), tenures.items.end(),
                    [](const Tenure& a, const Tenure& b) { return a.since < b.since; });
-  for (const Period span : ObservedWithin(scope, window)) {
+  for (const Period span : ObservedOrPending(scope, window)) {
     tenures.observed.emplace_back(span.since, span.until);
   }
 }
