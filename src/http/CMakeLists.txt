@@ -3,5 +3,5 @@ xpuview_layer(http SMALL
           message.cc own_address.cc roster.cc server.cc tls.cc
   USES base
   LIBRARIES ZLIB::ZLIB ${LIBEVENT_LIBRARIES} OpenSSL::SSL
-  TESTS exchange_test.cc limits_test.cc server_test.cc tls_test.cc)
+  TESTS exchange_test.cc forwarder_test.cc limits_test.cc server_test.cc tls_test.cc)
 target_include_directories(xpuview_http SYSTEM PRIVATE ${LIBEVENT_INCLUDE_DIR})

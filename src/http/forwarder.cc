@@ -96,6 +96,7 @@ void OnReply(evhttp_request* reply, void* context) {
 // Only its thread touches libevent.
 struct Forwarder::Parts {
   void Run();
+  std::vector<Errand> TakeArrived();
   void OnBell();
   void Sweep();
   Channel& ChannelFor(const Errand& errand);
@@ -124,23 +125,26 @@ void Forwarder::Parts::Run() {
   event_add(bell.get(), nullptr);
   event_add(sweep.get(), &kSweepPeriod);
   event_base_dispatch(base.get());
-  for (Channel& channel : channels) {
-    channel.Finish(FailAs(ErrorKind::kNotReady, "the server is stopping"));
-  }
+  event_del(bell.get());
+  event_del(sweep.get());
+  const auto stopping = FailAs(ErrorKind::kNotReady, "the server is stopping");
+  for (Channel& channel : channels) channel.Finish(stopping);
+  for (Errand& errand : TakeArrived()) errand.done(stopping);
+  idle.clear();
   channels.clear();
   // libevent closes a freed socket from its loop.
   event_base_loop(base.get(), EVLOOP_NONBLOCK);
 }
 
+std::vector<Forwarder::Errand> Forwarder::Parts::TakeArrived() {
+  const std::lock_guard lock(mutex);
+  return std::exchange(arrived, {});
+}
+
 void Forwarder::Parts::OnBell() {
   mailbox->Deliver();
   const bool ends = is_ending;
-  std::vector<Errand> taken;
-  {
-    const std::lock_guard lock(mutex);
-    taken.swap(arrived);
-  }
-  for (Errand& errand : taken) Carry(std::move(errand));
+  for (Errand& errand : TakeArrived()) Carry(std::move(errand));
   if (ends) event_base_loopbreak(base.get());
 }
 
